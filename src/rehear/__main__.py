@@ -1,0 +1,3 @@
+from rehear.cli import main
+
+main()

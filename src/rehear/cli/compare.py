@@ -1,0 +1,24 @@
+import click
+
+from rehear.cli.common import examples, json_option, open_store, print_json, print_page, store_option
+from rehear.cli.report import markdown_option
+
+
+@click.command("compare", epilog=examples("compare v6 v7", "compare v6 v7 --json"))
+@click.argument("before")
+@click.argument("after")
+@json_option
+@markdown_option
+@store_option
+def command(before: str, after: str, as_json: bool, markdown: bool) -> None:
+    """Show what moved between two runs, by check and by case."""
+    from rehear.scoring.as_json import plain
+    from rehear.scoring.compare import case_movements, compare
+    from rehear.workspace.pages import compared
+
+    store = open_store()
+    if as_json:
+        states = store.state(after), store.state(before)
+        print_json(plain(compare(*states)) | {"cases": plain(case_movements(*states))})
+    else:
+        print_page(compared(store, before, after), markdown)

@@ -1,0 +1,36 @@
+import click
+
+from rehear.cli.common import examples, is_interactive, notice, print_page, store_option
+from rehear.cli.review import sit, theme_option
+
+
+@click.command("demo", epilog=examples("demo", "demo --store scratch"))
+@theme_option
+@store_option
+@click.pass_context
+def command(ctx: click.Context, theme: str | None) -> None:
+    """Try rehear on invented examples. It needs no key, network or set-up.
+
+    The store is thrown away afterwards, unless you name one with --store.
+    """
+    from pathlib import Path
+    from tempfile import TemporaryDirectory
+
+    from rehear.present.change import ranking_page
+    from rehear.workspace import reporting
+    from rehear.workspace.demo import fill_demo
+    from rehear.workspace.session import Session
+    from rehear.workspace.store import Store
+
+    folder = ctx.meta.get("rehear.store") or Path(ctx.with_resource(TemporaryDirectory(prefix="rehear-demo-")))
+    store = ctx.with_resource(Store(folder, create=True))
+    fill_demo(store)
+    if is_interactive():
+        sit(
+            Session(store, "you"),
+            theme,
+            "Invented examples. R switches between the suites, and ? shows every key.",
+        )
+    else:
+        print_page(ranking_page([reporting.result(store, name) for name in store.runs]))
+        notice("These runs are invented. In a terminal, the demo opens them for review.")

@@ -1,0 +1,15 @@
+from pathlib import Path
+
+import click
+
+from rehear.cli.common import PATH, examples, open_store, say, store_option
+
+
+@click.command("export", epilog=examples("export -o reviews/ana.jsonl"))
+@click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="Where to write it.")
+@store_option
+def command(output: Path) -> None:
+    """Write decisions, policy and draw as JSON Lines, fit for git."""
+    from rehear.workspace.exchange import export
+
+    say(f"Wrote {output}. Entries: {export(open_store(), output):,}.")

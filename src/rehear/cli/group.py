@@ -1,0 +1,88 @@
+"""The `rehear` command. Command files import their work lazily, so that help and completion are instant."""
+
+import os
+import sys
+import traceback
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rehear import __version__
+from rehear.cli.common import notice, store_option
+from rehear.model.errors import RehearError
+
+COMMANDS = (
+    "demo",
+    "review",
+    "import",
+    "policy",
+    "sample",
+    "queue",
+    "decide",
+    "report",
+    "compare",
+    "history",
+    "export",
+    "merge",
+    "completion",
+)
+BAD_INPUT, CRASH = 2, 70
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = "import_" if cmd_name == "import" else cmd_name.replace("-", "_")
+        command: click.Command = import_module(f"rehear.cli.{module}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except RehearError as error:
+            notice(f"Error: {error}")
+            ctx.exit(BAD_INPUT)
+        except (KeyboardInterrupt, click.Abort):
+            notice("Interrupted.")
+            ctx.exit(130)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(141)
+        except Exception as error:  # noqa: BLE001 - the last stop, which must show no transcript or key
+            _report_crash(error)
+            ctx.exit(CRASH)
+
+
+def _report_crash(error: Exception) -> None:
+    """Where it happened, but not the message: that may quote the data."""
+    for frame in traceback.extract_tb(error.__traceback__)[-12:]:
+        notice(f"  {'/'.join(Path(frame.filename).parts[-3:])}:{frame.lineno} in {frame.name}")
+    cause = f" ({error.strerror})" if isinstance(error, OSError) and error.strerror else ""
+    notice(
+        f"rehear {__version__} crashed with {type(error).__name__}{cause}. Saved decisions are safe. REHEAR_DEBUG=1 shows more."
+    )
+    if os.environ.get("REHEAR_DEBUG"):
+        traceback.print_exception(error)
+
+
+@click.group(
+    "rehear",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="\b\nExamples:\n  rehear demo\n  rehear review logs/\n  rehear report --check",
+)
+@click.version_option(__version__, prog_name="rehear")
+@store_option
+def main() -> None:
+    """Review a judge's verdicts on LLM and agent evaluations, and get a result that reflects the review."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")

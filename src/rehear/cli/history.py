@@ -1,0 +1,24 @@
+import click
+
+from rehear.cli.common import examples, json_option, open_store, print_json, print_page, store_option
+from rehear.cli.report import markdown_option
+
+
+@click.command("history", epilog=examples("history", "history --run v7 --json"))
+@click.option("--run", metavar="NAME", help="Follow the runs that are like this one. Default: the last imported.")
+@json_option
+@markdown_option
+@store_option
+def command(run: str | None, as_json: bool, markdown: bool) -> None:
+    """Plot each check across runs, and name the last run that failed."""
+    from rehear.present.change import history_page
+    from rehear.scoring.as_json import plain
+    from rehear.scoring.history import last_failure
+    from rehear.workspace import reporting
+
+    store = open_store()
+    past = reporting.history(store, reporting.chosen_runs(store, run)[-1])
+    if as_json:
+        print_json({"runs": plain(past), "last_failed": plain(last_failure(past))})
+    else:
+        print_page(history_page(past), markdown)

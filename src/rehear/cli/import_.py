@@ -1,0 +1,66 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rehear.cli.common import (
+    PATH,
+    examples,
+    map_option,
+    notice,
+    open_store,
+    policy_option,
+    progress_bar,
+    say,
+    store_option,
+)
+
+if TYPE_CHECKING:
+    from rehear.workspace.importing import Imported
+    from rehear.workspace.store import Store
+
+
+@click.command(
+    "import",
+    epilog=examples(
+        "import logs/",
+        "import results.csv --run v7 --map verdict=ok",
+        "import runs.jsonl --policy policy.yaml",
+    ),
+)
+@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
+@click.option("--run", metavar="NAME", help="Name the run. A run of that name is replaced.")
+@policy_option
+@map_option
+@store_option
+def command(paths: tuple[Path, ...], run: str | None, policy: Path | None, mapping: dict[str, str]) -> None:
+    """Read result files or folders into the store.
+
+    The format is detected. Either everything is imported or nothing is, and decisions are always kept.
+    """
+    from rehear.workspace.importing import import_paths
+
+    store = open_store(create=True)
+    with progress_bar() as progress:
+        imported = import_paths(store, list(paths), run=run, policy=policy, mapping=mapping, progress=progress)
+    tell(store, imported)
+
+
+def tell(store: Store, imported: Imported) -> list[str]:
+    """Print what was imported, and return the notes on it."""
+    from rehear.model.text import count
+    from rehear.workspace.reporting import import_notes
+
+    notes = []
+    for name, change in imported.runs.items():
+        sheet = store.sheet(name)
+        sides = f"{sheet.passes.bit_count():,} pass, {sheet.fails.bit_count():,} fail, {sheet.unanswered.bit_count():,} no answer"
+        say(f"{name}: {change}; {count(sheet.index.counts['trials'], 'trial')}, {sides}")
+        for note in import_notes(store, name) if name not in imported.unchanged else ():
+            notes.append(note)
+            notice(f"  {note}")
+    for message in imported.notices:
+        notice(message)
+    return notes + imported.notices

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import click
+
+from rehear.cli.common import PATH, examples, open_store, say, store_option
+
+
+@click.command("policy", epilog=examples("policy policy.yaml", "policy"))
+@click.argument("file", required=False, type=PATH)
+@store_option
+def command(file: Path | None) -> None:
+    """Store a policy, or show the stored ones."""
+    from rehear.formats.policy_file import read_policy
+    from rehear.workspace.importing import set_policy
+
+    if file:
+        snapshot = read_policy(file)
+        say(f"Stored {file}." if set_policy(open_store(create=True), snapshot) else "That policy is stored already.")
+        return
+    snapshots = open_store().policies()
+    for snapshot in snapshots:
+        say(f"# {snapshot.name}, stored {snapshot.time[:10]}\n{snapshot.text}")
+    if not snapshots:
+        say("No policy is stored. Add one with `rehear policy FILE`.")

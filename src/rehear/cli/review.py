@@ -1,0 +1,107 @@
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rehear.cli.common import (
+    PATH,
+    examples,
+    is_interactive,
+    map_option,
+    open_store,
+    policy_option,
+    print_page,
+    progress_bar,
+    reviewer_option,
+    store_option,
+)
+from rehear.cli.import_ import tell
+from rehear.model.errors import RehearError
+
+if TYPE_CHECKING:
+    from rehear.workspace.session import Session
+
+theme_option = click.option("--theme", type=click.Choice(["dark", "light"]), envvar="REHEAR_THEME", help="The colours.")
+
+
+def _share(_: click.Context, __: click.Parameter, value: str | None) -> tuple[int, int] | None:
+    found = re.fullmatch(r"([0-9]+)/([0-9]+)", value or "")
+    if value is not None and not (found and 1 <= int(found[1]) <= int(found[2])):
+        raise click.BadParameter("write 2/3 for the second of three shares")
+    return (int(found[1]), int(found[2])) if found else None
+
+
+@click.command("review", epilog=examples("review logs/", "review --as ana --blind", "review --share 2/3"))
+@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
+@reviewer_option
+@click.option("--run", metavar="NAME", help="Start on this run; with a PATH, give its run this name.")
+@click.option("--blind", is_flag=True, help="Answer before you see the judge.")
+@click.option("--mask-names", is_flag=True, help="Hide the names of models and vendors.")
+@click.option("--share", metavar="N/M", callback=_share, help="Take the Nth of M shares of the queue.")
+@policy_option
+@map_option
+@theme_option
+@store_option
+def command(
+    paths: tuple[Path, ...],
+    reviewer: str | None,
+    run: str | None,
+    blind: bool,
+    mask_names: bool,
+    share: tuple[int, int] | None,
+    policy: Path | None,
+    mapping: dict[str, str],
+    theme: str | None,
+) -> None:
+    """Import what is new, and open the first undecided judgement.
+
+    c confirms; o, a reason and Enter overturns; u undoes; r shows results; ? helps; q quits.
+    """
+    from rehear.formats.policy_file import read_policy
+    from rehear.workspace.deciding import reviewer_name
+    from rehear.workspace.importing import import_paths, set_policy
+    from rehear.workspace.reporting import reviewable
+    from rehear.workspace.session import Session
+
+    store, notes = open_store(create=bool(paths)), []
+    if paths:
+        with progress_bar() as progress:
+            imported = import_paths(
+                store, list(paths), run=run, policy=policy, mapping=mapping, progress=progress, verify=False
+            )
+        if not (blind or mask_names or any(store.policy(name).review.blind for name in imported.runs)):
+            notes = tell(store, imported)
+    elif policy:
+        set_policy(store, read_policy(policy))
+    runs = reviewable(store, list(imported.runs) if paths else [run] if run else [])
+    require_terminal()
+    session = Session(store, reviewer_name(reviewer), runs=runs, blind=blind, masked=mask_names, share=share)
+    sit(
+        session,
+        theme,
+        notes[0] + f" ({len(notes) - 1} more in the results.)" * (len(notes) > 1) if notes else "",
+    )
+
+
+def require_terminal() -> None:
+    if not is_interactive():
+        raise RehearError(
+            "Reviewing needs a terminal. In a script, use `rehear queue`, `rehear decide` and `rehear report`."
+        )
+
+
+def sit(session: Session, theme: str | None, greeting: str = "") -> None:
+    """Run the app, and leave a summary in the terminal."""
+    from rehear.tui.app import Rehear
+    from rehear.tui.settings import load_settings
+    from rehear.tui.small_pages import closing_page
+
+    usual_theme, keymap = load_settings()
+    try:
+        Rehear(session, keymap, theme or usual_theme, greeting).run_to_end()
+    finally:
+        session.close()
+    print_page(closing_page(session, brief=True))

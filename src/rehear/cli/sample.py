@@ -1,0 +1,35 @@
+import click
+
+from rehear.cli.common import examples, notice, open_store, run_option, say, store_option
+
+
+@click.command(
+    "sample", epilog=examples("sample --size 100", "sample --size 10% --seed audit-2026", "sample --suspects")
+)
+@click.option("--size", metavar="N|P%", help="How many passes. Default: enough to bound false passes under 5%.")
+@click.option("--seed", metavar="TEXT", help="Draw with this seed. The result will say that it was chosen by hand.")
+@click.option(
+    "--suspects",
+    is_flag=True,
+    help="Also queue passes that another judge, a repeat or a missing quote puts in doubt.",
+)
+@click.option("--redraw", is_flag=True, help="Throw the drawn sample away. The result will say so.")
+@run_option
+@store_option
+def command(size: str | None, seed: str | None, suspects: bool, redraw: bool, run: str | None) -> None:
+    """Draw or extend each run's random sample of passes."""
+    from rehear.model.text import count
+    from rehear.workspace.reporting import chosen_runs
+    from rehear.workspace.sampling import sample
+
+    store = open_store()
+    runs = chosen_runs(store, run)
+    for message in sample(store, runs, size=size, seed=seed, suspects=suspects, redraw=redraw):
+        notice(message)
+    for name in runs:
+        state = store.state(name)
+        passes = state.plan.frame.passes
+        queued = f", {count(state.sheet.suspects.bit_count(), 'suspect')}" * (state.plan.draw.suspects != "no")
+        say(
+            f"{name}: {(state.plan.sample & passes).bit_count():,} of {count(passes.bit_count(), 'pass')} sampled{queued}; {state.open.bit_count():,} to review"
+        )

@@ -1,0 +1,88 @@
+"""Finding the sources among the paths that someone gave."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from rehear.formats import FORMATS
+from rehear.formats.files import os_errors
+from rehear.formats.source import Format, Source
+from rehear.model.errors import InputError
+
+_NEVER_RESULTS = {".git", ".hg", ".rehear", ".venv", "node_modules", "__pycache__"}
+BACKUP = ".rehear-backup"
+
+
+class Found(NamedTuple):
+    format: Format
+    source: Source
+    named: bool
+    """The user named this very file, so it may not be skipped."""
+
+
+@dataclass
+class Discovery:
+    found: list[Found] = field(default_factory=list)
+    skipped: dict[Path, str] = field(default_factory=dict)
+
+
+def discover(paths: list[Path], mapping: Mapping[str, str]) -> Discovery:
+    discovery = Discovery()
+    for path in paths:
+        with os_errors(path):
+            if path.is_dir():
+                _search(path, mapping, discovery)
+                continue
+            if not path.stat().st_size or not Source(path).start:
+                raise InputError(path, "the file is empty")
+        found = _recognise(path, mapping, named=True)
+        if found is None:
+            known = ", ".join(format.name for format in FORMATS)
+            raise InputError(path, f"the format is not known; rehear reads: {known}", "line 1")
+        discovery.found.append(found)
+    return discovery
+
+
+def _recognise(path: Path, mapping: Mapping[str, str], named: bool) -> Found | None:
+    source = Source(path, mapping)
+    for format in FORMATS:
+        if format.detect(source):
+            homes = list(format.folders([path])) if format.folders else []
+            # A new Source, so that a thousand files' beginnings are not all kept.
+            return Found(format, Source(homes[0] if homes else path, mapping), named)
+    return None
+
+
+def files_in(folder: Path, skipped: dict[Path, str]) -> Iterator[Path]:
+    """Regular files, in a fixed order. A link is followed only to a file within the folder."""
+    root = folder.resolve()
+
+    def unreadable(error: OSError) -> None:
+        skipped[Path(error.filename)] = error.strerror or "it cannot be read"
+
+    for parent, folders, names in os.walk(folder, onerror=unreadable):
+        folders[:] = sorted(
+            n for n in folders if n not in _NEVER_RESULTS and BACKUP not in n and not n.startswith(".rehear-")
+        )
+        for name in sorted([*folders, *names]):
+            path = Path(parent, name)
+            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+                skipped[path] = "a link that leads out of the folder"
+            elif path.is_file() and BACKUP not in name and not name.startswith(".rehear-"):
+                yield path
+
+
+def _search(folder: Path, mapping: Mapping[str, str], discovery: Discovery) -> None:
+    files = list(files_in(folder, discovery.skipped))
+    for format in FORMATS:
+        for home, members in format.folders(files).items() if format.folders else ():
+            discovery.found.append(Found(format, Source(home, mapping), named=False))
+            taken = set(members)
+            files = [file for file in files if file not in taken]
+    for file in files:
+        if found := _recognise(file, mapping, named=False):
+            discovery.found.append(found)
+        else:
+            discovery.skipped[file] = "not a known format"

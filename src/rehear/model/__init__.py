@@ -1,0 +1,1 @@
+"""Frozen records, their identity, and errors. No input or output."""

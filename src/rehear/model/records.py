@@ -1,0 +1,157 @@
+"""What an evaluation produced: runs, trials, checks and grades."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from rehear.model.base import Record, Text, Texts
+from rehear.model.scale import Number, Scale
+
+
+class ToolCall(Record):
+    name: str
+    arguments: str = ""
+    """JSON text, as a rule."""
+    id: str = ""
+
+
+class Message(Record):
+    role: str
+    content: str = ""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    name: str = ""
+    """The tool that answered, or the speaker."""
+    tool_call_id: str = ""
+
+
+class Check(Record):
+    """A question about a trial."""
+
+    name: str
+    question: str
+    scale: Scale | None = None
+    """Only what the source declares. The rest is guessed when read, and said."""
+    about: str = ""
+    """The passage that the question is about, such as one claim of a report."""
+
+
+class Grade(Record):
+    """One judge's answer to one check on one trial."""
+
+    check: Check
+    judge: str = "judge"
+    kind: Literal["model", "code"] = "model"
+    value: str | None = None
+    """None where the judge gave no answer; `error` then says why."""
+    error: str = ""
+    reason: str = ""
+    quote: str = ""
+    """The judge's evidence, which may or may not be in the transcript."""
+    raw: str = ""
+    """The source's own score, where the value is the verdict that the source drew from it."""
+    judge_repeat: int = 1
+    temperature: float | None = None
+    noise: bool = False
+    """Made only to measure the judge's spread, so it moves no verdict."""
+    proposal: str = ""
+    """New wording that the judge proposes for the passage."""
+
+
+class Rating(Record):
+    """A person's mark that came inside the source. It is shown, and never counted."""
+
+    check: str = ""
+    """Empty for a rating of the whole trial."""
+    author: str = ""
+    value: str = ""
+    reason: str = ""
+
+
+class Rollup(Record):
+    """The source's own rule for passing a trial, where that is not "every check passes"."""
+
+    check: str = ""
+    """Set on a leaf."""
+    members: tuple["Rollup", ...] = ()
+    threshold: Number | None = None
+    """The weighted mean score that the members must reach."""
+    weight: Number = "1"
+    score: Number | None = None
+    """A leaf's score from the judge."""
+
+
+class Trial(Record):
+    """One attempt at a case."""
+
+    run: str
+    """The run's name within its source."""
+    case: str
+    repeat: int = 1
+    labels: dict[str, Texts] = Field(default_factory=dict)
+    messages: tuple[Message, ...] = ()
+    files: dict[str, str] = Field(default_factory=dict)
+    """What the agent wrote, by file name."""
+    reference: str = ""
+    error: str = ""
+    """What ended the trial early."""
+    grades: tuple[Grade, ...] = ()
+    ratings: tuple[Rating, ...] = ()
+    rollup: Rollup | None = None
+    known: dict[str, str] = Field(default_factory=dict)
+    """The right answer by check, which makes this trial a canary: it tests the judge and is not scored."""
+
+    @property
+    def has_output(self) -> bool:
+        said = (m.role == "assistant" and (m.content.strip() or m.tool_calls) for m in self.messages)
+        return bool(self.files) or any(said)
+
+
+class Figure(Record):
+    """A total that a source states about itself: a claim, to be recounted from the rows."""
+
+    name: str
+    measure: Literal["pass_rate", "trial_rate", "mean", "case_mean", "passes", "judgements", "passing_trials"]
+    """`trial_rate` averages each trial's own pass rate, `case_mean` each case's mean. In a mean, partial is a half."""
+    value: str
+    check: str = ""
+    case: str = ""
+    repeat: int | None = None
+
+
+class Run(Record):
+    """One sitting of a set of cases by one subject."""
+
+    name: str
+    named: bool = False
+    """The source states this name outright, so a later source with that name replaces the run."""
+    date: Text = ""
+    subject: dict[str, Text] = Field(default_factory=dict)
+    """What was tested: model, host, versions."""
+    role: Literal["scored", "diagnostic"] = "scored"
+    description: str = ""
+    repeats: int | None = None
+    """How many repeats of each case the source says there should be."""
+    checks: tuple[str, ...] = ()
+    """The checks that the source says every trial should have."""
+    cases: tuple[str, ...] = ()
+    """The cases that the source says there should be."""
+    figures: tuple[Figure, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the reader guessed or noticed."""
+    source_id: str = ""
+    """The source's own id for the run, which tells two runs of one name apart."""
+
+
+class Origin(Record):
+    """Where a stored run came from."""
+
+    path: str
+    key: str
+    """The run's name within its source."""
+    format: str
+    digest: str
+    mapping: dict[str, str] = Field(default_factory=dict)
+    """How a table's columns were read."""
+    copies: tuple[str, ...] = ()
+    """Digests of the same source with decisions written into it."""

@@ -1,0 +1,1 @@
+"""Results in words and tables, written once and rendered for a terminal, Markdown or HTML."""

@@ -1,0 +1,86 @@
+"""From a judgement's grades to the one judge value that counts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rehear.model.policy import Policy
+from rehear.model.scale import BINARY, Scale, decimal_text, guess_scale, median, number
+from rehear.review.index import Cell, RunIndex
+
+
+class Reading(NamedTuple):
+    judge: str
+    by_code: bool
+    value: str | None
+    passes: bool | None
+    """None is "no answer"."""
+    doubt: str = ""
+    """Why a pass is a suspect."""
+
+
+def combine(values: Sequence[str], scale: Scale) -> str | None:
+    """The median of scores, else the majority. A tie is no answer."""
+    if len(set(values)) <= 1:
+        return values[0] if values else None
+    if scale.bounds and all(number(value) is not None for value in values):
+        return decimal_text(median(map(scale.score, values)))
+    sides = Counter(map(scale.passes, values)).most_common()
+    if len(sides) > 1 and sides[0][1] == sides[1][1]:
+        return None
+    winners = Counter(value for value in values if scale.passes(value) is sides[0][0])
+    return min(winners, key=lambda value: (-winners[value], value))
+
+
+def judges_of(cell: Cell) -> list[str]:
+    return list(dict.fromkeys(mark.judge for mark in cell.marks if not mark.noise))
+
+
+def value_from(cell: Cell, judge: str, scale: Scale) -> str | None:
+    marks = (mark for mark in cell.marks if mark.judge == judge and not mark.noise)
+    return combine([mark.value for mark in marks if mark.value is not None], scale)
+
+
+def read(cell: Cell, scale: Scale, primary: str | None) -> Reading:
+    judges = judges_of(cell)
+    if not judges:
+        return Reading("", False, None, None)
+    judge = primary if primary in judges else judges[0]
+    own = [mark for mark in cell.marks if mark.judge == judge and not mark.noise]
+    value = value_from(cell, judge, scale)
+    passes = scale.passes(value)
+    doubt = ""
+    if passes:
+        against = [other for other in judges if scale.passes(value_from(cell, other, scale)) is False]
+        if against:
+            doubt = f"{against[0]} fails it"
+        elif any(scale.passes(other) is False for other in (*(mark.value for mark in own), *cell.echoes)):
+            doubt = "a repeat fails it"
+        elif any(mark.unfounded for mark in own):
+            doubt = "the quoted evidence is not in the transcript"
+    return Reading(judge, own[0].by_code, value, passes, doubt)
+
+
+def settle_scales(index: RunIndex, policy: Policy) -> tuple[list[Scale], list[str]]:
+    """Each check's full scale (the policy over the source over a guess), and what had to be assumed."""
+    values: defaultdict[str, set[str]] = defaultdict(set)
+    for cell in index.cells:
+        if cell.marks:
+            values[index.checks[cell.check].name].update(m.value for m in cell.marks if m.value is not None)
+    declared = {check.name: check.scale for check in index.checks if check.scale}
+    assumed: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    settled: dict[tuple[str, Scale | None], Scale] = {}
+    for name, own in dict.fromkeys((check.name, check.scale) for check in index.checks):
+        rule = policy.checks.get(name)
+        given = (own or declared.get(name, BINARY)).under(rule.as_scale() if rule else None)
+        guessed = not given.bounds and not given.labels
+        scale = guess_scale(values[name], given.pass_at).under(given) if guessed else given
+        settled[name, own] = scale
+        if scale.bounds and guessed:
+            assumed[f"the scale is guessed: {scale.describe()} (set `scale` in a policy's `checks`)"][name] = None
+        elif scale.bounds and scale.pass_at is None:
+            assumed[f"no pass line is given: {scale.describe()} (set `pass_at` in a policy's `checks`)"][name] = None
+        elif scale.labels and not scale.passing:
+            assumed["nothing says which labels pass, so they are no answer (set `passing` in a policy)"][name] = None
+    notes = [f"{', '.join(names)}: {what}" for what, names in assumed.items()]
+    return [settled[check.name, check.scale] for check in index.checks], notes

@@ -1,0 +1,1 @@
+"""Figures: intervals, rates, scores, cases, gates and agreement. Pure."""

@@ -1,0 +1,90 @@
+"""Matching two runs check by check and case by case."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from fractions import Fraction
+
+from rehear.review.masks import Mask, mask_of, slots_of
+from rehear.review.sheet import Sheet
+from rehear.review.state import RunState
+
+Key = tuple[str, str]
+"""A case and a check."""
+
+
+def by_key(sheet: Sheet) -> dict[Key, list[int]]:
+    def gather() -> dict[Key, list[int]]:
+        found: defaultdict[Key, list[int]] = defaultdict(list)
+        for slot in slots_of(sheet.slots):
+            found[key_of(sheet, slot)].append(slot)
+        return dict(found)
+
+    return sheet.remember("by key", gather)
+
+
+def key_of(sheet: Sheet, slot: int) -> Key:
+    return sheet.index.cases[sheet.case_of(slot)], sheet.check(slot).name
+
+
+@dataclass(frozen=True)
+class Pairing:
+    after: Mask
+    before: Mask
+    """The judgements of each run that have a counterpart in the other."""
+    lost: Mask = 0
+    """The earlier run's judgements that the later one lacks."""
+    unmatched: Mask = 0
+    """The later run's judgements that the earlier one lacks, though it has their case."""
+    new_cases: tuple[str, ...] = ()
+    lost_cases: tuple[str, ...] = ()
+
+
+def pair(after: Sheet, before: Sheet) -> Pairing:
+    if after.index.shape == before.index.shape:
+        return Pairing(after.slots, before.slots)
+    return after.remember(("pairing", before), lambda: _pair(after, before))
+
+
+def _pair(after: Sheet, before: Sheet) -> Pairing:
+    later, earlier = by_key(after), by_key(before)
+    shared = later.keys() & earlier.keys()
+    cases, earlier_cases = set(after.case_names(after.cases)), set(before.case_names(before.cases))
+    matched = mask_of(slot for key in shared for slot in earlier[key])
+    return Pairing(
+        after=mask_of(slot for key in shared for slot in later[key]),
+        before=matched,
+        lost=before.slots ^ matched,
+        unmatched=mask_of(s for key in later.keys() - shared if key[0] in earlier_cases for s in later[key]),
+        new_cases=tuple(sorted(cases - earlier_cases)),
+        lost_cases=tuple(sorted(earlier_cases - cases)),
+    )
+
+
+def merit(state: RunState, slots: list[int]) -> Fraction | None:
+    """The mean final value of a few judgements, more being better."""
+    scores = [state.sheet.scale(s).merit(value) for s in slots if (value := state.value(s)) is not None]
+    return sum(scores, Fraction(0)) / len(scores) if scores else None
+
+
+def fallen(after: RunState, before: RunState) -> tuple[Mask, Mask]:
+    """In each run, the scores of every case and check that fell, by the judge's values or the final ones."""
+    later, earlier = by_key(after.sheet), by_key(before.sheet)
+
+    def among(keys: set[Key], new: RunState, old: RunState) -> tuple[Mask, Mask]:
+        means = (
+            (key, merit(new, later[key]), merit(old, earlier[key])) for key in keys & later.keys() & earlier.keys()
+        )
+        fell = [key for key, now, then in means if now is not None and then is not None and now < then]
+        return mask_of(s for key in fell for s in later[key]), mask_of(s for key in fell for s in earlier[key])
+
+    by_judge = after.sheet.remember(
+        ("fallen", before.sheet), lambda: among(set(later), after.unreviewed(), before.unreviewed())
+    )
+    moved = {
+        key_of(state.sheet, slot)
+        for state in (after, before)
+        for slot, found in state.answers.resolutions.items()
+        if found.value not in (None, state.sheet.reading(slot).value)
+    }
+    by_people = among(moved, after, before)
+    return by_judge[0] | by_people[0], by_judge[1] | by_people[1]

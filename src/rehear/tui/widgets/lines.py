@@ -1,0 +1,146 @@
+"""Widgets that draw ready-made lines of text, and only the visible ones. No text is ever parsed as markup."""
+
+from collections.abc import Callable
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.widget import Widget
+
+from rehear.present.terminal import Line, Styles
+from rehear.tui.theme import STYLES
+
+
+def styles_of(widget: Widget) -> Styles:
+    return STYLES["dark" if widget.app.current_theme.dark else "light"]
+
+
+def strip_of(widget: Widget, text: Text, width: int, style: str = "") -> Strip:
+    base = widget.rich_style + Style.parse(style) if style else widget.rich_style
+    if text.cell_len > width:
+        text = text.copy()
+        text.truncate(width, overflow="ellipsis")
+    # A Text's own style is dropped when it has no spans, so lay it under them here.
+    under = base + widget.app.console.get_style(text.style) if text.style else base
+    return Strip(text.render(widget.app.console, end="")).apply_style(under).adjust_cell_length(width, base)
+
+
+class Band(Widget):
+    """A few lines that never scroll."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._lines: list[Text] = []
+
+    def show(self, *lines: Text) -> None:
+        if list(lines) != self._lines:
+            if len(lines) != len(self._lines):
+                self.styles.height = len(lines)
+            self._lines = list(lines)
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        return strip_of(self, self._lines[y] if y < len(self._lines) else Text(), self.size.width)
+
+
+class Chosen(Message):
+    def __init__(self, choice: object) -> None:
+        super().__init__()
+        self.choice = choice
+
+
+class Scroller(ScrollView, can_focus=False):
+    """Keys are the screen's business; a scroller only moves when told to, or by the mouse."""
+
+    ALLOW_SELECT = False
+
+    def move(self, rows: int) -> None:
+        self.scroll_to(y=self.scroll_offset.y + rows, animate=False, immediate=True)
+
+    def reveal(self, row: int, margin: int = 2) -> None:
+        self.scroll_to_region(
+            Region(0, max(0, row - margin), 1, 2 * margin + 1), animate=False, immediate=True, force=True
+        )
+
+    def resize_to(self, rows: int) -> None:
+        if rows != self.virtual_size.height:
+            self.virtual_size = Size(0, rows)
+
+
+class Lines(Scroller):
+    """Lines built for the width at hand. Those with a choice can be picked with a cursor or a click."""
+
+    def __init__(self, id: str, *, choosable: bool = False) -> None:
+        super().__init__(id=id)
+        self._build: Callable[[int], list[Line]] = lambda width: []
+        self._gutter = 2 * choosable
+        self._width = 0
+        self.lines: list[Line] = []
+        self.cursor: int | None = None
+
+    def show(self, build: Callable[[int], list[Line]], *, keep_place: bool = False) -> None:
+        self._build = build
+        self._rebuild()
+        if not keep_place:
+            self.cursor = next(iter(self._choices()), None)
+            self.scroll_to(y=0, animate=False, immediate=True)
+
+    def _rebuild(self) -> None:
+        chosen = self._choices().index(self.cursor) if self.cursor in self._choices() else 0
+        self._width = self.size.width
+        self.lines = self._build(self._width - self._gutter - 1) if self._width else []
+        self.cursor = next(iter(self._choices()[chosen:]), None)
+        self.resize_to(len(self.lines))
+        self.refresh()
+
+    def _choices(self) -> list[int]:
+        return [at for at, line in enumerate(self.lines) if line.choice is not None]
+
+    def on_resize(self) -> None:
+        if self.size.width != self._width:
+            self._rebuild()
+
+    @property
+    def choice(self) -> object:
+        """The cursor's choice, if it is in view."""
+        top = self.scroll_offset.y
+        in_view = self.cursor is not None and top <= self.cursor < top + self.size.height
+        return self.lines[self.cursor or 0].choice if in_view else None
+
+    def step(self, direction: int) -> None:
+        """Move the cursor to the next choice if it is near, or else scroll towards it."""
+        top, here = self.scroll_offset.y, self.cursor or 0
+        near = [
+            at for at in self._choices() if top - 2 <= at < top + self.size.height + 2 and (at - here) * direction > 0
+        ]
+        if near:
+            self.cursor = near[0 if direction > 0 else -1]
+            self.reveal(self.cursor)
+        else:
+            self.move(direction)
+        self.refresh()
+
+    def move(self, rows: int) -> None:
+        super().move(rows)
+        top = self.scroll_offset.y
+        if self.choice is None and (in_view := [at for at in self._choices() if top <= at < top + self.size.height]):
+            self.cursor = in_view[0 if rows > 0 else -1]
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and (row := offset.y + self.scroll_offset.y) in self._choices():
+            self.cursor = row
+            self.post_message(Chosen(self.lines[row].choice))
+
+    def render_line(self, y: int) -> Strip:
+        row, styles = y + self.scroll_offset.y, styles_of(self)
+        text = self.lines[row].text if row < len(self.lines) else Text()
+        if self._gutter:
+            text = Text.assemble(("▌ " if row == self.cursor else "  ", styles["accent"]), text)
+        return strip_of(self, text, self.scrollable_content_region.width, styles["chosen"] * (row == self.cursor))
