@@ -82,7 +82,7 @@ def command(
     sit(
         session,
         theme,
-        notes[0] + f" ({len(notes) - 1} more in the results.)" * (len(notes) > 1) if notes else "",
+        notes[0] + f" ({len(notes) - 1} more when you quit.)" * (len(notes) > 1) if notes else "",
     )
 
 

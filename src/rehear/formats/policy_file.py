@@ -28,10 +28,11 @@ def read_policy(path: Path) -> PolicySnapshot:
             data["rules_files"] = data.pop("rules")
     given = document.validate(_PolicyFile, data)
     fields = {name: getattr(given, name) for name in Policy.model_fields}
-    fields["rules"] = given.rules | read_rules(path.parent, given.rules_files)
+    rules = read_rules(path.parent, given.rules_files)
     if given.suite:
         suite = read_suite(path.parent / given.suite)
         fields["cases"] = suite.expected_cases()
-        fields["rules"] = suite.rule_texts | fields["rules"]
+        rules = suite.rule_texts | rules
         fields["subject"] = suite.versions | given.subject
+    fields["rules"] = tuple(rules.items())
     return PolicySnapshot(time=now(), name=storable(path.name), text=document.text, policy=Policy(**fields))

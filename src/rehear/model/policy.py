@@ -148,7 +148,7 @@ class Policy(Record):
     """How to read a table's columns."""
     cases: tuple[ExpectedCase, ...] = ()
     """Filled from the suite that the policy file names."""
-    rules: dict[str, str] = Field(default_factory=dict)
+    rules: tuple[tuple[str, str], ...] = ()
     """Each rule's name and wording, filled from the rules files that the policy file names."""
 
     def governs(self, run: str) -> bool:

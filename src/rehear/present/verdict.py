@@ -158,7 +158,9 @@ def _rates(result: RunResult) -> Section:
         )
     says += filter(None, [plan(result)])
     if result.counts.disputed:
-        says.append(f"{count(result.counts.disputed, 'dispute')} widen the intervals, and may bias the estimates.")
+        says.append(
+            f"With {count(result.counts.disputed, 'dispute')} open, the intervals are wider and estimates may be off."
+        )
     everything = Judgements(result.run, figures.slots, "all judgements")
     bounds = Interval(None, cases.low, cases.high)
     shares = [part / cases.total if cases.total else None for part in (cases.judge_passed, cases.passed)]

@@ -38,7 +38,7 @@ def rule_key(name: str) -> str:
 
 def coverage_of(state: RunState) -> Coverage | None:
     sheet = state.sheet
-    rules = {rule_key(name): (name, text) for name, text in sheet.policy.rules.items()}
+    rules = {rule_key(name): (name, text) for name, text in sheet.policy.rules}
     if not rules:
         return None
     named: dict[str, list[str]] = {}

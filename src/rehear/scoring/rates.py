@@ -55,11 +55,11 @@ class Rates:
 
     @property
     def passes_upheld(self) -> Interval:
-        return _upheld(self.passes, self.wrong_passes)
+        return self.figure(lambda a, b: (self.passes - a, self.passes))
 
     @property
     def fails_upheld(self) -> Interval:
-        return _upheld(self.fails, self.wrong_fails)
+        return self.figure(lambda a, b: (self.fails - b, self.fails))
 
     @property
     def kappa(self) -> Interval:
@@ -70,13 +70,6 @@ class Rates:
             return by_chance - (p + f) * (a + b), by_chance
 
         return self.figure(ratio)
-
-
-def _upheld(size: int, wrong: Wrong) -> Interval:
-    if not size:
-        return Interval()
-    estimate = None if wrong.estimate is None else float(1 - wrong.estimate / size)
-    return Interval(estimate, 1 - wrong.high / size, 1 - wrong.low / size)
 
 
 def rates_of(passes: Sequence[Stratum], fails: Sequence[Stratum]) -> Rates:

@@ -83,7 +83,8 @@ def unpack_index(parts: Parts) -> RunIndex:
     data["labelsets"] = [{key: tuple(values) for key, values in labels.items()} for labels in data["labelsets"]]
     data["gaps"] = list(map(Gap._make, data["gaps"]))
     data["rollups"] = [(slots, Rollup.model_validate(rule)) for slots, rule in data["rollups"]]
-    return RunIndex(**data | {name: _unpack_column(parts[name]) for name in _COLUMNS})
+    data |= {name: _unpack_column(parts[name]) for name in _COLUMNS}
+    return RunIndex(**data)
 
 
 def pack_order(order: Order) -> Parts:

@@ -95,7 +95,7 @@ def question(shown: Shown, repeats: int, width: int, styles: Styles) -> tuple[li
     """Where we are and what is asked, and whether the question had to be cut."""
     place = shown.place
     parts = [
-        one_line(place.case, 48),
+        "case " * place.case.isdigit() + one_line(place.case, 48),
         f"repeat {place.repeat}" + f" of {repeats}" * (place.repeat <= repeats)
         if max(repeats, place.repeat) > 1
         else "",
@@ -124,6 +124,7 @@ def key_bar(keymap: Keymap, offers: Iterable[tuple[str, str]], width: int, style
 
     always, bar = Text.assemble(entry("help", "help"), entry("quit", "quit")), Text()
     for offer in offers:
-        if bar.cell_len + (text := entry(*offer)).cell_len + always.cell_len <= width:
+        if bar.cell_len + (text := entry(*offer)).cell_len + always.cell_len <= width + 1:
             bar.append_text(text).append(" " * (width >= 140))
-    return bar.append_text(always)
+    bar.append_text(always).rstrip()
+    return bar

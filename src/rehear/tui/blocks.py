@@ -25,7 +25,7 @@ _ROLES = {
 _JSON = re.compile(
     r'(?P<accent>"(?:[^"\\]|\\.)*+"(?=\s*:))|(?P<string>"(?:[^"\\]|\\.)*+")|(?P<warn>-?\b\d[\d.]*\b|\b(?:true|false|null)\b)'
 )
-_EMPHASIS = re.compile(r"(?P<strong>^#{1,6} .*|\*\*[^*]+\*\*)|(?P<tool>`[^`]+`)")
+_EMPHASIS = re.compile(r"(?P<strong>^#{1,6} .*|\*\*[^*]+\*\*)|(?P<tool>`[^`\n]+`)", re.MULTILINE)
 _FENCE = re.compile(r"^ *```(\w*)", re.MULTILINE)
 _HANGING = re.compile(r" *(?:[-*•] |\d+[.)] )?")
 
@@ -118,7 +118,7 @@ class Block:
         for start, stop, tone in self.highlights:
             if start < end and stop > offset:
                 text.stylize(styles[tone], *(len(visible(piece[: max(0, at - offset)])) for at in (start, stop)))
-        return [Text() + rail + row for row in _hanging(text, width - 6)]
+        return [Text() + rail + row for row in hanging(text, width - 6)]
 
     def _preview(self, width: int, styles: Styles) -> list[Text]:
         if not self.preview:
@@ -133,14 +133,23 @@ class Block:
             return Text(line, styles["dim"])
         if len(fences) % 2:
             spans = _code_spans(line, fences[-1])
+        elif self._pretty:
+            spans = ((*found.span(), found.lastgroup or "") for found in _JSON.finditer(line))
         else:
-            spans = ((*m.span(), m.lastgroup or "") for m in (_JSON if self._pretty else _EMPHASIS).finditer(line))
+            return emphasise(text, styles)
         for start, stop, tone in spans:
             text.stylize(styles[tone], start, stop)
         return text
 
 
-def _hanging(text: Text, width: int) -> list[Text]:
+def emphasise(text: Text, styles: Styles) -> Text:
+    """Markdown's emphasis as style. Its marks stay, as they are part of what was written."""
+    for found in _EMPHASIS.finditer(text.plain):
+        text.stylize(styles[found.lastgroup or ""], *found.span())
+    return text
+
+
+def hanging(text: Text, width: int) -> list[Text]:
     """Wrapped so that a list item or an indented line keeps its indent."""
     if text.cell_len <= width:
         return [text]

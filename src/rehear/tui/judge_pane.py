@@ -1,6 +1,6 @@
 """What the judge's pane says about one judgement."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from rich.text import Text
@@ -8,9 +8,10 @@ from rich.text import Text
 from rehear.model.ledger import Decision
 from rehear.model.text import one_line, some, visible
 from rehear.present import words
-from rehear.present.terminal import Line, Styles, wrap
+from rehear.present.terminal import Line, Styles
 from rehear.review.quotes import quotes
 from rehear.scoring.effect import Effect
+from rehear.tui.blocks import emphasise, hanging
 from rehear.tui.widgets.transcript import TranscriptPane
 from rehear.workspace.session import Session
 from rehear.workspace.shown import Shown
@@ -60,22 +61,17 @@ class JudgeText:
         self._hidden, self._shown, self._state = session.figures_hidden, session.shown, session.state
         self._transcript, self._effect, self._styles = transcript, effect, styles
 
-    def lines(self, width: int, *, spaced: bool, full_question: bool) -> list[Line]:
+    def verdict(self, width: int, *, narrow: bool, full_question: bool) -> list[Line]:
+        """On a narrow screen the case has no pane of its own, and follows the reason."""
         question = [self._said(self._shown.check.question, "strong")] * full_question
-        parts = [
-            question,
-            self._answers(),
-            self._reason(),
-            self._consequence(),
-            self._others(),
-            self._reference(spaced),
-            self._grid(width),
-        ]
-        lines: list[Text] = []
-        for part in filter(None, map(list, parts)):
-            lines += [Text()] * (spaced and bool(lines))
-            lines += (row for text in part for row in wrap(text, width))
-        return list(map(Line, lines))
+        parts = [question, self._answers(), self._reason(), self._others()]
+        return _laid_out([*parts, *(self._case(width) if narrow else [self._reference()])], width, spaced=not narrow)
+
+    def case(self, width: int) -> list[Line]:
+        return _laid_out(self._case(width), width, spaced=True)
+
+    def _case(self, width: int) -> list[Iterable[Text]]:
+        return [self._consequence(), self._grid(width)]
 
     def _said(self, text: str, tone: str = "") -> Text:
         cut = f" … ({len(text) - _LONGEST:,} more characters: see the history)" * (len(text) > _LONGEST)
@@ -119,7 +115,8 @@ class JudgeText:
             yield self._said(grade.error or "The judge's repeats are tied.", "warn")
         if grade.raw:
             yield self._said(f"The source's score: {grade.raw}", "dim")
-        yield self._said(grade.reason) if grade.reason else self._said("The judge gave no reason.", "dim")
+        reason = emphasise(self._said(grade.reason), self._styles)
+        yield reason if grade.reason else self._said("The judge gave no reason.", "dim")
         if grade.proposal:
             yield Text.assemble(("Proposed, not applied: ", self._styles["key"]), self._said(grade.proposal))
         if self._transcript.quotes:
@@ -145,10 +142,10 @@ class JudgeText:
                 "dim",
             )
 
-    def _reference(self, spaced: bool) -> Iterator[Text]:
+    def _reference(self) -> Iterator[Text]:
         """Beside a transcript long enough to push its own copy out of view."""
         trial = self._shown.trial
-        if spaced and trial.reference and sum(len(block.raw) for block in self._transcript.blocks) > 3000:
+        if trial.reference and sum(len(block.raw) for block in self._transcript.blocks) > 3000:
             yield self._said("Reference answer", "key")
             yield self._said(one_line(trial.reference, 900))
 
@@ -196,7 +193,7 @@ class JudgeText:
         checks = _around(all_checks, shown.place.check, _GRID_ROWS)
         room = min(max(9, *(len(name) for name in checks)), width - _GRID_COLUMN * len(repeats) - 1)
         yield Text.assemble(
-            ("This case".ljust(room + 1), styles["key"]),
+            ("check".ljust(room + 1), styles["dim"]),
             ("".join(f" r{r}".ljust(_GRID_COLUMN) for r in repeats), styles["dim"]),
         )
         for name in checks:
@@ -220,6 +217,14 @@ class JudgeText:
         cell = Text(text.ljust(_GRID_COLUMN), self._styles[colour])
         cell.stylize(emphasis, 1, 1 + len(mark))
         return cell
+
+
+def _laid_out(parts: Iterable[Iterable[Text]], width: int, *, spaced: bool) -> list[Line]:
+    lines: list[Text] = []
+    for part in filter(None, map(list, parts)):
+        lines += [Text()] * (spaced and bool(lines))
+        lines += (row for text in part for line in text.split("\n", allow_blank=True) for row in hanging(line, width))
+    return list(map(Line, lines))
 
 
 def _around(entries: list[T], current: T, most: int) -> list[T]:

@@ -1,6 +1,7 @@
 """Inspect logs, `.eval` and `.json`. They are read directly; only writing needs Inspect itself."""
 
 from rehear.formats.inspect_log.reader import detect, read
+from rehear.formats.inspect_log.writer import write
 from rehear.formats.source import Format
 
-FORMAT = Format("Inspect log", detect, read)
+FORMAT = Format("Inspect log", detect, read, write)

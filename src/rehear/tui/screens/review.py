@@ -43,7 +43,7 @@ class ReviewScreen(KeyScreen):
         self.prompt: Prompt | None = None
         self.guard = Guard()
         self.queue, self.transcript = QueuePane(session), TranscriptPane()
-        self.judge, self.summary = Lines("judge"), Lines("summary")
+        self.judge, self.case, self.summary = Lines("judge"), Lines("case", fitted=True), Lines("summary")
         self._on_view: object = None
         self._read: object = None
         self._query = self._tab = ""
@@ -51,11 +51,12 @@ class ReviewScreen(KeyScreen):
     def compose(self) -> ComposeResult:
         yield from (Band("header"), Band("question"))
         with Container(id="panes"):
-            yield from (self.queue, self.transcript, self.judge, self.summary)
+            yield from (self.queue, self.transcript, Container(self.judge, self.case, id="side"), self.summary)
         yield from (Band("message"), Band("keys"))
 
     def on_mount(self) -> None:
-        self.transcript.border_title = "Transcript"
+        self.case.border_title = "This case"
+        self.judge.more_hint = f"▼ {self.keymap['judge_down']} for more"
         self.set_interval(1, lambda: self.attempt(self._catch_up))
         blind = _BLIND.format(self.keymap["extend"]) * self.session.figures_hidden
         self.call_after_refresh(self.say, blind or self._greeting, "warn")
@@ -106,10 +107,10 @@ class ReviewScreen(KeyScreen):
             self.transcript.show(shown.trial, quoted)
         self.judge.border_title = verdict_title(shown, tones)
         text = JudgeText(session, self.transcript, self._effect(rulings), tones)
-        self.judge.show(
-            lambda width: text.lines(width, spaced=not self.has_class("narrow"), full_question=cut),
-            keep_place=not moved,
-        )
+        narrow = self.has_class("narrow")
+        self.judge.show(lambda width: text.verdict(width, narrow=narrow, full_question=cut), keep_place=not moved)
+        if not narrow:
+            self.case.show(text.case)
 
     def _effect(self, rulings: list[Ruling]) -> Effect | None:
         session, shown, state = self.session, self.session.shown, self.session.state
@@ -132,8 +133,8 @@ class ReviewScreen(KeyScreen):
             return
         offers = [
             ("undo", "undo"),
-            ("next previous", "next/prev"),
             ("results", "results"),
+            ("next previous", "next/prev"),
             ("queue", "queue"),
         ]
         if self._is_covered:

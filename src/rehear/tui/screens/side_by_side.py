@@ -37,7 +37,7 @@ class SideBySideScreen(KeyScreen):
 
     def on_mount(self) -> None:
         for pane, shown, title in zip(self._panes, self._shown, self._titles, strict=True):
-            pane.border_title = Text(f"{pane.id}: {one_line(title)}, repeat {shown.place.repeat}")
+            pane.title = f"{pane.id}: {one_line(title)}, repeat {shown.place.repeat}"
             pane.show(shown.trial, quotes(shown.grade) if shown.grade else [])
 
     def draw(self) -> None:

@@ -76,11 +76,13 @@ class Scroller(ScrollView, can_focus=False):
 class Lines(Scroller):
     """Lines built for the width at hand. Those with a choice can be picked with a cursor or a click."""
 
-    def __init__(self, id: str, *, choosable: bool = False) -> None:
+    def __init__(self, id: str, *, choosable: bool = False, fitted: bool = False) -> None:
+        """A `fitted` pane grows to hold its lines, and does not shrink again: a steady layout is easier to read."""
         super().__init__(id=id)
         self._build: Callable[[int], list[Line]] = lambda width: []
         self._gutter = 2 * choosable
-        self._width = 0
+        self._fitted, self._tallest, self._width = fitted, 0, 0
+        self.more_hint = ""
         self.lines: list[Line] = []
         self.cursor: int | None = None
 
@@ -97,7 +99,14 @@ class Lines(Scroller):
         self.lines = self._build(self._width - self._gutter - 1) if self._width else []
         self.cursor = next(iter(self._choices()[chosen:]), None)
         self.resize_to(len(self.lines))
+        if self._fitted and len(self.lines) > self._tallest:
+            self._tallest = len(self.lines)
+            self.styles.height = self._tallest + 2
+        self._hint_at_more()
         self.refresh()
+
+    def _hint_at_more(self) -> None:
+        self.border_subtitle = Text(self.more_hint * (len(self.lines) > self.size.height))
 
     def _choices(self) -> list[int]:
         return [at for at, line in enumerate(self.lines) if line.choice is not None]
@@ -105,6 +114,7 @@ class Lines(Scroller):
     def on_resize(self) -> None:
         if self.size.width != self._width:
             self._rebuild()
+        self._hint_at_more()
 
     @property
     def choice(self) -> object:

@@ -10,6 +10,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from rehear.model.records import Trial
+from rehear.model.text import one_line
 from rehear.review.quotes import find
 from rehear.tui.blocks import Block, Position, blocks_of
 from rehear.tui.widgets.lines import strip_of, styles_of
@@ -28,6 +29,7 @@ class TranscriptPane(Widget, can_focus=False):
 
     def __init__(self, id: str = "transcript") -> None:
         super().__init__(id=id)
+        self.title = "Transcript"
         self.blocks: list[Block] = []
         self.quotes: list[Spot] = []
         self.matches: list[Spot] = []
@@ -156,6 +158,9 @@ class TranscriptPane(Widget, can_focus=False):
             if here
             else ""
         )
+        first = self.blocks[self._top.block]
+        speaker = f" · {first.turn or ''} {one_line(first.title, 40)}, continued" * (self._top.offset >= 0)
+        self.border_title = Text(self.title + speaker)
         self.border_subtitle = Text(
             " ".join(filter(None, ("▲" * (self._top != _START), where, "▼ more" * (len(shown) > height))))
         )

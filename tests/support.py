@@ -1,0 +1,152 @@
+"""What the tests, the benchmarks and the screenshots share."""
+
+import asyncio
+import contextlib
+import fcntl
+import json
+import os
+import re
+import select
+import struct
+import subprocess
+import sys
+import termios
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+DATA = SHARED / "data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not beside this checkout")
+
+
+def trial(case, *values, run="r", repeat=1, labels=None, said=None, **more):
+    """A run file's line. Each value is a grade of the checks k0, k1…, or a whole grade; None is a judge error."""
+    grades = [
+        value
+        if isinstance(value, dict)
+        else {"check": f"k{at}", **({"error": "timeout"} if value is None else {"value": value})}
+        for at, value in enumerate(values)
+    ]
+    messages = [
+        {"role": "user", "content": f"Question {case}"},
+        {"role": "assistant", "content": said or f"Answer {case} {repeat} of {run}"},
+    ]
+    return {
+        "run": run,
+        "case": case,
+        "repeat": repeat,
+        "labels": labels or {},
+        "messages": messages,
+        "grades": grades,
+        **more,
+    }
+
+
+def score(check, value, **more):
+    return {"check": check, "scale": [1, 5], "value": value, **more}
+
+
+def write_lines(path, lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return path
+
+
+def screen_text(app):
+    return "\n".join(strip.text.rstrip() for strip in app.screen._compositor.render_strips())
+
+
+async def press(pilot, *keys):
+    """Press keys as a person would: each after the last has been painted. A longer string is typed out."""
+    named = {"enter", "escape", "tab", "space", "up", "down", "left", "right", "backspace", "end"}
+    for key in keys:
+        await pilot.pause()
+        await asyncio.sleep(0.11)
+        await pilot.press(*([key] if key in named or key.startswith("ctrl+") else key))
+    await pilot.pause()
+
+
+def save_png(app, path):
+    import resvg_py
+
+    svg = re.sub(r"@font-face\s*\{.*?\}", "", app.export_screenshot(title="rehear"), flags=re.DOTALL)
+    svg = re.sub(r"font-family: [^;]*;", "font-family: 'DejaVu Sans Mono';", svg)
+    Path(path).write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=svg)))
+
+
+def report(space, run="r"):
+    return space.report(run)["runs"][0]
+
+
+def review_all(space, truth=None, reviewer=None):
+    """Decide until the queue is empty: by `truth(entry)` where it gives a value, else as the judge did."""
+    while queue := space.queue():
+        for entry in queue:
+            place = [entry[key] for key in ("run", "case", "repeat", "check")]
+            judged = next(g.value for g in space.trial(*place[:3]).grades if g.check.name == entry["check"])
+            space.decide(*place, (truth and truth(entry)) or judged or "pass", reviewer=reviewer)
+
+
+def counts(data):
+    """Trials, passes, fails and no-answers over all the runs of a report."""
+    return tuple(
+        sum(run["counts"][key] for run in data["runs"]) for key in ("trials", "judge_pass", "judge_fail", "no_answer")
+    )
+
+
+class Terminal:
+    """The real command in a real pseudo-terminal."""
+
+    def __init__(self, *arguments, size=(100, 30), command=None, env=None):
+        import pty
+
+        self.master, slave = pty.openpty()
+        self.resize(*size)
+        self.process = subprocess.Popen(
+            [*(command or [sys.executable, "-m", "rehear"]), *map(str, arguments)],
+            stdin=slave,
+            stdout=slave,
+            stderr=slave,
+            env={**os.environ, "TERM": "xterm-256color", **(env or {})},
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+        os.close(slave)
+        self.output = b""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        with contextlib.suppress(OSError):
+            os.close(self.master)
+
+    def resize(self, columns, rows):
+        fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
+
+    def send(self, keys):
+        self.output = b""
+        os.write(self.master, keys.encode())
+
+    def _read(self, seconds):
+        with contextlib.suppress(OSError):
+            if select.select([self.master], [], [], seconds)[0]:
+                self.output += os.read(self.master, 1 << 20)
+                return True
+        return False
+
+    def expect(self, text, timeout=60):
+        deadline = time.monotonic() + timeout
+        while text.encode() not in self.output:
+            assert self._read(0.05) or (time.monotonic() < deadline and self.process.poll() is None), self.output[
+                -3000:
+            ]
+
+    def settle(self, quiet=0.4):
+        while self._read(quiet):
+            pass

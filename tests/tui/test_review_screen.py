@@ -1,0 +1,278 @@
+from contextlib import asynccontextmanager
+
+import pytest
+
+from rehear.tui.app import Rehear
+from rehear.tui.guard import Guard
+from rehear.tui.keys import Keymap
+from rehear.workspace import Workspace
+from rehear.workspace.session import Session
+
+from support import Terminal, press, report, score, screen_text, trial, write_lines
+
+SIZES = [(80, 24), (200, 60)]
+
+
+@asynccontextmanager
+async def opened(space, size=(140, 40), keymap=None, reviewer="me", **options):
+    app = Rehear(Session(space.store, reviewer, **options), keymap)
+    async with app.run_test(size=size) as pilot:
+        await pilot.pause()
+
+        async def after(*keys):
+            await press(pilot, *keys)
+            return screen_text(app)
+
+        after.app, after.pilot = app, pilot
+        yield after
+    assert app.crash is None
+
+
+def decided(space):
+    counts = report(space)["counts"]
+    return counts["confirmed"], counts["overturned"], counts["disputed"]
+
+
+def fails(size=5):
+    return [
+        trial(f"c{n}", {"check": "k", "question": "Is it polite?", "value": "fail", "reason": "Rude."})
+        for n in range(size)
+    ]
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_confirm_overturn_unsure_undo_and_come_back(space, load, size):
+    load(fails())
+    order = [entry["case"] for entry in space.queue()]
+    async with opened(space, size) as after:
+        screen = await after()
+        assert all(
+            text in screen for text in (f"Answer {order[0]}", "Is it polite?", "FAIL", "Rude.", "overturn to PASS")
+        )
+        assert "Type a reason" in await after("c", "o", "enter")
+        assert "2 of 5 decided" in await after("quite unfair, c", "enter")
+        assert f"Answer {order[3]}" in await after("x", "enter", "escape", "o", "no", "escape")
+        assert decided(space) == (1, 1, 1)
+        assert f"Answer {order[2]}" in await after("u")
+        assert "quite unfair, c" in await after("N", "h")
+    assert decided(space) == (1, 1, 0)
+    async with opened(space, size) as after:
+        assert f"Answer {order[2]}" in await after()
+        assert "nothing left for you to decide" in await after("c", "p", "f")
+        assert f"Answer {order[4]}" in await after("u")
+
+
+async def test_scores_notes_and_keys_that_do_not_apply(space, load):
+    load([trial("a", score("d", 1)), trial("b", None), trial("c", {"check": "big", "scale": [0, 100], "value": 90})])
+    async with opened(space) as after:
+        assert "not on the scale (1 to 5)" in await after("7")
+        assert "NOTE me: check later" in await after("m", "check later", "enter")
+        assert "Saved: adjusted 2 (FAIL)" in await after("2")
+        assert "no verdict to confirm" in await after("c")
+        assert "Saved: overturned 45 (FAIL)" in await after("p", "4", "5 too thin", "enter")
+    assert [d["final"] for d in report(space)["dimensions"]] == [2, 45]
+
+
+async def test_other_peoples_text_stays_text(space, load):
+    nasty = "[/bold] x[i] [@click=app.quit]go[/] \x1b]52;c;eA==\x07 \u202e \ud800"
+    grade = {"check": nasty, "judge": "[/j]", "value": "fail", "reason": nasty}
+    load(
+        [trial(nasty, grade, "pass", run="[/r]\x1b[2J", said=nasty, labels={"[/k]": nasty}, reference=nasty)],
+        "gates: [{measure: fails, per: check, at_most: 0}]",
+    )
+    async with opened(space, (200, 60)) as after:
+        screens = [
+            await after(*keys)
+            for keys in ([], ["m", "[/b]", "enter", "h"], ["escape", "R"], ["escape", "r"], ["right"])
+        ]
+    assert screens[0].count("[/bold] x[i] [@click=app.quit]go[/] ␛]52;c;eA==␇ <U+202E> \\ud800") >= 4
+    assert not any(control in screen for screen in screens for control in "\x1b\x07\u202e")
+
+
+def long_trial():
+    messages = [{"role": "system", "content": "Rule\n" * 40 + "hidden clause"}]
+    messages += [{"role": role, "content": f"{role} line {n}"} for n in range(100) for role in ("user", "assistant")]
+    messages.insert(
+        50,
+        {
+            "role": "tool",
+            "name": "quote",
+            "content": '{"offers": [' + ", ".join(f'{{"price": {n}.10}}' for n in range(40)) + "]}",
+        },
+    )
+    return {**trial("c", {"check": "k", "value": "fail", "quote": "Assistant line 12"}), "messages": messages}
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_reading_a_long_transcript(space, load, size):
+    load([long_trial()])
+    async with opened(space, size) as after:
+        screen = await after()
+        assert "assistant line 12" in screen and "Quote found in turn 27" in screen
+        screen = await after("g")
+        assert "41 lines, folded" in screen and "Rule" not in screen
+        assert "hidden clause" in await after("/", "HIDDEN", "enter")
+        assert '{"price": 39.10}' in await after("/", "39.10", "enter")
+        assert "assistant line 99" in await after("G")
+        assert "assistant line 12" in await after("e")
+        top = after.app.review.transcript._top
+        await after("space", "j", "j", "k", "k", "b")
+        assert after.app.review.transcript._top == top
+
+
+async def test_only_visible_lines_are_wrapped(space, load):
+    load([trial("c", "fail", said="word " * 1_000_000 + "the end")])
+    async with opened(space) as after:
+        assert "the end" in await after("G")
+        assert len(after.app.review.transcript._rows) < 20
+
+
+async def test_filters_open_judgements_outside_the_queue(space, load):
+    lines = [
+        trial(f"c{n}", "pass", "pass", labels={"country": "FR" if n < 3 else "US"}, said=f"Éclair {n}")
+        for n in range(6)
+    ]
+    load([*lines, trial("bad", "fail"), trial("far", "pass", run="other")], size=0)
+    async with opened(space) as after:
+        assert "3 judgements" in await after("F", "country:fr check:k1", "enter")
+        assert "not queued" in await after("f", "n")
+        assert "2 judgements" in await after("F", "ctrl+u", '"éclair 4"', "enter")
+        assert "1 judgement." in await after("F", "ctrl+u", "is:overturned", "enter")
+        assert "There is no check 'zz'" in await after("F", "ctrl+u", "check:zz", "enter")
+        assert "Answer far" in await after("ctrl+u", "run:other", "enter")
+        assert "Answer bad" in await after("R", "enter")
+
+
+async def test_results_follow_decisions_and_lead_back_to_judgements(space, load, rehear):
+    lines = [trial(case, value, labels={"country": "FR"}) for case, value in (("good", "pass"), ("bad", "fail"))]
+    load(lines, "gates: [{measure: pass_share, per: country, at_least: 1}]")
+    async with opened(space, (124, 70)) as after:
+        screen = await after()
+        assert all(text in screen for text in ("FR 1/2 FAIL", "makes the case pass", "1/2 → 2/2", "PASS"))
+        assert "Answer bad" in await after("n", "r", "enter")
+        assert "FR 2/2 PASS" in await after("escape", "p", "c")
+        shown = " ".join((await after("r")).replace("▌", "").replace("─", "").split())
+    printed = rehear("report").stdout.partition("The judge against people")[0]
+    assert len(printed) > 500 and " ".join(printed.replace("─", "").split()) in shown
+
+
+async def test_comparing_shows_two_transcripts_side_by_side(space, load):
+    load([trial("c", score("d", value), run=run) for run, value in (("old", 5), ("new", 3))], "baseline: old")
+    async with opened(space) as after:
+        screen = await after("r", "right", "right", "down", "enter")
+        assert any("Answer c 1 of old" in line and "Answer c 1 of new" in line for line in screen.splitlines())
+        await after("enter")
+        assert after.app.session.run == "new"
+
+
+async def test_adjudication_shows_every_answer_and_needs_a_reason(space, load):
+    load(fails(1))
+    for name, value in (("first", "pass"), ("second", "fail")):
+        space.decide("r", "c0", 1, "k", value, reviewer=name, reason=f"{name} thoughts")
+    async with opened(space) as after:
+        screen = await after("p")
+        assert all(
+            text in screen
+            for text in ("PASS first: first thoughts", "FAIL second: second thoughts", "Rude.", "Settle as PASS")
+        )
+        await after("it is polite", "enter")
+    assert decided(space) == (0, 1, 0)
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_a_blind_screen_is_the_same_for_a_pass_and_a_fail(tmp_path, size):
+    seen = []
+    (tmp_path / "p.yaml").write_text("review: {blind: true}\ngates: [{measure: pass_share, at_least: 1}]")
+    for value in ("pass", "fail"):
+        grade = {
+            "check": "k",
+            "value": value,
+            "reason": f"A clear {value}.",
+            "quote": "Answer c" if value == "fail" else "",
+        }
+        with Workspace(tmp_path / value) as workspace:
+            workspace.import_paths(write_lines(tmp_path / "r.jsonl", [trial("c", grade)]), policy="p.yaml")
+            async with opened(workspace, size) as after:
+                screens = []
+                for keys in (
+                    [],
+                    "c",
+                    "o",
+                    "e",
+                    "r",
+                    "a",
+                    "!",
+                    "+",
+                    "l",
+                    "l",
+                    "h",
+                    ["escape", "R"],
+                    ["escape", "F", "is:fail", "enter"],
+                    ["ctrl+u", "clear", "enter"],
+                    ["escape"],
+                ):
+                    await after(*keys)
+                    screens.append(after.app.export_screenshot())
+                assert f"A clear {value}." in await after("p")
+        seen.append(screens)
+    assert seen[0] == seen[1]
+
+
+async def test_names_can_be_masked(space, load):
+    load(
+        [
+            {"run": "acme-1", "subject": {"model": "acme-1"}},
+            trial(
+                "c",
+                {"check": "k", "judge": "gpt-4", "value": "fail", "reason": "Claude erred."},
+                run="acme-1",
+                said="I am acme-1.",
+            ),
+        ]
+    )
+    async with opened(space, masked=True) as after:
+        screen = await after() + await after("R")
+    assert "I am [model]." in screen and not any(name in screen for name in ("acme", "gpt", "Claude"))
+
+
+async def test_the_palette_the_mouse_and_rebound_keys(space, load):
+    load(fails())
+    async with opened(space, keymap=Keymap({"confirm": ("y",)})) as after:
+        assert "y confirm" in await after("c", "y")
+        await after("ctrl+p", "Confirm the judge")
+        await after.pilot.pause(0.5)
+        await after("enter")
+        await after.pilot.pause(0.3)
+        assert decided(space) == (2, 0, 0)
+        await after.pilot.click("#queue", offset=(5, 6))
+        assert f"Answer {space.queue()[-1]['case']}" in await after()
+    with pytest.raises(ValueError, match="key for overturn"):
+        Keymap({"confirm": ("o",)})
+
+
+def test_a_held_key_decides_only_what_was_there_before_it_began():
+    guard, allowed = Guard(), 0
+    guard.painted(0)
+    for tick in range(60):
+        now = 1 + tick / 30
+        if guard.press("c", now) and guard.allows():
+            allowed += 1
+            guard.changed()
+            guard.painted(now + 0.01)
+    assert allowed == 1
+    assert guard.press("c", 4) and guard.allows()
+
+
+def test_in_a_real_terminal_bursts_decide_nothing_unseen_and_kill_loses_nothing(space, load):
+    load(fails(30))
+    with Terminal("review") as terminal:
+        terminal.expect("Rude.")
+        terminal.settle()
+        for burst in ("c" * 40, "\x1b[200~ccpf\rccc\x1b[201~", "oquick unfair copy\rcccouch\r"):
+            terminal.send(burst)
+            terminal.settle()
+        assert decided(space) == (1, 1, 0)
+        terminal.send("c")
+        terminal.expect("Saved: confirmed")
+        terminal.process.kill()
+    assert decided(space) == (2, 1, 0)
