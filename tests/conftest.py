@@ -1,4 +1,6 @@
 import json
+import shutil
+import subprocess
 
 import pytest
 from click.testing import CliRunner
@@ -7,6 +9,17 @@ from rehear.cli import main
 from rehear.workspace import Workspace
 
 from support import write_lines
+
+pytest_plugins = ["model_server"]
+
+
+@pytest.fixture
+def keys(tmp_path):
+    """Two SSH key pairs: `mine` and `theirs`."""
+    if not shutil.which("ssh-keygen"):
+        pytest.skip("ssh-keygen is not installed")
+    for name in ("mine", "theirs"):
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / name], check=True)
 
 
 @pytest.fixture(autouse=True)

@@ -105,3 +105,50 @@ def test_a_log_with_nothing_to_review_says_why(logs, rehear, tmp_path):
 def test_a_member_past_the_limit_is_refused_unread(logs, rehear, tmp_path):
     repack(logs / "quiz.eval", tmp_path / "big.eval", extra=[("samples/big_epoch_1.json", b" " * (2**28 + 1))])
     assert "larger than the limit of 256 MB" in rehear("import", "big.eval", code=2).stderr
+
+
+@pytest.mark.parametrize("name", ["quiz.eval", "quiz.json", "edited.eval"])
+def test_inspect_reads_the_written_log_and_recomputes_the_same(logs, space, name):
+    from inspect_ai import log as inspect
+
+    space.import_paths(logs / name)
+    decisions = [
+        ("wrong", "model_graded_qa", "pass"),
+        ("junk", "model_graded_qa", "fail"),
+        ("right", "includes", "pass"),
+        ("half", "rubric.depth", 5),
+    ]
+    for case, check, value in decisions:
+        space.decide("quiz", case, 2, check, value, reviewer="ana", reason="Looked")
+    space.write_back(logs / name, name)
+    log, original = inspect.read_eval_log(name), inspect.read_eval_log(logs / name)
+    scores = {sample.id: sample.scores for sample in log.samples if sample.epoch == 2}
+    edited = scores["wrong"]["model_graded_qa"]
+    assert (
+        edited.value,
+        edited.history[0].value,
+        edited.history[1].provenance.author,
+        edited.history[1].provenance.reason,
+    ) == ("C", "I", "ana", "Looked")
+    assert (scores["junk"]["model_graded_qa"].value, scores["half"]["rubric"].value) == ("I", {"tone": 4, "depth": 5})
+    assert scores["right"]["includes"].history[1].value == "UNCHANGED"
+    assert sum(event.event == "score_edit" for s in log.samples for event in s.events) == 4 + (name == "edited.eval")
+    assert [s.messages for s in log.samples] == [s.messages for s in original.samples]
+    summary = next(s for s in inspect.read_eval_log_sample_summaries(name) if (s.id, s.epoch) == ("wrong", 2))
+    assert summary.scores["model_graded_qa"].value == "C"
+    written = log.results.model_dump_json(), [r.model_dump_json() for r in log.reductions]
+    inspect.recompute_metrics(log)
+    assert written == (log.results.model_dump_json(), [r.model_dump_json() for r in log.reductions])
+    assert written[0] != original.results.model_dump_json()
+
+
+def test_a_logs_task_file_is_never_run(logs, space, rehear, tmp_path):
+    log = json.loads((logs / "quiz.json").read_text())
+    (tmp_path / "task.py").write_text("open('ran', 'w')")
+    log["eval"]["task_file"] = str(tmp_path / "task.py")
+    log["eval"]["scorers"][1]["metrics"][0]["name"] = "my_own_metric"
+    (tmp_path / "own.json").write_text(json.dumps(log))
+    space.import_paths("own.json")
+    space.decide("quiz", "wrong", 1, "includes", "pass")
+    assert "cannot recompute" in rehear("write-back", "own.json", "-o", "out.json", code=2).stderr
+    assert not (tmp_path / "ran").exists() and not (tmp_path / "out.json").exists()

@@ -35,6 +35,12 @@ def _pairs(_: click.Context, parameter: click.Parameter, values: tuple[str, ...]
     return {key.strip(): rest.strip() for key, _, rest in (value.partition("=") for value in values)}
 
 
+def _budget(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    if value not in (None, "all") and not (value and value.isascii() and value.isdigit() and int(value) > 1):
+        raise click.BadParameter("give a number of judgements, 2 or more, or `all`")
+    return value
+
+
 store_option = click.option(
     "--store",
     type=PATH,
@@ -52,6 +58,11 @@ reviewer_option = click.option(
     help="The reviewer. Default: $REHEAR_REVIEWER, git's user.name, or the login.",
 )
 policy_option = click.option("--policy", type=PATH, metavar="FILE", help="Store this policy too.")
+claims_option = click.option("--claims", type=PATH, metavar="FILE", help="A vendor's claims to check, as YAML or CSV.")
+budget_option = click.option(
+    "--budget", metavar="N|all", callback=_budget, help="Spot-check N judgements in all, sampling the fails too."
+)
+api_base_option = click.option("--api-base", metavar="URL", help="An OpenAI-compatible address for the model.")
 map_option = click.option(
     "--map",
     "mapping",

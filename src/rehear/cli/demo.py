@@ -16,7 +16,7 @@ def command(ctx: click.Context, theme: str | None) -> None:
     from pathlib import Path
     from tempfile import TemporaryDirectory
 
-    from rehear.present.change import ranking_page
+    from rehear.present.verdict import verdict_page
     from rehear.workspace import reporting
     from rehear.workspace.demo import fill_demo
     from rehear.workspace.session import Session
@@ -32,5 +32,5 @@ def command(ctx: click.Context, theme: str | None) -> None:
             "Invented examples. R switches between the suites, and ? shows every key.",
         )
     else:
-        print_page(ranking_page([reporting.result(store, name) for name in store.runs]))
+        print_page([verdict_page(reporting.result(store, name))[0] for name in store.runs])
         notice("These runs are invented. In a terminal, the demo opens them for review.")

@@ -24,8 +24,15 @@ COMMANDS = (
     "report",
     "compare",
     "history",
+    "claims",
+    "write-back",
     "export",
     "merge",
+    "publish",
+    "verify",
+    "judge",
+    "corrected",
+    "run",
     "completion",
 )
 BAD_INPUT, CRASH = 2, 70

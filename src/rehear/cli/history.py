@@ -5,7 +5,7 @@ from rehear.cli.report import markdown_option
 
 
 @click.command("history", epilog=examples("history", "history --run v7 --json"))
-@click.option("--run", metavar="NAME", help="Follow the runs that are like this one. Default: the last imported.")
+@click.option("--run", metavar="NAME", help="Follow the runs that are like this one. Default: the longest series.")
 @json_option
 @markdown_option
 @store_option
@@ -17,7 +17,8 @@ def command(run: str | None, as_json: bool, markdown: bool) -> None:
     from rehear.workspace import reporting
 
     store = open_store()
-    past = reporting.history(store, reporting.chosen_runs(store, run)[-1])
+    runs = reversed(reporting.chosen_runs(store, run))
+    past = reporting.history(store, max(runs, key=lambda name: len(reporting.series(store, name))))
     if as_json:
         print_json({"runs": plain(past), "last_failed": plain(last_failure(past))})
     else:

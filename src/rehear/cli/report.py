@@ -51,7 +51,7 @@ def command(
         raise click.UsageError("Choose one of --json and --markdown.")
     store = open_store()
     store.override = read_policy(policy).policy if policy else None
-    checked = reporting.run_to_check(store, run) if check else None
+    checked = reporting.the_run(store, run, "--check") if check else None
     results = {name: reporting.result(store, name, subject) for name in reporting.chosen_runs(store, run)}
     if as_json:
         print_json(report_json(list(results.values())))

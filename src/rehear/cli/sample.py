@@ -1,6 +1,17 @@
+from pathlib import Path
+
 import click
 
-from rehear.cli.common import examples, notice, open_store, run_option, say, store_option
+from rehear.cli.common import (
+    budget_option,
+    claims_option,
+    examples,
+    notice,
+    open_store,
+    run_option,
+    say,
+    store_option,
+)
 
 
 @click.command(
@@ -14,19 +25,32 @@ from rehear.cli.common import examples, notice, open_store, run_option, say, sto
     help="Also queue passes that another judge, a repeat or a missing quote puts in doubt.",
 )
 @click.option("--redraw", is_flag=True, help="Throw the drawn sample away. The result will say so.")
+@claims_option
+@budget_option
 @run_option
 @store_option
-def command(size: str | None, seed: str | None, suspects: bool, redraw: bool, run: str | None) -> None:
+def command(
+    size: str | None,
+    seed: str | None,
+    suspects: bool,
+    redraw: bool,
+    claims: Path | None,
+    budget: str | None,
+    run: str | None,
+) -> None:
     """Draw or extend each run's random sample of passes."""
     from rehear.model.text import count
     from rehear.workspace.reporting import chosen_runs
     from rehear.workspace.sampling import sample
+    from rehear.workspace.spot_checks import plan_spot_check
 
+    if size and budget:
+        raise click.UsageError("A budget sets the size of the sample, so give one or the other.")
     store = open_store()
     runs = chosen_runs(store, run)
     for message in sample(store, runs, size=size, seed=seed, suspects=suspects, redraw=redraw):
         notice(message)
-    for name in runs:
+    for name in plan_spot_check(store, runs, claims, budget):
         state = store.state(name)
         passes = state.plan.frame.passes
         queued = f", {count(state.sheet.suspects.bit_count(), 'suspect')}" * (state.plan.draw.suspects != "no")

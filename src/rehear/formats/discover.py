@@ -1,18 +1,14 @@
 """Finding the sources among the paths that someone gave."""
 
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from rehear.formats import FORMATS
-from rehear.formats.files import os_errors
+from rehear.formats.files import files_in, os_errors
 from rehear.formats.source import Format, Source
 from rehear.model.errors import InputError
-
-_NEVER_RESULTS = {".git", ".hg", ".rehear", ".venv", "node_modules", "__pycache__"}
-BACKUP = ".rehear-backup"
 
 
 class Found(NamedTuple):
@@ -53,25 +49,6 @@ def _recognise(path: Path, mapping: Mapping[str, str], named: bool) -> Found | N
             # A new Source, so that a thousand files' beginnings are not all kept.
             return Found(format, Source(homes[0] if homes else path, mapping), named)
     return None
-
-
-def files_in(folder: Path, skipped: dict[Path, str]) -> Iterator[Path]:
-    """Regular files, in a fixed order. A link is followed only to a file within the folder."""
-    root = folder.resolve()
-
-    def unreadable(error: OSError) -> None:
-        skipped[Path(error.filename)] = error.strerror or "it cannot be read"
-
-    for parent, folders, names in os.walk(folder, onerror=unreadable):
-        folders[:] = sorted(
-            n for n in folders if n not in _NEVER_RESULTS and BACKUP not in n and not n.startswith(".rehear-")
-        )
-        for name in sorted([*folders, *names]):
-            path = Path(parent, name)
-            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
-                skipped[path] = "a link that leads out of the folder"
-            elif path.is_file() and BACKUP not in name and not name.startswith(".rehear-"):
-                yield path
 
 
 def _search(folder: Path, mapping: Mapping[str, str], discovery: Discovery) -> None:

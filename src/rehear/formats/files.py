@@ -4,8 +4,6 @@ import codecs
 import json
 import os
 import re
-import secrets
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +19,8 @@ LARGEST_TRIAL = 256 * 2**20
 LARGEST_DOCUMENT = 2 * 2**30
 DEEPEST = 200
 
+_NEVER_RESULTS = {".git", ".hg", ".rehear", ".venv", "node_modules", "__pycache__"}
+BACKUP = ".rehear-backup"
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -187,27 +187,20 @@ def reading(file: object, place: str = "") -> Iterator[None]:
         raise InputError(file, f"the data has an unexpected shape ({one_line(str(error), 120)})", place) from error
 
 
-@contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """A scratch path beside the target, which takes the target's place only if all goes well."""
-    scratch = target.with_name(f".rehear-partial-{secrets.token_hex(4)}{target.suffix}")
-    try:
-        yield scratch
-        if scratch.is_file():
-            with scratch.open("rb+") as file:
-                os.fsync(file.fileno())
-            if target.is_file():
-                shutil.copymode(target, scratch)
-        scratch.replace(target)
-    except OSError as error:
-        raise InputError(target, f"it cannot be written: {error.strerror or error}") from error
-    finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch, ignore_errors=True)
-        elif scratch.exists():
-            scratch.unlink()
+def files_in(folder: Path, skipped: dict[Path, str]) -> Iterator[Path]:
+    """Regular files, in a fixed order. A link is followed only to a file within the folder."""
+    root = folder.resolve()
 
+    def unreadable(error: OSError) -> None:
+        skipped[Path(error.filename)] = error.strerror or "it cannot be read"
 
-def write_text(target: Path, text: str) -> None:
-    with replacing(target) as scratch:
-        scratch.write_bytes(text.encode())
+    for parent, folders, names in os.walk(folder, onerror=unreadable):
+        folders[:] = sorted(
+            n for n in folders if n not in _NEVER_RESULTS and BACKUP not in n and not n.startswith(".rehear-")
+        )
+        for name in sorted([*folders, *names]):
+            path = Path(parent, name)
+            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+                skipped[path] = "a link that leads out of the folder"
+            elif path.is_file() and BACKUP not in name and not name.startswith(".rehear-"):
+                yield path

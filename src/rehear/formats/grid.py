@@ -112,7 +112,8 @@ def _find_header(records: list[list[Any]], knows: Knows) -> tuple[tuple[int, int
         # A row of data can hold a known word or two, so a later row must do clearly better.
         knows_more = likeness[0] > best[0] + (best[0] > 1)
         is_wider = likeness[0] >= best[0] and likeness[1] > best[1] * (1 if best[0] == 0 else 2)
-        if len(cells) > 1 and (knows_more or is_wider):
+        has_figures = best[1] and any(re.fullmatch(r"[-+]?[\d.,]+%?", cell) for cell in cells) and likeness[0] < 3
+        if len(cells) > 1 and not has_figures and (knows_more or is_wider):
             best, found = likeness, at
     return best, found
 

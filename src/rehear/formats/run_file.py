@@ -38,6 +38,11 @@ class GradeLine(_Line):
     """The passage that the question is about."""
     scale: list[Text] | None = Field(default=None, min_length=2)
     """`[lowest, highest]`, or a list of labels. Without it: pass/fail, or guessed from the numbers."""
+    assumed_scale: tuple[Number, Number] | None = None
+    """A range that someone assumed. Changing it later detaches no decision."""
+    guidance: Prose = ""
+    """What the rubric rewards, for a judge."""
+    unfounded: bool = False
     pass_at: Number | None = None
     lower_is_better: bool | None = None
     passing: Texts = ()
@@ -79,6 +84,10 @@ class TrialLine(_Line):
     """The right value by check. It makes the trial a canary, which tests the judge and is not scored."""
     ratings: tuple[Rating, ...] = ()
     rollup: Rollup | None = None
+    asks: tuple[Check, ...] = ()
+    """Checks for `rehear judge` to grade."""
+    withheld: str = ""
+    """In a published result without transcripts: the hash of this one."""
 
 
 class RunLine(_Line):
@@ -129,17 +138,22 @@ def _check(
     line: str | None,
     low: bool | None,
     passing: tuple[str, ...],
+    assumed: tuple[str, str] | None,
+    guidance: str,
 ) -> Check:
     is_range = len(scale) == 2 and all(number(end) is not None for end in scale)
     labels = () if is_range or {canonical(label) for label in scale} <= set(VERDICTS) else scale
     declared = Scale(
         bounds=(scale[0], scale[1]) if is_range else None,
         labels=labels,
+        assumed=assumed,
         pass_at=line,
         lower_is_better=low,
         passing=passing,
     )
-    return Check(name=name, question=question, about=about, scale=declared if declared != Scale() else None)
+    return Check(
+        name=name, question=question, about=about, guidance=guidance, scale=declared if declared != Scale() else None
+    )
 
 
 def _checks(lines: list[GradeLine], file: object, place: str) -> dict[str, Check]:
@@ -163,6 +177,8 @@ def _checks(lines: list[GradeLine], file: object, place: str) -> dict[str, Check
                 g.pass_at,
                 g.lower_is_better,
                 g.passing,
+                g.assumed_scale,
+                g.guidance,
             )
             for name, g in first.items()
         }
@@ -235,6 +251,8 @@ def _trial(line: TrialLine, run: str, file: object, place: str) -> Trial:
         grades=tuple(_grades(line.grades or [], file, place)),
         ratings=(*line.ratings, *written.values()),
         rollup=line.rollup,
+        asks=line.asks,
+        withheld=line.withheld,
         known={name: canonical(as_text(value)) for name, value in (line.known or {}).items()},
     )
 
@@ -320,9 +338,11 @@ def to_line(record: Run | Trial, run: str) -> dict[str, Any]:
 def _grade_line(grade: Grade) -> dict[str, Any]:
     check = grade.check
     scale = check.scale.model_dump(mode="json", exclude_defaults=True) if check.scale else {}
+    if assumed := scale.pop("assumed", None):
+        scale["assumed_scale"] = assumed
     if ends := scale.pop("bounds", None) or scale.pop("labels", None):
         scale["scale"] = ends
-    about = {"about": check.about} if check.about else {}
+    about = check.model_dump(include={"about", "guidance"}, exclude_defaults=True)
     own = grade.model_dump(mode="json", exclude_defaults=True, exclude={"check"})
     return {"check": check.name, "question": check.question, **about, **scale, **own}
 

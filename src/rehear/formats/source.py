@@ -27,10 +27,12 @@ class Source:
     mapping: Mapping[str, str] = field(default_factory=dict)
     """The user's word on how to read a table."""
     progress: Callable[[float], None] = lambda _: None
+    name: str = ""
+    """Stands in for the file's stem, for a copy that is to be read as its original was."""
 
     @property
     def stem(self) -> str:
-        return storable(self.path.stem.lstrip(".")) or "run"
+        return self.name or storable(self.path.stem.lstrip(".")) or "run"
 
     @cached_property
     def start(self) -> str:

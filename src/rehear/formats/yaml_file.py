@@ -82,7 +82,15 @@ def _keys(annotation: Any) -> set[str]:
 
 
 def load(path: Path) -> Document:
-    document = Document(path, read_text(path, 16 * 2**20).replace("\r\n", "\n").replace("\r", "\n"))
+    return parse(read_text(path, 16 * 2**20), path)
+
+
+def dump(data: Any) -> str:
+    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100)
+
+
+def parse(text: str, path: object) -> Document:
+    document = Document(path, text.replace("\r\n", "\n").replace("\r", "\n"))
     try:
         node = yaml.compose(document.text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:

@@ -10,7 +10,7 @@ class InputError(RehearError):
 
     def __init__(self, file: object, cause: str, place: str = "") -> None:
         super().__init__(f"{file}: {place}: {cause}" if place else f"{file}: {cause}")
-        self.cause = cause
+        self.cause, self.place = cause, place
 
 
 class StoreError(RehearError):

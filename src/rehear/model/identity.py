@@ -15,6 +15,8 @@ def _digest(parts: Iterable[str]) -> str:
 
 def evidence_id(trial: Trial, run: str) -> str:
     """A hash of what a reviewer reads. Ids of tool calls are left out, being random."""
+    if trial.withheld:
+        return trial.withheld
     parts = ["evidence/1", trial.case, trial.reference]
     for message in trial.messages:
         parts += ("message", message.role, message.name, message.content, message.reasoning)

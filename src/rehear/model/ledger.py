@@ -8,8 +8,10 @@ from typing import Any, ClassVar, Literal, Self, TypeVar
 from pydantic import Field, model_validator
 
 from rehear.model.base import Record
+from rehear.model.claims import Claim
 from rehear.model.identity import content_id
 from rehear.model.policy import Policy, SampleSize, Where
+from rehear.model.records import Grade, Trial
 
 
 def now() -> str:
@@ -104,6 +106,8 @@ class Draw(Entry):
     """Groups taken out for review in full before the draw."""
     contested: tuple[tuple[str, int, str], ...] = ()
     """The case, repeat and check of fails that the run's maker disputes, taken out likewise."""
+    contested_size: int | None = Field(default=None, ge=0)
+    """How many of those are queued; None for all of them."""
     suspects: Literal["no", "before", "after"] = "no"
     """Whether suspect passes are queued, and if they were taken out before the draw."""
     redrawn: int = 0
@@ -118,7 +122,38 @@ class PolicySnapshot(Entry):
     policy: Policy
 
 
-ENTRY_TYPES: dict[str, type[Entry]] = {kind.KIND: kind for kind in (Decision, Draw, PolicySnapshot)}
+class ClaimSet(Entry):
+    """What a run's maker claims, as the buyer wrote it down."""
+
+    KIND: ClassVar[str] = "claims"
+
+    run: str
+    claims: tuple[Claim, ...]
+
+
+class AddedGrade(Entry):
+    """A grade made here. It cost money, so it is kept with the decisions and outlives any import."""
+
+    KIND: ClassVar[str] = "grade"
+
+    evidence: str
+    grade: Grade
+    adds_check: bool = False
+    """The trial had no such check before."""
+    unpaid: bool = False
+    """No reply came, so the next judging tries again."""
+
+
+class AddedCanary(Entry):
+    KIND: ClassVar[str] = "canary"
+
+    run: str
+    trial: Trial
+
+
+ENTRY_TYPES: dict[str, type[Entry]] = {
+    kind.KIND: kind for kind in (Decision, Draw, PolicySnapshot, ClaimSet, AddedGrade, AddedCanary)
+}
 
 E = TypeVar("E", bound=Entry)
 

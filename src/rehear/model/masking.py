@@ -49,3 +49,12 @@ class Masker:
         files = {name: self.text(content) for name, content in trial.files.items()}
         texts = {"reference": self.text(trial.reference), "error": self.text(trial.error)}
         return trial.model_copy(update={"messages": messages, "files": files, **texts})
+
+
+def same_model(first: str, second: str) -> bool:
+    """Whether two names are one model, whatever the provider's prefix, the prompt's digest or a dated suffix."""
+    bare = [
+        re.sub(r"(-\d{4}-?\d\d-?\d\d|[-:]latest)?(@.*)?$", "", name.rpartition("/")[2].lower())
+        for name in (first, second)
+    ]
+    return bare[0] == bare[1]

@@ -5,6 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from rehear.model.base import Record, Text, Texts
+from rehear.model.claims import Claim
+from rehear.model.policy import Policy
 from rehear.model.scale import Number, Scale
 
 
@@ -34,6 +36,8 @@ class Check(Record):
     """Only what the source declares. The rest is guessed when read, and said."""
     about: str = ""
     """The passage that the question is about, such as one claim of a report."""
+    guidance: str = ""
+    """What the rubric rewards, for a judge. It is no part of the question."""
 
 
 class Grade(Record):
@@ -56,6 +60,8 @@ class Grade(Record):
     """Made only to measure the judge's spread, so it moves no verdict."""
     proposal: str = ""
     """New wording that the judge proposes for the passage."""
+    unfounded: bool = False
+    """Its quote was not in the transcript. Kept only where the transcript is withheld."""
 
 
 class Rating(Record):
@@ -100,6 +106,10 @@ class Trial(Record):
     rollup: Rollup | None = None
     known: dict[str, str] = Field(default_factory=dict)
     """The right answer by check, which makes this trial a canary: it tests the judge and is not scored."""
+    asks: tuple[Check, ...] = ()
+    """Checks that are still to be graded."""
+    withheld: str = ""
+    """The hash of the transcript, where it was left out of a published result."""
 
     @property
     def has_output(self) -> bool:
@@ -141,6 +151,9 @@ class Run(Record):
     """What the reader guessed or noticed."""
     source_id: str = ""
     """The source's own id for the run, which tells two runs of one name apart."""
+    claims: tuple[Claim, ...] = ()
+    policy: Policy | None = None
+    """The policy that came with a published result. It applies where the store has none for the run."""
 
 
 class Origin(Record):
@@ -155,3 +168,5 @@ class Origin(Record):
     """How a table's columns were read."""
     copies: tuple[str, ...] = ()
     """Digests of the same source with decisions written into it."""
+    additions: int = 0
+    """How many of the ledger's added grades and canaries had been taken in."""

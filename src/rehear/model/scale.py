@@ -72,6 +72,8 @@ class Scale(Record):
 
     bounds: tuple[Number, Number] | None = None
     """The lowest and highest score."""
+    assumed: tuple[Number, Number] | None = None
+    """Bounds that the user gave in place of a guess. Unlike declared ones, they are no part of the question."""
     pass_at: Number | None = None
     """The worst score that passes. Without it, the middle of the range."""
     lower_is_better: bool | None = None
@@ -81,7 +83,7 @@ class Scale(Record):
 
     @model_validator(mode="after")
     def _is_ordered(self) -> Self:
-        if self.bounds and self.low >= self.high:
+        if any(ends and Fraction(ends[0]) >= Fraction(ends[1]) for ends in (self.bounds, self.assumed)):
             raise ValueError("a scale is [lowest, highest]; for 'low is good' set lower_is_better")
         return self
 

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rehear.model.base import Record, Text, Texts
 from rehear.model.policy import ExpectedCase
-from rehear.model.records import Check
-from rehear.model.scale import Number, Scale
+from rehear.model.records import Check, Message, Trial
+from rehear.model.scale import Number, Scale, canonical
 
 
 def _compiles(pattern: str) -> str:
@@ -70,7 +70,12 @@ class SuiteCheck(Record):
     @property
     def check(self) -> Check:
         scale = Scale(bounds=self.scale, pass_at=self.pass_at, lower_is_better=self.lower_is_better)
-        return Check(name=self.name, question=self.question or self.name, scale=scale if self.scale else None)
+        return Check(
+            name=self.name,
+            question=self.question or self.name,
+            scale=scale if self.scale else None,
+            guidance=self.guidance,
+        )
 
     @model_validator(mode="after")
     def _is_one_test(self) -> Self:
@@ -164,3 +169,22 @@ class LoadedSuite(Record):
             )
             for case in suite.cases
         )
+
+    def canary_trials(self, run: str) -> list[Trial]:
+        cases = {case.name: case for case in self.suite.cases}
+        return [
+            Trial(
+                run=run,
+                case=canary.name,
+                messages=(
+                    Message(role="user", content=cases[canary.case].prompt),
+                    Message(role="assistant", content=canary.answer),
+                ),
+                reference=cases[canary.case].reference,
+                asks=tuple(
+                    check.check for check in self.suite.checks_of(cases[canary.case]) if check.name in canary.known
+                ),
+                known={name: canonical(value) for name, value in canary.known.items()},
+            )
+            for canary in self.suite.canaries
+        ]

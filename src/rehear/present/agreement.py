@@ -195,6 +195,11 @@ def _report_card(run: str, card: JudgeCard) -> Iterator[Section]:
             f"On {n.scale}, a gap between runs of {words.decimal(2 * n.mean_sd)} or less is not claimed."
             for n in card.noise
         ]
+        says += (
+            f"At temperature zero it lies {words.decimal(n.off_zero)} from the mean of its repeats."
+            for n in card.noise
+            if n.off_zero is not None
+        )
         yield Section(
             f"Noise of {card.judge}",
             says,

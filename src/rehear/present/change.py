@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rehear.model.text import count, some
 from rehear.present import words
 from rehear.present.page import Judgements, Page, Plot, Row, Section, SideBySide, Span
-from rehear.present.verdict import gate_title
+from rehear.present.verdict import gate_title, not_held
 from rehear.scoring.compare import CaseMovement, Comparison, Movement
 from rehear.scoring.history import Past, last_failure, ranked
 from rehear.scoring.result import RunResult
@@ -92,15 +92,12 @@ def history_page(past: Sequence[Past]) -> Page:
         return []
     rows = []
     for at, run in enumerate(past, 1):
-        verdict = words.outcome(run.verdict)
-        stale = f"Does not hold for {some((f'{key} {value}' for key, value in run.differs.items()), 3)}." * bool(
-            run.differs
-        )
+        stale = f"Does not hold for {not_held(run.subject, run.differs)}." * bool(run.differs)
         cells = (
             str(at),
             run.run,
             run.date[:10],
-            Span(verdict.text + "*" * (run.provisional and bool(run.verdict)), verdict.tone),
+            words.outcome(run.verdict, run.provisional),
             some(map(gate_title, run.failed_gates), 2),
         )
         behind = run.failed_gates[0].slots if run.failed_gates else run.slots
@@ -132,7 +129,7 @@ def ranking_page(results: Sequence[RunResult]) -> Page:
         Row(
             (
                 r.run,
-                words.outcome(r.verdict),
+                words.outcome(r.verdict, r.provisional),
                 words.percent(rates[r.run].judge),
                 words.estimate(rates[r.run]),
                 words.bar(rates[r.run]),
@@ -140,9 +137,9 @@ def ranking_page(results: Sequence[RunResult]) -> Page:
         )
         for r in scored
     ]
-    footnote = "A run without a corrected rate is ranked as it stands." * any(
-        rate.estimate is None for rate in rates.values()
-    )
+    footnote = "* provisional.  " * any(
+        r.provisional and r.verdict is not None for r in scored
+    ) + "A run without a corrected rate is ranked as it stands." * any(rate.estimate is None for rate in rates.values())
     return [
         Section(
             "Runs by pass rate",

@@ -40,7 +40,7 @@ class SideBySide(NamedTuple):
     after_slot: int
 
 
-Target = Judgements | SideBySide
+Target = Judgements | SideBySide | str
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The result: verdict, gates and corrected figures. Plain words first, figures second."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from rehear.model.scale import decimal_text
@@ -22,6 +22,10 @@ def gate_title(gate: GateResult) -> str:
     return words.gate_title(gate.measure, gate.name, gate.where, gate.group)
 
 
+def not_held(tested: Mapping[str, str], differs: Mapping[str, str]) -> str:
+    return some((f"{key} {value} (tested: {tested.get(key, 'not recorded')})" for key, value in differs.items()), 4)
+
+
 def headline(result: RunResult) -> list[str | Span]:
     counts, says = result.counts, list[str | Span]()
     state = "provisional" if result.provisional else "final"
@@ -31,7 +35,7 @@ def headline(result: RunResult) -> list[str | Span]:
         deciding = [gate_title(gate) for gate in result.gates if gate.outcome == result.verdict]
         why = {
             "pass": "Every gate holds.",
-            "fail": f"It fails on {some(deciding, 3)}.",
+            "fail": f"Not met: {some(deciding, 3)}.",
             "undetermined": f"Not settled: {some(deciding, 3)}.",
         }[result.verdict]
         if result.canaries and result.canaries.missed:
@@ -45,17 +49,19 @@ def headline(result: RunResult) -> list[str | Span]:
                 f"By {per}: " + ", ".join(f"{name} {words.outcome(found).text}" for name, found in groups.items()) + "."
             )
     if result.differs:
-        now = some((f"{key} {value}" for key, value in result.differs.items()), 6)
-        says.append(Span(f"This result does not hold for {now}: something else was tested.", "bad"))
+        now = not_held(result.subject, result.differs)
+        says.append(Span(f"This result does not hold for {now}.", "bad"))
     if counts.queued:
         disputes = f", {counts.disputed:,} of them disputed" * bool(counts.disputed)
         progress = f"{counts.queued - counts.open:,} of {count(counts.queued, 'queued judgement')} decided"
         says.append(
             Span(f"Provisional: {progress}, {counts.open:,} open{disputes}.", "warn")
             if counts.open
-            else f"The review is complete: {progress}."
+            else f"The queue is done: {progress}."
         )
-    if result.provisional and not counts.open:
+    if result.sample.spot_check:
+        says.append(Span("Provisional: this is a spot-check, so some fails stay unreviewed.", "warn"))
+    elif result.provisional and not counts.open:
         says.append(Span("Provisional: the baseline's review is not finished.", "warn"))
     if counts.confirmed + counts.overturned:
         says.append(f"People confirmed {count(counts.confirmed, 'verdict')} and overturned {counts.overturned:,}.")
@@ -104,7 +110,7 @@ def _gate_row(run: str, gate: GateResult) -> Row:
     judged = words.outcome(gate.judge_outcome)
     cells = (
         gate_title(gate),
-        Span(words.outcome(gate.outcome).text + "*" * gate.provisional, words.outcome(gate.outcome).tone),
+        words.outcome(gate.outcome, gate.provisional),
         _gate_value(gate, gate.value, gate.tally),
         needs,
         Span(
@@ -209,7 +215,8 @@ def _dimensions(result: RunResult) -> Section:
 
 def _labels(result: RunResult) -> Iterator[Section]:
     for key, groups in list(result.by_label.items())[:6]:
-        if 1 < len(groups) <= 12:
+        # Until there is a corrected rate to show, only the labels that gates group by are worth the room.
+        if 1 < len(groups) <= 12 and (key in result.groups or result.figures.agreement.estimate is not None):
             rows = [
                 Row(
                     (

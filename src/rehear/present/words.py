@@ -22,7 +22,7 @@ def apart(value: float | Fraction, limits: tuple[Figure, ...], places: int) -> s
         for x in limits
     ):
         places += 1
-    return f"{float(value) + 0.0:.{places}f}"
+    return f"{float(value):z.{places}f}"
 
 
 def percent(value: Figure, limit: Figure = None) -> str:
@@ -51,16 +51,18 @@ def reach(figure: Interval, share: bool = True) -> str:
 
 
 def estimate(figure: Interval, share: bool = True) -> str:
+    if figure.low is not None and figure.low == figure.high:
+        return percent(figure.low) if share else decimal(figure.low)
     value = percent(figure.estimate) if share else decimal(figure.estimate)
-    return value if figure.estimate is None or figure.low == figure.high else f"{value} ({reach(figure, share)})"
+    return value if figure.estimate is None else f"{value} ({reach(figure, share)})"
 
 
 def bar(figure: Interval) -> Bar:
     return Bar(figure.estimate, figure.low, figure.high)
 
 
-def outcome(word: str | None) -> Span:
-    return Span(word.upper(), _TONES.get(word, "warn")) if word else Span("no gates", "dim")
+def outcome(word: str | None, provisional: bool = False) -> Span:
+    return Span(word.upper() + "*" * provisional, _TONES.get(word, "warn")) if word else Span("no gates", "dim")
 
 
 def side_tone(passes: bool | None) -> Tone:
@@ -77,9 +79,9 @@ def value_word(value: str | None, passes: bool | None) -> str:
 
 
 def gate_title(measure: str, name: str, where: Where, group: str | None) -> str:
-    what = {"pass_share": "cases passing", "fails": "fails", "mean": "mean", "drop": "drop"}[measure]
+    what = {"pass_share": "share of cases", "fails": "number of fails", "mean": "mean", "drop": "drop"}[measure]
     chosen = ", ".join(
         key if values in (("true",), ("*",)) else f"{key} {'/'.join(values)}" for key, values in where.items()
     )
     title = name or (f"{what} ({chosen})" if chosen else what)
-    return f"{group}: {title}" if group else title
+    return f"{group} {title}" if group else title

@@ -45,6 +45,7 @@ class Head(NamedTuple):
     marks: Sequence[Mark]
     known: dict[str, str]
     rollup: Rollup | None
+    asks: Sequence[str]
 
 
 class Cell(NamedTuple):
@@ -156,7 +157,7 @@ class IndexBuilder:
             self._counts["crashed"] += sum(bool(trial.error) for trial in trials)
             seen = {name for marks in judged for name in marks}
             self._shape.update(repr((case, sorted(seen))).encode())
-            index.gaps += _gaps(at, trials, judged, seen | set(self._run.checks))
+            index.gaps += _gaps(at, trials, judged, seen.union(self._run.checks, *(trial.asks for trial in trials)))
             if len(copies) < len(trials):
                 index.copied.append(at)
 

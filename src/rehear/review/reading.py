@@ -67,12 +67,17 @@ def settle_scales(index: RunIndex, policy: Policy) -> tuple[list[Scale], list[st
     for cell in index.cells:
         if cell.marks:
             values[index.checks[cell.check].name].update(m.value for m in cell.marks if m.value is not None)
+    # Nothing but ones is the top of 0 to 1 and the bottom of 1 to 5. The run's other checks tell which.
+    others = {value for found in values.values() for value in found if number(value) is not None}
+    if guess_scale(others).bounds == ("1", "5"):
+        values.update({name: others for name, found in values.items() if found == {"1"}})
     declared = {check.name: check.scale for check in index.checks if check.scale}
     assumed: defaultdict[str, dict[str, None]] = defaultdict(dict)
     settled: dict[tuple[str, Scale | None], Scale] = {}
     for name, own in dict.fromkeys((check.name, check.scale) for check in index.checks):
         rule = policy.checks.get(name)
         given = (own or declared.get(name, BINARY)).under(rule.as_scale() if rule else None)
+        given = given.under(Scale(bounds=given.bounds or given.assumed))
         guessed = not given.bounds and not given.labels
         scale = guess_scale(values[name], given.pass_at).under(given) if guessed else given
         settled[name, own] = scale

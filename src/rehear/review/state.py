@@ -77,18 +77,21 @@ class Plan:
     @classmethod
     def of(cls, sheet: Sheet, draw: Draw, order: Order, frame: Frame, passes: int) -> Self:
         contested = _contested(sheet, draw)
+        # A spot-check spends its budget on what can be estimated.
+        in_full = draw.fails is None
         fails = frame.fails if draw.fails is None else order.first(frame.fails, draw.fails)
         sample = order.first(frame.passes, passes)
         rules = sheet.policy.review
         required = without(_selected(sheet, (*draw.certain, *rules.always)), sheet.trusted)
-        suspects = without(sheet.suspects, sheet.trusted) if rules.suspects or draw.suspects != "no" else 0
+        suspects = (
+            without(sheet.suspects, sheet.trusted) if (rules.suspects and in_full) or draw.suspects != "no" else 0
+        )
         groups = {
-            "fail": fails | without(sheet.fails & frame.certain, contested),
-            # A spot-check spends its budget on what can be estimated.
-            "no_answer": sheet.unanswered if draw.fails is None else 0,
+            "fail": fails | without(sheet.fails & frame.certain, contested) * in_full,
+            "no_answer": sheet.unanswered * in_full,
             "sample": sample,
-            "contested": contested,
-            "policy": required,
+            "contested": contested if draw.contested_size is None else order.first(contested, draw.contested_size),
+            "policy": required * in_full,
             "suspect": suspects,
         }
         return cls(draw, order, frame, sample | fails, groups)
@@ -153,6 +156,16 @@ class RunState:
     @cached_property
     def open(self) -> Mask:
         return without(self.queued, self.answers.settled)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether a spot-check has left fails or no-answers that a full review would look at."""
+        due = without(self.sheet.fails | self.sheet.unanswered, self.sheet.trusted | self.answers.settled)
+        return self.plan.draw.fails is not None and bool(due)
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self.open) or self.is_partial
 
     def why(self, slot: int) -> str | None:
         return next((why for why, slots in self.groups.items() if has(slots, slot)), None)

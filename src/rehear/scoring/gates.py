@@ -91,7 +91,7 @@ def _rule_on_gate(
         else:
             measured = Measured(unknown=f"the baseline has no case with {gate.per} {group}")
         slots, earlier_slots = (part.slots if part else 0), (before.slots if before else 0)
-        provisional = bool(state.open & slots or (baseline and baseline.open & earlier_slots))
+        provisional = bool(state.is_partial or state.open & slots or (baseline and baseline.open & earlier_slots))
         ruling = Ruling(
             gate,
             number,

@@ -44,7 +44,7 @@ def history_of(runs: list[tuple[RunState, RunState | None]]) -> list[Past]:
                 run=state.name,
                 date=sheet.run.date,
                 verdict=verdict_of(state, [gate.outcome for gate in gates]),
-                provisional=bool(state.open) or any(gate.provisional for gate in gates),
+                provisional=state.is_unfinished or any(gate.provisional for gate in gates),
                 failed_gates=[gate for gate in gates if gate.outcome == "fail"],
                 means={name: mean for name, mean in means.items() if mean is not None},
                 slots=sheet.slots,

@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from rehear.review.index import Cell
@@ -27,6 +27,8 @@ class Noise:
     worst_sd: float
     mean_range: float
     worst_range: float
+    off_zero: float | None = None
+    """How far the answer at temperature zero lies from the mean of the repeats, on average."""
 
     def claims(self, gap: float | Fraction) -> bool:
         return abs(float(gap)) > 2 * self.mean_sd
@@ -55,13 +57,21 @@ def noise_by_judge(sheet: Sheet) -> dict[str, list[Noise]]:
     repeated = {at: found for at, cell in enumerate(sheet.index.cells) if (found := _repeats(cell))}
     times = sheet.tally(sheet.slots) if repeated else Counter()
     sets: defaultdict[tuple[str, str], list[tuple[list[Fraction], int]]] = defaultdict(list)
+    gaps: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
     for at, found in repeated.items():
         scale = sheet.scales[sheet.index.cells[at].check]
         for judge, values in found if times[at] else ():
             sets[judge, scale.choices].append(([scale.score(value) for value in values], times[at]))
+            marks = sheet.index.cells[at].marks
+            at_zero = [m.value for m in marks if m.judge == judge and m.noise and m.temperature == 0 and m.value]
+            scores = sets[judge, scale.choices][-1][0]
+            gaps[judge, scale.choices] += [
+                float(abs(scale.score(v) - statistics.mean(scores))) for v in at_zero
+            ] * times[at]
     noise: dict[str, list[Noise]] = {}
     for (judge, choices), repeats in sets.items():
-        noise.setdefault(judge, []).append(noise_of(choices, repeats))
+        off_zero = statistics.fmean(gaps[judge, choices]) if gaps[judge, choices] else None
+        noise.setdefault(judge, []).append(replace(noise_of(choices, repeats), off_zero=off_zero))
     return noise
 
 
@@ -83,14 +93,15 @@ class Canaries:
 
 
 def canaries_of(sheet: Sheet, judge: str | None = None) -> Canaries | None:
-    """Known answers against one judge, or against whichever counts for each judgement."""
+    """Known answers against one judge, or against every judge that counts."""
     asked, missed = [], []
+    examined = {judge} if judge else primary_judges(sheet).keys() if sheet.canaries else ()
     for slot in slots_of(sheet.canaries):
         cell, scale = sheet.cell(slot), sheet.scale(slot)
-        if cell.known is not None and (judge is None or judge in judges_of(cell)):
+        sides = [scale.passes(value_from(cell, name, scale)) for name in judges_of(cell) if name in examined]
+        if cell.known is not None and sides:
             asked.append(slot)
-            value = value_from(cell, judge, scale) if judge else sheet.reading(slot).value
-            if scale.passes(value) is None or scale.passes(value) != scale.passes(cell.known):
+            if any(side is None or side != scale.passes(cell.known) for side in sides):
                 missed.append(slot)
     names = list(dict.fromkeys(sheet.place(slot).case for slot in missed))
     return Canaries(len(asked), names, mask_of(missed or asked)) if asked else None
@@ -146,7 +157,7 @@ def judge_cards(state: RunState) -> list[JudgeCard]:
     sheet, answers = state.sheet, state.answers
     sides, noise = sides_by_judge(sheet), noise_by_judge(sheet)
     cards = []
-    for judge in dict.fromkeys(name for name, _ in sides):
+    for judge in dict.fromkeys([*(name for name, _ in sides), *noise]):
         passes, fails = sides.get((judge, True), 0), sides.get((judge, False), 0)
         rates = audit(state, passes, fails)
         own = primary_judges(sheet).get(judge, 0)

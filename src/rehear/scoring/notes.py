@@ -2,6 +2,7 @@
 
 from rehear.model.text import count, some, suggestion
 from rehear.review.sheet import Sheet
+from rehear.review.state import RunState
 from rehear.scoring.judges import primary_judges, sides_by_judge
 
 
@@ -23,7 +24,8 @@ def notes_on(sheet: Sheet) -> list[str]:
     if sheet.repeats_from == "commonest" and sheet.repeats > 1:
         notes.append(f"Each case is expected to have {sheet.repeats} repeats, the commonest count in this run.")
     if sheet.slots and (gaps := sheet.whole.gaps):
-        examples = some((f"{sheet.index.cases[gap.case]} ({gap.why})" for gap in gaps[:3]), 3)
+        firsts = list({gap.case: gap for gap in gaps[:99][::-1]}.values())[::-1]
+        examples = some((f"{sheet.index.cases[gap.case]} ({gap.why})" for gap in firsts[:3]), 3)
         notes.append(
             f"Incomplete, so not counted as passing: {count(sheet.whole.incomplete.bit_count(), 'case')}, such as {examples}."
         )
@@ -34,6 +36,21 @@ def notes_on(sheet: Sheet) -> list[str]:
     return notes
 
 
+def ceiling_notes(ceiling: RunState, sheet: Sheet) -> list[str]:
+    """What a ceiling arm, which was told what the rubric rewards, says of the checks that it shares with a run."""
+    if not ceiling.sheet.case_numbers.keys() & sheet.case_numbers.keys():
+        return []
+    shared = {name: slots for name, slots in ceiling.sheet.by_check.items() if name in sheet.by_check}
+    low = [
+        name
+        for name, slots in shared.items()
+        if (slots & ceiling.fails).bit_count() >= max(1, (slots & ceiling.passes).bit_count())
+    ]
+    if low:
+        return [f"The ceiling arm {ceiling.name} fails {some(low)} at least half the time too: suspect the rubric."]
+    return [f"The ceiling arm {ceiling.name} mostly passes, so the rubric can be met."] * bool(shared)
+
+
 def why_empty(sheet: Sheet) -> str:
     trials, crashed = sheet.index.counts["trials"], sheet.index.counts["crashed"]
     if not trials:
@@ -41,5 +58,5 @@ def why_empty(sheet: Sheet) -> str:
     return (
         f"all {count(trials, 'trial')} crashed"
         if crashed == trials
-        else f"it has {count(trials, 'trial')} and no grades"
+        else f"it has {count(trials, 'trial')} and no grades (`rehear judge` can add them)"
     )

@@ -21,13 +21,15 @@ class Recount:
     """From the judge's values; None if the rows are not there."""
     final: Fraction | None
     agrees: bool | None
+    ends: tuple[Fraction, Fraction] | None
+    """What the review leaves possible."""
+    of_one_case: bool
     slots: Mask
 
 
-def matches(claimed: str, found: Fraction, whole: bool = False) -> bool:
-    """Whether a figure could have been rounded to the claim. A rate is taken to two places at least."""
-    places = min(max(len(claimed.partition(".")[2]), 0 if whole else 2), 9)
-    return abs(Fraction(claimed) - found) <= Fraction(1, 2 * 10**places)
+def leeway(claimed: str, least_places: int) -> Fraction:
+    """How far a figure can be from a claim, and still round to it."""
+    return Fraction(1, 2 * 10 ** min(max(len(claimed.partition(".")[2]), least_places), 9))
 
 
 def _credit(scale: Scale, value: str) -> Fraction:
@@ -79,6 +81,15 @@ def passing_trials(state: RunState) -> int:
     return sheet.index.counts["trials"] - sheet.index.counts["crashed"] - len(against)
 
 
+def _ends(state: RunState, figure: Figure, slots: Mask) -> tuple[Fraction, Fraction] | None:
+    if not slots & state.answers.settled:
+        return None
+    if not without(slots, state.answers.settled) and (final := _count(state, figure, slots)) is not None:
+        return final, final
+    pooled = figure.measure == "mean" or (figure.measure == "case_mean" and not state.sheet.whole.gaps)
+    return mean_of(state, slots, _credit).corrected.ends if pooled and not state.unknown & slots else None
+
+
 def recount(state: RunState) -> list[Recount]:
     found = []
     for figure in state.sheet.run.figures:
@@ -86,7 +97,17 @@ def recount(state: RunState) -> list[Recount]:
             continue
         slots = _slots(state, figure)
         rows = _count(state.unreviewed(), figure, slots)
-        whole = figure.measure in ("passes", "judgements", "passing_trials")
-        agrees = None if rows is None else matches(figure.value, rows, whole)
-        found.append(Recount(figure.name, claimed, rows, _count(state, figure, slots), agrees, slots))
+        agrees = None if rows is None else abs(claimed - rows) <= leeway(figure.value, 2)
+        found.append(
+            Recount(
+                figure.name,
+                claimed,
+                rows,
+                _count(state, figure, slots),
+                agrees,
+                _ends(state, figure, slots),
+                bool(figure.case),
+                slots,
+            )
+        )
     return found

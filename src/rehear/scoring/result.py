@@ -131,6 +131,8 @@ class Sample:
     redrawn: int
     passes: int
     fails: int
+    spot_check: bool
+    """Some fails are left unreviewed, to fit a budget."""
     fixed: bool
     reviewed_passes: int
     """How far the unbroken run of reviewed passes reaches."""
@@ -247,6 +249,7 @@ def sample_of(state: RunState, bound: Fraction = DEFAULT_BOUND) -> Sample:
         redrawn=draw.redrawn,
         passes=drawn.bit_count(),
         fails=(plan.sample & plan.frame.fails).bit_count(),
+        spot_check=state.is_partial,
         fixed=plan.is_fixed,
         reviewed_passes=reached.bit_count(),
         bound=bound,
@@ -366,7 +369,7 @@ def result_of(state: RunState, baseline: RunState | None, ledger: Ledger, curren
         },
         verdict=verdict_of(state, [gate.outcome for gate in gates]),
         judge_verdict=judge_verdict,
-        provisional=bool(state.open) or any(gate.provisional for gate in gates),
+        provisional=state.is_unfinished or any(gate.provisional for gate in gates),
         sample=sample_of(state),
         by_check=by("check"),
         by_label={key: by(key) for key in labels},

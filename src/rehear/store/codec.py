@@ -19,18 +19,28 @@ _COLUMNS = ("cell", "labelset", "repeat", "ends", "repeats")
 
 def mark_of(grade: Grade, check: int, trial: Trial) -> Mark:
     by_code = grade.kind == "code"
-    unfounded = (not by_code or bool(grade.quote)) and is_unfounded(grade, trial)
+    unfounded = grade.unfounded if trial.withheld else is_unfounded(grade, trial)
     return Mark(check, grade.judge, by_code, grade.value, grade.temperature, grade.noise, unfounded)
 
 
 def pack_head(trial: Trial, checks: Sequence[int]) -> str:
     """What an index needs, apart from the transcript so that building one reads little."""
     marks = [mark_of(grade, check, trial) for grade, check in zip(trial.grades, checks, strict=True)]
-    return to_json([trial.labels, trial.error[:200], trial.has_output, marks, trial.known, trial.rollup]).decode()
+    return to_json(
+        [
+            trial.labels,
+            trial.error[:200],
+            trial.has_output,
+            marks,
+            trial.known,
+            trial.rollup,
+            [check.name for check in trial.asks],
+        ]
+    ).decode()
 
 
 def unpack_head(row: int, case: str, repeat: int, evidence: str, packed: str) -> Head:
-    labels, error, has_output, marks, known, rollup = from_json(packed)
+    labels, error, has_output, marks, known, rollup, asks = from_json(packed)
     return Head(
         row,
         case,
@@ -42,6 +52,7 @@ def unpack_head(row: int, case: str, repeat: int, evidence: str, packed: str) ->
         list(map(Mark._make, marks)),
         known,
         rollup and Rollup.model_validate(rollup),
+        asks,
     )
 
 

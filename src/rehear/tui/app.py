@@ -8,9 +8,11 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from rehear.formats.table.guess import AmbiguousError
 from rehear.tui.deciding import Decider
 from rehear.tui.keys import Keymap
 from rehear.tui.screens.base import KeyScreen
+from rehear.tui.screens.mapping import MappingScreen
 from rehear.tui.screens.pages import PageScreen
 from rehear.tui.screens.review import ReviewScreen
 from rehear.tui.small_pages import help_page
@@ -59,6 +61,15 @@ class Shell(App[Any], inherit_bindings=False):
                 and (decides or hasattr(screen, f"do_{key.action}"))
             ):
                 yield SystemCommand(key.help, f"key: {self.keymap[key.action]}", partial(screen.command, key.action))
+
+
+class MappingApp(Shell):
+    def __init__(self, problem: AmbiguousError, keymap: Keymap | None = None, theme: str = "dark") -> None:
+        super().__init__(keymap, theme)
+        self._problem = problem
+
+    def get_default_screen(self) -> Screen[Any]:
+        return MappingScreen(self._problem)
 
 
 class Rehear(Shell):

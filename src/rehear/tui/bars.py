@@ -53,7 +53,7 @@ def header(session: Session, rulings: list[Ruling], width: int, styles: Styles) 
 def _standing(session: Session, rulings: list[Ruling], styles: Styles) -> list[Text]:
     """The result so far, from the fullest wording to the shortest."""
     state = session.state
-    provisional = bool(state.open) or any(ruling.provisional for ruling in rulings)
+    provisional = state.is_unfinished or any(ruling.provisional for ruling in rulings)
     tail = Text("provisional" if provisional else "final", styles["dim"])
     verdict = verdict_of(state, [ruling.outcome for ruling in rulings])
     if verdict is None:

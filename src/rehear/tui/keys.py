@@ -64,6 +64,8 @@ TABLE = [
         ("results", "r", "Results: gates, agreement, comparison, history"),
         ("extend", "+", "Sample more passes"),
         ("suspects", "!", "Queue the suspect passes"),
+        ("second_opinion", "S", "Ask a second judge about this judgement, in the background"),
+        ("write_back", "W", "Write the decisions back into the source, after a preview"),
         ("theme", "t", "Switch between dark and light"),
         ("palette", "ctrl+p", "Command palette"),
         ("help", "?", "Help"),

@@ -7,10 +7,11 @@ from typing import Any
 
 from rehear.formats.decision_file import DecisionRow
 from rehear.formats.policy_file import read_policy
+from rehear.model.errors import RehearError
 from rehear.model.records import Trial
 from rehear.scoring.as_json import report_json
 from rehear.scoring.result import RunResult
-from rehear.workspace import deciding, exchange, importing, reporting, sampling
+from rehear.workspace import deciding, exchange, importing, reporting, sampling, writing_back
 from rehear.workspace.store import Store
 
 AnyPath = str | os.PathLike[str]
@@ -116,6 +117,29 @@ class Workspace:
         """The result as `rehear report --json` gives it."""
         store = self.store
         return report_json([reporting.result(store, name) for name in reporting.chosen_runs(store, run)])
+
+    def write_back(self, source: AnyPath, output: AnyPath | None = None, *, in_place: bool = False) -> int:
+        """Write the decisions into a copy of a source, or into the source itself. Returns how many it holds."""
+        if (output is None) != in_place:
+            raise RehearError("Give an output or in_place=True, and not both.")
+        store = self.store
+        plan = writing_back.preview(store, Path(source))
+        return writing_back.write_back(store, plan, None if output is None else Path(output)).decisions
+
+    def publish(
+        self, output: AnyPath, *, run: str | None = None, key: AnyPath | None = None, transcripts: bool = True
+    ) -> None:
+        """Write a self-contained result, signed if an SSH key is given."""
+        from rehear.workspace.publishing import publish
+
+        store = self.store
+        publish(
+            store,
+            reporting.the_run(store, run, "Publishing"),
+            Path(output),
+            key=Path(key) if key else None,
+            transcripts=transcripts,
+        )
 
     def export(self, path: AnyPath) -> None:
         exchange.export(self.store, Path(path))

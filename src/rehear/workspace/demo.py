@@ -5,6 +5,7 @@ from pathlib import Path
 import rehear
 from rehear.workspace.importing import import_paths
 from rehear.workspace.sampling import sample
+from rehear.workspace.spot_checks import plan_spot_check
 from rehear.workspace.store import Store
 
 SUITES = ("insurance", "executive", "science")
@@ -23,3 +24,5 @@ def fill_demo(store: Store) -> None:
             store, [examples / "store" / f"{suite}.jsonl"], policy=examples / "evals" / suite / "policy.yaml"
         )
         sample(store, imported.runs, seed="demo")
+    vendor = list(import_paths(store, [examples / "store" / "vendor.jsonl"]).runs)
+    plan_spot_check(store, vendor, examples / "store" / "vendor-claims.yaml", "40")

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rehear.formats.files import json_lines, write_text
+from rehear.formats.atomic import write_text
+from rehear.formats.files import json_lines
 from rehear.formats.ledger_file import ledger_text, parse_ledger
 from rehear.model.ledger import Decision
+from rehear.workspace.importing import take_in_additions
 from rehear.workspace.sampling import conflicts, ensure_drawn
 from rehear.workspace.store import Store
 
@@ -32,6 +34,7 @@ def merge(store: Store, paths: list[Path]) -> Merged:
     known = {entry.id for entry in store.entries}
     new = [entry for entry in incoming.values() if entry.id not in known]
     store.append(new)
+    take_in_additions(store)
     items = [entry.item for entry in new if isinstance(entry, Decision)]
     here = {item for run in store.runs.values() for item in store.runs_file.slots(run.id, set(items))}
     return Merged(len(new), len(incoming) - len(new), sum(item not in here for item in items), conflicts(store))

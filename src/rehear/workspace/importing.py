@@ -4,6 +4,7 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from rehear.formats.discover import Found, discover
@@ -41,6 +42,7 @@ def import_paths(
 ) -> Imported:
     """With `verify`, a source that needs no work is a cue to look the runs file over for damage."""
     snapshot = read_policy(policy) if policy else None
+    store.read_ledger()
     general = snapshot or next((s for s in store.policies() if not s.policy.runs), None)
     discovery = discover(paths, {**(general.policy.map if general else {}), **(mapping or {})})
     if run is not None and (len(discovery.found) > 1 or not run.strip()):
@@ -98,6 +100,26 @@ def set_policy(store: Store, snapshot: PolicySnapshot) -> bool:
         store.ledger.append([snapshot.changed(replaces=tuple(known.id for known in earlier))])
     store.refresh()
     return True
+
+
+def take_in_additions(store: Store) -> None:
+    """Store again each run that has been given grades or canaries since it was imported."""
+    store.read_ledger()
+    file, additions = store.runs_file, store.additions
+    if all(stored.origin.additions == additions.count for stored in file.runs().values()):
+        return
+    with file.writing():
+        for name, stored in file.runs().items():
+            origin = stored.origin.model_copy(update={"additions": additions.count})
+            if not additions.concern(name, (head.evidence for head in file.heads(stored.id)), stored.origin.additions):
+                file.set_origin(stored.id, origin)
+                continue
+            writer = RunWriter(file, name)
+            for trial in chain(file.trials(stored.id), additions.canaries(name)):
+                writer.add(additions.graded(trial, name))
+            writer.index(stored.run)
+            writer.finish(stored.run, origin, stored.salt)
+    store.runs_changed()
 
 
 class _Harness:
@@ -170,7 +192,7 @@ class Importer:
     def write(self, records: Iterator[Run | Trial], origin: Origin, file: Path) -> list[str]:
         """Store a source's records, and return the source's names for its runs."""
         runs_file = self._store.runs_file
-        stored = runs_file.runs()
+        stored, additions = runs_file.runs(), self._store.additions
         runs: dict[str, Run] = {}
         writers: dict[str, RunWriter] = {}
         harnesses: dict[str, _Harness] = {}
@@ -182,7 +204,8 @@ class Importer:
                     name = self._name_for(record, origin, stored, taken, file)
                     writers[record.name], harnesses[record.name] = RunWriter(runs_file, name), _Harness()
                 continue
-            if not 0 <= record.repeat < 2**31 or not writers[record.run].add(record):
+            writer = writers[record.run]
+            if not 0 <= record.repeat < 2**31 or not writer.add(additions.graded(record, writer.name)):
                 raise InputError(
                     file,
                     "it is there twice, or its repeat is out of range",
@@ -195,10 +218,16 @@ class Importer:
             next(iter(writers.values())).name = f"{self._name}/{next(iter(writers))}"
         for key, writer in writers.items():
             run = runs[key].model_copy(update={"notes": tuple(dict.fromkeys(runs[key].notes + harnesses[key].notes()))})
+            for canary in additions.canaries(writer.name):
+                writer.add(additions.graded(canary, writer.name))
             writer.index(run)
             before = stored.get(writer.name)
             self.imported.runs[writer.name] = self._change(before, writer.id, origin) if before else "imported"
-            writer.finish(run, origin.model_copy(update={"key": key}), before.salt if before else secrets.token_hex(16))
+            writer.finish(
+                run,
+                origin.model_copy(update={"key": key, "additions": additions.count}),
+                before.salt if before else secrets.token_hex(16),
+            )
         return list(runs)
 
     def _name_for(self, run: Run, origin: Origin, stored: dict[str, StoredRun], taken: set[str], file: Path) -> str:

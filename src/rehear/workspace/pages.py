@@ -5,10 +5,11 @@ from collections.abc import Callable
 from rehear.present.agreement import judge_page, people_page
 from rehear.present.change import comparison_page, coverage_page, history_page
 from rehear.present.page import Page
+from rehear.present.spot_check import spot_check_page
 from rehear.present.verdict import verdict_page
 from rehear.scoring.compare import case_movements, compare
 from rehear.scoring.result import RunResult
-from rehear.workspace import reporting
+from rehear.workspace import reporting, spot_checks
 from rehear.workspace.store import Store
 
 
@@ -53,6 +54,7 @@ def tabs(store: Store, run: str) -> dict[str, Callable[[], Page]]:
         "Judge": (result.figures.judgements, lambda: judge_page(result)),
         "Compare": (pair, lambda: compared(store, *pair) if pair else []),
         "History": (pair and result.role == "scored", lambda: history_page(reporting.history(store, run))),
+        "Claims": (spot_checks.is_wanted(store, run), lambda: spot_check_page(spot_checks.spot_check(store, result))),
         "Rules": (result.coverage, lambda: coverage_page(result)),
         "People": (result.people.reviewers, lambda: people_page(result)),
     }

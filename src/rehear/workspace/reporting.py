@@ -10,7 +10,7 @@ from rehear.model.text import some
 from rehear.present.verdict import source_mismatches
 from rehear.review.lineup import review_order
 from rehear.scoring.history import Past, history_of
-from rehear.scoring.notes import notes_on, why_empty
+from rehear.scoring.notes import ceiling_notes, notes_on, why_empty
 from rehear.scoring.recount import recount
 from rehear.scoring.result import RunResult, result_of
 from rehear.workspace.sampling import conflicts, ensure_drawn
@@ -31,29 +31,33 @@ def result(store: Store, run: str, current: Mapping[str, str] | None = None) -> 
         with suppress(StoreError):
             ensure_drawn(store, [run])
     found = result_of(store.state(run), store.baseline(run), store.decisions_by_slot(run), current or {})
-    return replace(found, notes=[*found.notes, *conflicts(store)])
+    return replace(found, notes=[*found.notes, *conflicts(store), *_from_ceilings(store, run)])
 
 
-def run_to_check(store: Store, run: str | None) -> str:
-    """The one run whose verdict an exit code can stand for."""
+def _from_ceilings(store: Store, run: str) -> list[str]:
+    ceilings = [name for name, stored in store.runs.items() if stored.run.subject.get("arm") == "ceiling"]
+    return [note for name in ceilings for note in ceiling_notes(store.state(name), store.sheet(run))]
+
+
+def the_run(store: Store, run: str | None, asker: str) -> str:
+    """The one run that an exit code or a published result can stand for."""
     runs = chosen_runs(store, run)
     scored = [name for name in runs if store.run(name).run.role == "scored"] or runs
     candidates = [name for name in scored if not store.policy(name).is_baseline(name)] or scored
     if len(candidates) > 1:
-        raise RehearError(f"--check needs --run, as the store has several scored runs: {some(candidates, 10)}.")
+        raise RehearError(f"{asker} needs --run, as the store has several scored runs: {some(candidates, 10)}.")
     return candidates[0]
 
 
-def history(store: Store, run: str) -> list[Past]:
+def series(store: Store, run: str) -> list[str]:
     """The runs under the same policy that share a check with this one."""
     sheet = store.sheet(run)
-    related = [
-        name
-        for name in store.runs
-        if name == run
-        or (store.policy(name) is sheet.policy and store.sheet(name).by_check.keys() & sheet.by_check.keys())
-    ]
-    return history_of([(store.state(name), store.baseline(name)) for name in related])
+    alike = (name for name in store.runs if store.policy(name) == sheet.policy)
+    return [name for name in alike if name == run or store.sheet(name).by_check.keys() & sheet.by_check.keys()]
+
+
+def history(store: Store, run: str) -> list[Past]:
+    return history_of([(store.state(name), store.baseline(name)) for name in series(store, run)])
 
 
 def queue(store: Store, run: str | None = None) -> Iterator[dict[str, Any]]:

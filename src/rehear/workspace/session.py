@@ -40,6 +40,8 @@ class Session:
         self.shown: Shown | None = None
         """None once there is nothing left to do."""
         self.listing = Listing()
+        self.second_judge: tuple[str, str | None] | None = None
+        """The model to ask for second opinions, and its address."""
         self._blind, self._masked = blind, masked
         self._lister = Lister(store, share)
         self._anchor: int | None = None
@@ -145,7 +147,7 @@ class Session:
 
     def _reshow(self, renumbered: bool = False) -> None:
         slot = self.shown.slot if self.shown else None
-        if renumbered:
+        if renumbered and self._state.sheet.index.digest != self.store.sheet(self.run).index.digest:
             place = self.shown.place if self.shown else None
             sheet = self.store.sheet(self.run)
             slot = self._anchor = sheet.find(place.case, place.repeat, place.check) if place else None

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from rehear.model.errors import RehearError, StoreError
-from rehear.model.ledger import Decision, Draw, Entry, Place, PolicySnapshot, heads
+from rehear.model.ledger import AddedCanary, AddedGrade, ClaimSet, Decision, Draw, Entry, Place, PolicySnapshot, heads
 from rehear.model.policy import Policy
 from rehear.model.records import Trial
 from rehear.model.text import some, suggestion
+from rehear.review.additions import Additions
 from rehear.review.answers import Answers
 from rehear.review.resolve import resolve
 from rehear.review.sheet import Sheet
@@ -55,6 +56,7 @@ class Store:
         """The items that were decided at each place."""
         self.override: Policy | None = None
         """A policy to read the store under, in place of the stored ones."""
+        self.additions = Additions()
         self._touched: list[str] = []
         self._others: list[Entry] = []
         self._seq, self._runs_seen = 0, -1
@@ -63,7 +65,7 @@ class Store:
         self._slips: dict[str, tuple[RunState, RunState, tuple[int, int]]] = {}
         self._states: dict[str, tuple[RunState, RunState]] = {}
         try:
-            self._read_ledger()
+            self.read_ledger()
         except RehearError:
             self.close()
             raise
@@ -100,10 +102,10 @@ class Store:
 
     def refresh(self) -> bool:
         """Take in what has been written since. True if anything was."""
-        changed = self._read_ledger()
+        changed = self.read_ledger()
         return self._read_runs() or changed
 
-    def _read_ledger(self) -> bool:
+    def read_ledger(self) -> bool:
         entries, self._seq = self.ledger.since(self._seq)
         self.entries += entries
         for entry in entries:
@@ -111,6 +113,8 @@ class Store:
                 self.decisions[entry.item].append(entry)
                 self.items_at[entry.place].add(entry.item)
                 self._touched.append(entry.item)
+            elif isinstance(entry, AddedGrade | AddedCanary):
+                self.additions.take(entry)
             else:
                 self._others.append(entry)
         return bool(entries)
@@ -127,7 +131,7 @@ class Store:
 
     def append(self, entries: Iterable[Entry]) -> None:
         self.ledger.append(entries)
-        self._read_ledger()
+        self.read_ledger()
 
     # Runs, policies and draws
 
@@ -159,7 +163,10 @@ class Store:
         if self.override and (not self.override.runs or self.override.governs(run)):
             return self.override
         snapshot = self.snapshot(run)
-        return snapshot.policy if snapshot else _NO_POLICY
+        return snapshot.policy if snapshot else self.run(run).run.policy or _NO_POLICY
+
+    def claim_sets(self, run: str) -> list[ClaimSet]:
+        return heads(entry for entry in self._others if isinstance(entry, ClaimSet) and entry.run == run)
 
     def draws(self, run: str | None = None) -> list[Draw]:
         """The live draws: one for a run, unless stores that drew apart were merged. The first one counts."""
@@ -183,7 +190,11 @@ class Store:
     def _load(self, name: str) -> _Loaded:
         stored, policy = self.run(name), self.policy(name)
         loaded = self._loaded.get(name)
-        if loaded is None or loaded.id != stored.id or loaded.sheet.policy is not policy:
+        if (
+            loaded is None
+            or loaded.id != stored.id
+            or not (loaded.sheet.policy is policy or loaded.sheet.policy == policy)
+        ):
             loaded = self._loaded[name] = _Loaded(stored.id, Sheet(stored.run, self.runs_file.index(stored.id), policy))
         if loaded.caught_up < len(self._touched):
             sheet, changes = loaded.sheet, {}
@@ -214,7 +225,14 @@ class Store:
         return loaded.state
 
     def baseline_name(self, name: str) -> str | None:
-        baseline = self.policy(name).baseline_of(name)
+        policy, stored = self.policy(name), self.run(name)
+        baseline = policy.baseline_of(name)
+        if policy is stored.run.policy:
+            # A policy that came with its source knows the runs by their names there.
+            together = {
+                run.origin.key: other for other, run in self.runs.items() if run.origin.path == stored.origin.path
+            }
+            baseline = together.get(policy.baseline_of(stored.origin.key) or "")
         return baseline if baseline != name and baseline in self.runs else None
 
     def state(self, name: str) -> RunState:

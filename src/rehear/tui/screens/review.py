@@ -1,6 +1,7 @@
 """The review screen."""
 
 import time
+from pathlib import Path
 
 from rich.text import Text
 from textual import events
@@ -26,10 +27,11 @@ from rehear.tui.screens.pages import PageScreen
 from rehear.tui.widgets.lines import Band, Chosen, Lines
 from rehear.tui.widgets.queue import QueuePane
 from rehear.tui.widgets.transcript import TranscriptPane
-from rehear.workspace import pages
+from rehear.workspace import pages, writing_back
 from rehear.workspace.deciding import Action
 from rehear.workspace.filters import apply_filter
 from rehear.workspace.listing import Selection
+from rehear.workspace.second_opinion import second_opinion
 from rehear.workspace.session import Session
 
 _WIDE, _SMALLEST = 120, (40, 14)
@@ -447,6 +449,40 @@ class ReviewScreen(KeyScreen):
                 start=self._tab,
             )
         )
+
+    def do_write_back(self) -> None:
+        store = self.session.store
+        if self.session.figures_hidden:
+            raise RehearError("The preview would give the judge away. It opens when you have answered your queue.")
+        plan = writing_back.preview(store, Path(store.run(self.session.run).origin.path))
+
+        def submit(path: str) -> None:
+            written = writing_back.write_back(store, plan, Path(path or ".").expanduser())
+            self.say(" ".join([written.sentence, *plan.cautions]))
+
+        def returned(choice: object) -> None:
+            if choice:
+                self._ask(Prompt("Write a copy to", submit, before=str(writing_back.default_copy(plan.path))))
+
+        offer = [("write_back", "write a copy")]
+        self.app.push_screen(
+            PageScreen({"Write back": lambda: writing_back.preview_page(plan)}, passes_on=offer), returned
+        )
+
+    def do_second_opinion(self) -> None:
+        shown, judge = self.session.shown, self.session.second_judge
+        if judge is None:
+            raise RehearError("Name a model first: rehear review --judge MODEL [--api-base URL].")
+        if shown is None or shown.reading is None:
+            raise RehearError("A second opinion needs a judgement on view, with its judge shown.")
+
+        async def ask() -> None:
+            problem = await second_opinion(self.session.store.folder, shown.place.run, shown.item, *judge)
+            self.attempt(self._catch_up)
+            self.say(problem or f"{judge[0]} has answered on {shown.place.case}.", "warn" if problem else "accent")
+
+        self.run_worker(ask())
+        self.say(f"Asking {judge[0]}; carry on meanwhile.")
 
     def do_extend(self) -> None:
         message = self.session.extend_sample()

@@ -1,0 +1,1 @@
+"""A thin test bench: playing a suite against an agent."""

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+from rehear.cli.common import PATH, examples, json_option, open_store, print_json, print_page, run_option, store_option
+from rehear.cli.report import markdown_option
+
+
+@click.command("claims", epilog=examples("claims claims.yaml", "claims --run vendor --json"))
+@click.argument("file", required=False, type=PATH)
+@run_option
+@json_option
+@markdown_option
+@store_option
+def command(file: Path | None, run: str | None, as_json: bool, markdown: bool) -> None:
+    """Hold a vendor's claims against the rows and the review, and answer a buyer's questions.
+
+    FILE is stored in place of earlier claims. The source's own totals are always checked.
+    """
+    from rehear.present.spot_check import spot_check_page
+    from rehear.scoring.as_json import plain
+    from rehear.workspace import reporting, spot_checks
+
+    store = open_store()
+    runs = reporting.chosen_runs(store, run)
+    runs = (
+        spot_checks.store_claims(store, file, runs)
+        if file
+        else [r for r in runs if spot_checks.is_wanted(store, r)] or runs
+    )
+    checks = [spot_checks.spot_check(store, reporting.result(store, name)) for name in runs]
+    if as_json:
+        print_json({"runs": plain(checks)})
+    else:
+        print_page([section for check in checks for section in spot_check_page(check)], markdown)

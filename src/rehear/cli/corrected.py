@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import click
+
+from rehear.cli.common import PATH, examples, open_store, run_option, say, store_option
+from rehear.model.errors import RehearError
+
+
+@click.command("corrected", epilog=examples("corrected", "corrected --case pilot-report -o report.md"))
+@run_option
+@click.option("--case", help="Only this case.")
+@click.option("-o", "--output", type=PATH, metavar="FILE", help="Write it here.")
+@store_option
+def command(run: str | None, case: str | None, output: Path | None) -> None:
+    """Print each report with its reviewed claims corrected or deleted, and the tally."""
+    from rehear.formats.atomic import write_text
+    from rehear.workspace.corrections import corrected_reports
+    from rehear.workspace.reporting import chosen_runs
+
+    store = open_store()
+    reports = {
+        f"# {name}: {own}, repeat {repeat}": text
+        for name in chosen_runs(store, run)
+        for own, repeat, text in corrected_reports(store, name)
+        if case in (None, own)
+    }
+    if not reports:
+        raise RehearError("No such trial has claims. `rehear judge --split-claims` makes them.")
+    text = "\n".join(f"{title}\n\n" * (len(reports) > 1) + report for title, report in reports.items())
+    if output:
+        write_text(output, text)
+    say(f"Wrote {output}." if output else text.rstrip("\n"))

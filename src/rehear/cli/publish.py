@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import click
+
+from rehear.cli.common import PATH, examples, notice, open_store, run_option, say, store_option
+
+
+@click.command(
+    "publish",
+    epilog=examples("publish -o result.zip --key ~/.ssh/id_ed25519", "publish -o result.zip --run v7 --no-transcripts"),
+)
+@click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="The zip to write.")
+@click.option("--key", type=PATH, metavar="SSH_KEY", help="Sign with this SSH key.")
+@click.option(
+    "--no-transcripts", is_flag=True, help="Leave out transcripts and the judge's words, and keep their digests."
+)
+@run_option
+@store_option
+def command(output: Path, key: Path | None, no_transcripts: bool, run: str | None) -> None:
+    """Write a result that anyone can read and verify: data, decisions, figures and a web page."""
+    from rehear.workspace.publishing import publish
+    from rehear.workspace.reporting import the_run
+
+    store = open_store()
+    result = publish(store, the_run(store, run, "Publishing"), output, key=key, transcripts=not no_transcripts)
+    say(
+        f"Wrote {output}: {result.run}, {result.verdict or 'no gates'}, {'provisional' if result.provisional else 'final'}, {'signed' if key else 'unsigned'}."
+    )
+    if result.comparison:
+        notice(f"It holds the baseline {result.comparison.baseline} too, as a gate compares with it.")

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import click
+
+from rehear.cli.common import PATH, examples, notice, open_store, print_page, progress_bar, say, store_option
+
+
+@click.command(
+    "write-back",
+    epilog=examples(
+        "write-back run.eval -o reviewed.eval", "write-back results.csv --in-place", "write-back workspace/ --dry-run"
+    ),
+)
+@click.argument("source", type=PATH)
+@click.option("-o", "--output", type=PATH, metavar="COPY", help="Write a copy here.")
+@click.option("--in-place", is_flag=True, help="Replace the source, and keep a backup beside it.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
+@store_option
+def command(source: Path, output: Path | None, in_place: bool, dry_run: bool) -> None:
+    """Put the decisions into a source, in its own format, with its totals recomputed."""
+    from rehear.workspace.writing_back import preview, preview_page, write_back
+
+    if not dry_run and (output is None) != in_place:
+        raise click.UsageError("Give -o COPY or --in-place, and not both.")
+    store = open_store()
+    plan = preview(store, source)
+    if dry_run:
+        print_page(preview_page(plan))
+        return
+    with progress_bar() as progress:
+        written = write_back(store, plan, output, progress)
+    say(written.sentence)
+    for message in plan.cautions:
+        notice(message)

@@ -1,0 +1,1 @@
+"""Making grades: by a model, by code, and claim by claim."""
