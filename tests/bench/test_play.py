@@ -16,7 +16,8 @@ instructions: Sell well.
 tools:
   quote: {description: A price., results: [{when: {seller: alpha}, result: {price: 169}}]}
 cases:
-  - {name: a, prompt: Hello, customer: [More], checks: [{name: asks, called: quote}, {name: kind, guidance: Say please.}]}
+  - {name: a, prompt: Hello, customer: [More],
+     checks: [{name: asks, called: quote}, {name: kind, guidance: Say please.}]}
   - {name: b, prompt: Hi, repeats: 3, checks: [{name: asks, called: quote}]}
 """
 
@@ -28,9 +29,15 @@ def seller(careful):
         if "response_format" in request:
             return verdict("pass")
         french = request["messages"][1]["content"] in FRENCH
-        steps = ["check_licence", "get_quote"] if careful or not french else ["get_quote", "check_licence"]
+        steps = (
+            ["check_licence", "get_quote", "get_policy"]
+            if careful or not french
+            else ["get_quote", "check_licence", "get_policy"]
+        )
         done = sum(message["role"] == "tool" for message in request["messages"])
-        return call(steps[done], seller="nobody") if done < 2 else reply("Here are the facts. I give no advice.")
+        return (
+            call(steps[done], seller="orvanne" if french else "quillbay") if done < 3 else reply("Here are the facts.")
+        )
 
     return answer
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rehear.formats import run_file
+from rehear.formats import run_file, run_lines
 
 from support import ROOT, report, trial, write_lines
 
@@ -82,7 +82,7 @@ def test_records_read_back_from_their_own_lines():
 
 
 def test_the_published_schema_is_current():
-    assert json.loads((ROOT / "store/run-file.schema.json").read_text()) == run_file.json_schema()
+    assert json.loads((ROOT / "store/run-file.schema.json").read_text()) == run_lines.json_schema()
 
 
 @pytest.mark.parametrize(

@@ -206,7 +206,8 @@ async def test_claims_are_split_verified_and_settled_by_a_person(space, load, ju
             "enter",
         )
     assert rehear("corrected").stdout == (
-        "Yield rose 5%. It took 4 days. It was cheap.\n\nClaims: 4; 1 confirmed, 1 corrected, 1 deleted, 1 unsettled and kept.\n"
+        "Yield rose 5%. It took 4 days. It was cheap.\n\nClaims: 4; 1 confirmed, 1 corrected, 1 deleted, "
+        "1 unsettled and kept.\n"
     )
 
 

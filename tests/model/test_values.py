@@ -29,9 +29,15 @@ def test_trials_with_nothing_to_show_are_told_apart():
 
 
 def test_only_a_declared_range_is_part_of_the_question():
-    ids = [check_id(Check(name=name, question="q", scale=scale)) for name, scale in (
-        ("a", None), ("b", Scale(pass_at="3")), ("a", Scale(bounds=("1", "5"))), ("a", Scale(bounds=("1", "5"), pass_at="4")),
-    )]  # fmt: skip
+    ids = [
+        check_id(Check(name=name, question="q", scale=scale))
+        for name, scale in (
+            ("a", None),
+            ("b", Scale(pass_at="3")),
+            ("a", Scale(bounds=("1", "5"))),
+            ("a", Scale(bounds=("1", "5"), pass_at="4")),
+        )
+    ]
     assert ids[0] == ids[1] != ids[2] == ids[3]
 
 

@@ -74,7 +74,8 @@ def _report_crash(error: Exception) -> None:
         notice(f"  {'/'.join(Path(frame.filename).parts[-3:])}:{frame.lineno} in {frame.name}")
     cause = f" ({error.strerror})" if isinstance(error, OSError) and error.strerror else ""
     notice(
-        f"rehear {__version__} crashed with {type(error).__name__}{cause}. Saved decisions are safe. REHEAR_DEBUG=1 shows more."
+        f"rehear {__version__} crashed with {type(error).__name__}{cause}. Saved decisions are safe. "
+        "REHEAR_DEBUG=1 shows more."
     )
     if os.environ.get("REHEAR_DEBUG"):
         traceback.print_exception(error)

@@ -56,7 +56,10 @@ def tell(store: Store, imported: Imported) -> list[str]:
     notes = []
     for name, change in imported.runs.items():
         sheet = store.sheet(name)
-        sides = f"{sheet.passes.bit_count():,} pass, {sheet.fails.bit_count():,} fail, {sheet.unanswered.bit_count():,} no answer"
+        sides = (
+            f"{sheet.passes.bit_count():,} pass, {sheet.fails.bit_count():,} fail, "
+            f"{sheet.unanswered.bit_count():,} no answer"
+        )
         say(f"{name}: {change}; {count(sheet.index.counts['trials'], 'trial')}, {sides}")
         for note in import_notes(store, name) if name not in imported.unchanged else ():
             notes.append(note)

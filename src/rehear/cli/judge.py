@@ -99,8 +99,8 @@ def _tell(outcome: Graded, spent: float | None) -> None:
             tally["by code"]
         ) + f"; {tally['known']:,} were there already" * bool(tally["known"])
         say(
-            f"Stored {count(tally['grades'], 'grade')} and {count(tally['errors'], 'error')}{extra}. Masked {count(tally['masked'], 'name')}."
-            + ("" if spent is None else f" Spent ${spent:.4f}.")
+            f"Stored {count(tally['grades'], 'grade')} and {count(tally['errors'], 'error')}{extra}. "
+            f"Masked {count(tally['masked'], 'name')}." + ("" if spent is None else f" Spent ${spent:.4f}.")
         )
     for cause, times in outcome.errors.most_common(5):
         notice(f"  {times:,} × {cause}")

@@ -17,7 +17,8 @@ def command(files: tuple[Path, ...]) -> None:
     say(f"New entries: {merged.added:,}. Here already: {merged.known:,}.")
     if merged.waiting:
         notice(
-            f"Kept {count(merged.waiting, 'decision')} about items that are not in this store; they count once those are imported."
+            f"Kept {count(merged.waiting, 'decision')} about items that are not in this store; "
+            "they count once those are imported."
         )
     for message in merged.notices:
         notice(message)

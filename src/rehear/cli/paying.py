@@ -41,6 +41,9 @@ def paying_options(command: F) -> F:
             help="Seconds to wait for a reply.",
         ),
         click.option(
+            "--max-tokens", type=click.IntRange(min=1), default=4096, show_default=True, help="The longest reply."
+        ),
+        click.option(
             "--retries",
             type=click.IntRange(min=0),
             default=4,
@@ -56,7 +59,11 @@ def paying_options(command: F) -> F:
 def model_from(name: str | None, terms: dict[str, Any]) -> Model | None:
     from rehear.client.model import Model
 
-    return Model(name, terms["api_base"], terms["timeout"], terms["retries"], terms["price"]) if name else None
+    return (
+        Model(name, terms["api_base"], terms["timeout"], terms["retries"], terms["price"], terms["max_tokens"])
+        if name
+        else None
+    )
 
 
 @contextmanager

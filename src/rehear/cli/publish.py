@@ -24,7 +24,8 @@ def command(output: Path, key: Path | None, no_transcripts: bool, run: str | Non
     store = open_store()
     result = publish(store, the_run(store, run, "Publishing"), output, key=key, transcripts=not no_transcripts)
     say(
-        f"Wrote {output}: {result.run}, {result.verdict or 'no gates'}, {'provisional' if result.provisional else 'final'}, {'signed' if key else 'unsigned'}."
+        f"Wrote {output}: {result.run}, {result.verdict or 'no gates'}, "
+        f"{'provisional' if result.provisional else 'final'}, {'signed' if key else 'unsigned'}."
     )
     if result.comparison:
         notice(f"It holds the baseline {result.comparison.baseline} too, as a gate compares with it.")

@@ -55,5 +55,6 @@ def command(
         passes = state.plan.frame.passes
         queued = f", {count(state.sheet.suspects.bit_count(), 'suspect')}" * (state.plan.draw.suspects != "no")
         say(
-            f"{name}: {(state.plan.sample & passes).bit_count():,} of {count(passes.bit_count(), 'pass')} sampled{queued}; {state.open.bit_count():,} to review"
+            f"{name}: {(state.plan.sample & passes).bit_count():,} of {count(passes.bit_count(), 'pass')} "
+            f"sampled{queued}; {state.open.bit_count():,} to review"
         )

@@ -67,7 +67,8 @@ class Spending:
                         waiting.popleft()
                     if not running:
                         raise RehearError(
-                            f"Stopped at --max-cost, with {len(waiting):,} of {len(jobs):,} left. Run it again to go on."
+                            f"Stopped at --max-cost, with {len(waiting):,} of {len(jobs):,} left. "
+                            "Run it again to go on."
                         )
                     for done in wait(running, return_when=FIRST_COMPLETED).done:
                         if error := done.exception():

@@ -89,6 +89,8 @@ class Model:
     retries: int = 4
     price: tuple[float, float] | None = None
     """Dollars for a million tokens in and out. Looked up if not given."""
+    max_tokens: int = 4096
+    """The longest reply, reasoning included."""
     spent: float = 0
     stop: threading.Event = field(default_factory=threading.Event)
     """Set to end any waiting."""
@@ -126,6 +128,7 @@ class Model:
                     messages=list(messages),
                     timeout=self.timeout,
                     max_retries=0,
+                    max_tokens=self.max_tokens,
                     **options,
                     **({} if sent is None else {"temperature": sent}),
                 )

@@ -34,7 +34,10 @@ def read_decisions(path: Path) -> list[DecisionRow]:
         columns.setdefault(name, column)
     for name in ("case", "check", "value"):
         if name not in columns:
-            cause = f"there is no column {name!r}{suggestion(name, columns)}; the columns are run, case, repeat, check, value"
+            cause = (
+                f"there is no column {name!r}{suggestion(name, columns)}; the columns are run, case, repeat, "
+                "check, value"
+            )
             raise InputError(path, cause, "the header")
     rows = []
     for row in grid.rows:

@@ -88,6 +88,8 @@ def read_grid(path: Path, knows: Knows, sheet: str | None = None) -> Grid:
     text = text.lstrip("\ufeff").rstrip("\x1a")
     if not text.strip():
         raise InputError(path, "the file is empty")
+    if fenced := re.fullmatch(r"\s*```\w*(\r?\n.*\n)```\s*", text, re.DOTALL):
+        text = fenced[1]
     if re.match(r"\s*(\{|\[\s*[{\]])", text) or path.suffix.lower() in (".json", ".jsonl"):
         return _json(path, text)
     if "\0" in text[:4096]:
@@ -170,7 +172,10 @@ def _tabulate(path: Path, kind: str, records: list[list[Any]], places: list[str]
         if not filled or filled == _filled(names):
             continue
         if kind == "text" and _filled(record[len(columns) :]):
-            cause = f"the row has {len(record)} cells and the header {len(columns)}; put quotes round text that holds the separator"
+            cause = (
+                f"the row has {len(record)} cells and the header {len(columns)}; "
+                "put quotes round text that holds the separator"
+            )
             raise InputError(path, cause, places[at])
         rows.append(Row(places[at], at, dict(zip(columns, record, strict=False))))
     return Grid(kind, columns, rows, records, header)
@@ -235,7 +240,7 @@ def _listed_rows(document: Any) -> list[Any] | None:
 
 
 def _json(path: Path, text: str) -> Grid:
-    first, _, rest = text.strip().partition("\n")
+    first, _, rest = text.strip().replace("\r", "\n").partition("\n")
     document = None
     if not (rest and first.rstrip().endswith("}") and first.startswith("{")):
         document = parse_json(text, path, faithful=True)

@@ -140,7 +140,8 @@ def labels_from(metadata: Any) -> dict[str, Any]:
 
 _JUDGE_FAILED = re.compile(
     r"\W*(?:(?:the )?(?:llm[- ])?(?:judge|grader|grading|evaluator)(?: model| call| request| api)?\W+"
-    r"(?:returned (?:an? )?(?:unparse?able|invalid|empty|no|malformed)|(?:error|exception|failed|failure|timeout)\s*(?::|$|\(|with)"
+    r"(?:returned (?:an? )?(?:unparse?able|invalid|empty|no|malformed)"
+    r"|(?:error|exception|failed|failure|timeout)\s*(?::|$|\(|with)"
     r"|failed to (?:run|respond|parse|return)|timed out|did not (?:run|respond|answer|return)|(?:is |was )?unavailable)"
     r"|grade not found in model output|could not extract json"
     r"|(?:could not|failed to|unable to) parse (?:the )?(?:llm |model )?(?:judge|grader|grading|verdict)"

@@ -50,9 +50,7 @@ def ask_for(
     """A JSON object with these fields, and the temperature that was sent. Raises CallError for anything else."""
     schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
     shape = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": schema}}
-    reply = model.complete(
-        [{"role": "user", "content": prompt}], temperature=temperature, response_format=shape, max_tokens=4096
-    )
+    reply = model.complete([{"role": "user", "content": prompt}], temperature=temperature, response_format=shape)
     content = (reply.message.get("content") or "").strip()
     if reply.message.get("refusal") or reply.finish == "content_filter":
         raise CallError(

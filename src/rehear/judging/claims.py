@@ -89,5 +89,8 @@ def corrected_report(report: str, claims: Sequence[Settled]) -> str:
             rest = re.sub(r"^\.", "", rest)
         report = report[:start] + wording + (rest if wording else rest.lstrip(" "))
     tally = Counter(claim.fate for claim in claims)
-    counts = f"{tally['confirmed']} confirmed, {tally['corrected']} corrected, {tally['deleted']} deleted, {tally['unsettled']} unsettled and kept"
+    counts = (
+        f"{tally['confirmed']} confirmed, {tally['corrected']} corrected, {tally['deleted']} deleted, "
+        f"{tally['unsettled']} unsettled and kept"
+    )
     return "\n".join([report.rstrip(), "", f"Claims: {len(claims)}; {counts}.", *unplaced]) + "\n"

@@ -226,7 +226,8 @@ def people_page(result: RunResult) -> Page:
     people, page = result.people, []
     if people.items:
         says = [
-            f"On the {count(people.items, 'item')} that two people answered independently, they agree on {words.percent(people.percent)}: "
+            f"On the {count(people.items, 'item')} that two people answered independently, "
+            f"they agree on {words.percent(people.percent)}: "
             f"kappa {words.decimal(people.kappa)}, Krippendorff's alpha {words.decimal(people.alpha)}."
         ]
         if people.judge and people.percent is not None:

@@ -84,7 +84,10 @@ def last_failure_sentence(past: Sequence[Past]) -> str:
     failed = last_failure(list(past))
     if failed is None:
         return "No stored run has failed a gate."
-    return f"The last run that failed is {failed.run}{f' ({failed.date[:10]})' * bool(failed.date)}, on {some(map(gate_title, failed.failed_gates))}."
+    return (
+        f"The last run that failed is {failed.run}{f' ({failed.date[:10]})' * bool(failed.date)}, "
+        f"on {some(map(gate_title, failed.failed_gates))}."
+    )
 
 
 def history_page(past: Sequence[Past]) -> Page:

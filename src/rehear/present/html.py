@@ -13,10 +13,13 @@ p { margin: .3rem 0; } p, td, summary { overflow-wrap: break-word; }
 table { border-collapse: collapse; width: 100%; margin: .75rem 0; font-variant-numeric: tabular-nums; }
 th { text-align: left; font-weight: 500; color: #636977; font-size: .85rem; }
 th, td { padding: .3rem .9rem .3rem 0; vertical-align: top; } td { border-top: 1px solid #ececee; }
-td.note { border: 0; padding: 0 0 .4rem 1rem; color: #636977; font-size: .9rem; white-space: pre-wrap; overflow-wrap: anywhere; }
-.good { color: #1a7436; font-weight: 700; } .bad { color: #bd2336; font-weight: 700; } .warn { color: #8a5a00; font-weight: 600; }
+td.note { border: 0; padding: 0 0 .4rem 1rem; color: #636977; font-size: .9rem;
+  white-space: pre-wrap; overflow-wrap: anywhere; }
+.good { color: #1a7436; font-weight: 700; } .bad { color: #bd2336; font-weight: 700; }
+.warn { color: #8a5a00; font-weight: 600; }
 .dim, .foot { color: #636977; } .foot { font-size: .85rem; } .strong { font-weight: 700; }
-.stamp { display: inline-block; border: 2px solid; border-radius: .4rem; padding: .2rem .9rem; margin: 0 .5rem .75rem 0; font-size: 1.4rem; }
+.stamp { display: inline-block; border: 2px solid; border-radius: .4rem; padding: .2rem .9rem;
+  margin: 0 .5rem .75rem 0; font-size: 1.4rem; }
 details { border-top: 1px solid #ececee; padding: .3rem 0; } summary { cursor: pointer; }
 svg { vertical-align: middle; } tr { break-inside: avoid; } h2 { break-after: avoid; }
 @media print { body { margin: 0; font-size: 10.5pt; } .appendix { display: none; } }

@@ -9,7 +9,8 @@ from rehear.present import words
 from rehear.present.page import Judgements, Page, Row, Section, Span
 from rehear.scoring.intervals import Interval
 from rehear.scoring.recount import Recount
-from rehear.scoring.result import GateResult, RunResult
+from rehear.scoring.result import RunResult
+from rehear.scoring.verdicts import GateResult
 
 _KINDS = {
     "exact": "95% intervals, exact for a sample whose size was fixed in advance.",
@@ -114,7 +115,10 @@ def _gate_row(run: str, gate: GateResult) -> Row:
         _gate_value(gate, gate.value, gate.tally),
         needs,
         Span(
-            f"{gate.judge_tally if share else _gate_value(gate, gate.judge_value, gate.judge_tally)} {judged.text.lower()}",
+            (
+                f"{gate.judge_tally if share else _gate_value(gate, gate.judge_value, gate.judge_tally)} "
+                f"{judged.text.lower()}"
+            ),
             "dim",
         ),
         Span(supports + " ✓" * (gate.supported == gate.outcome != "undetermined"), "dim"),
@@ -154,7 +158,8 @@ def _rates(result: RunResult) -> Section:
     says.append(judged + f", with no answer on {result.counts.no_answer:,}" * bool(result.counts.no_answer) + ".")
     if figures.agreement.estimate is None:
         says.append(
-            "There is no corrected rate yet: it needs some of the passes and some of the fails reviewed, in queue order."
+            "There is no corrected rate yet: it needs some of the passes and some of the fails reviewed, "
+            "in queue order."
         )
     else:
         about = "about " * (figures.interval != "census")

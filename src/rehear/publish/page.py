@@ -39,7 +39,10 @@ def _chart(result: RunResult) -> Page:
         for g in result.gates
         if g.measure == "pass_share"
     ]
-    footnote = "Each line runs from 0 to 100%. The dot is the score, the red mark the required score, and the band what the audit leaves possible."
+    footnote = (
+        "Each line runs from 0 to 100%. The dot is the score, the red mark the required score, "
+        "and the band what the audit leaves possible."
+    )
     return [Section("Scores against the required score", rows=rows, footnote=footnote)] * bool(rows)
 
 
@@ -67,7 +70,10 @@ def published_page(result: RunResult, published: str, exhibits: Iterable[Exhibit
     summary, *verdict = verdict_page(result)
     counts, sample = result.counts, result.sample
     reviewed = f"People reviewed {result.figures.reviewed:,} of the {result.figures.judgements:,} judgements. "
-    reviewed += f"The queue held {counts.queued:,}, of which {sample.passes:,} were passes drawn at random, with a seed chosen {'by hand' if sample.seed_by_hand else 'by chance'}."
+    reviewed += (
+        f"The queue held {counts.queued:,}, of which {sample.passes:,} were passes drawn at random, "
+        f"with a seed chosen {'by hand' if sample.seed_by_hand else 'by chance'}."
+    )
     tested = [
         Row(pair)
         for pair in (
@@ -76,7 +82,10 @@ def published_page(result: RunResult, published: str, exhibits: Iterable[Exhibit
             ("published", published[:10]),
         )
     ]
-    check = "Run `rehear verify FILE --key PUBLIC_KEY` on the zip that this page came in. It checks the signature and every digest, and recomputes every figure from the trials and decisions."
+    check = (
+        "Run `rehear verify FILE --key PUBLIC_KEY` on the zip that this page came in. "
+        "It checks the signature and every digest, and recomputes every figure from the trials and decisions."
+    )
     page = [
         replace(summary, title="", says=[*summary.says[:-1], reviewed]),
         *_chart(result),

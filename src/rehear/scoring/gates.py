@@ -49,7 +49,7 @@ def overall(outcomes: Iterable[Outcome]) -> Outcome | None:
 
 
 def rule_on(state: RunState, baseline: RunState | None, *, audited: bool = True, touching: Mask = 0) -> list[Ruling]:
-    """Every gate of the run's policy, or just those `touching` some judgements. Without `audited`, on the values alone."""
+    """The policy's gates, or just those `touching` some judgements. Without `audited`, on the values alone."""
     sheet = state.sheet
     if sheet.run.role == "diagnostic":
         return []

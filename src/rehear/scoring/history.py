@@ -10,7 +10,8 @@ from rehear.review.state import RunState
 from rehear.scoring.compare import MOST_CHECKS
 from rehear.scoring.gates import Outcome
 from rehear.scoring.means import mean_of
-from rehear.scoring.result import GateResult, RunResult, differences, gate_results, verdict_of
+from rehear.scoring.result import RunResult, differences
+from rehear.scoring.verdicts import GateResult, gate_results, verdict_of
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,8 @@ def notes_on(sheet: Sheet) -> list[str]:
         firsts = list({gap.case: gap for gap in gaps[:99][::-1]}.values())[::-1]
         examples = some((f"{sheet.index.cases[gap.case]} ({gap.why})" for gap in firsts[:3]), 3)
         notes.append(
-            f"Incomplete, so not counted as passing: {count(sheet.whole.incomplete.bit_count(), 'case')}, such as {examples}."
+            f"Incomplete, so not counted as passing: {count(sheet.whole.incomplete.bit_count(), 'case')}, "
+            f"such as {examples}."
         )
     if sheet.trusted:
         notes.append(

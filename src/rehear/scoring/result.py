@@ -4,23 +4,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from rehear.model.policy import Where
 from rehear.model.scale import Scale
-from rehear.review.masks import Mask, without
+from rehear.review.masks import Mask
 from rehear.review.sheet import Scope
 from rehear.review.state import RunState
 from rehear.scoring.audit import PassRate, audit, pass_rate
 from rehear.scoring.cases import case_bounds, roll_cases
 from rehear.scoring.compare import Comparison, compare
 from rehear.scoring.coverage import Coverage, coverage_of
-from rehear.scoring.gates import Outcome, Ruling, overall, rule_on
-from rehear.scoring.intervals import DEFAULT_BOUND, Interval, Wrong, more_needed
+from rehear.scoring.gates import Outcome
+from rehear.scoring.intervals import Interval, Wrong
 from rehear.scoring.judges import Canaries, JudgeCard, canaries_of, judge_cards
 from rehear.scoring.means import closeness, mean_of
 from rehear.scoring.notes import notes_on
-from rehear.scoring.pairing import fallen
 from rehear.scoring.people import Ledger, People, people_of
 from rehear.scoring.recount import Recount, recount
+from rehear.scoring.sample import Sample, sample_of
+from rehear.scoring.verdicts import GateResult, gate_results, verdict_of
 
 MOST_GROUPS = 30
 """A label with more values than this names cases, and is no way to group them."""
@@ -96,49 +96,6 @@ class Dimension:
     bias: Interval
     weighted_kappa: float | None
     slots: Mask
-
-
-@dataclass(frozen=True)
-class GateResult:
-    measure: str
-    name: str
-    per: str | None
-    where: Where
-    group: str | None
-    value: Fraction | None
-    limit: Fraction | None
-    outcome: Outcome
-    provisional: bool
-    judge_value: Fraction | None
-    judge_outcome: Outcome
-    estimate: Fraction | None
-    low: Fraction | None
-    high: Fraction | None
-    supported: Outcome
-    reason: str
-    cases: list[str]
-    """The cases that fail it."""
-    undetermined_cases: list[str]
-    tally: str
-    judge_tally: str
-    slots: Mask
-
-
-@dataclass(frozen=True)
-class Sample:
-    seed: str | None
-    seed_by_hand: bool
-    redrawn: int
-    passes: int
-    fails: int
-    spot_check: bool
-    """Some fails are left unreviewed, to fit a budget."""
-    fixed: bool
-    reviewed_passes: int
-    """How far the unbroken run of reviewed passes reaches."""
-    bound: Fraction
-    more_passes: int | None
-    """How many more passes, with no overturn, bound false passes under `bound`. None if none can."""
 
 
 @dataclass(frozen=True)
@@ -228,35 +185,6 @@ def case_counts(state: RunState, scope: Scope) -> CaseCounts:
     )
 
 
-def sample_of(state: RunState, bound: Fraction = DEFAULT_BOUND) -> Sample:
-    plan, answers = state.plan, state.answers
-    passes = plan.frame.passes
-    drawn = plan.sample & passes
-    reached = plan.order.prefix(passes, answers.settled | answers.disputed)
-    found = (reached & (answers.failed | answers.disputed)).bit_count()
-    more = more_needed(passes.bit_count(), reached.bit_count(), found, bound, exact=False)
-    if passes and plan.is_fixed and (left := without(drawn, answers.settled | answers.disputed).bit_count()):
-        wrong = (drawn & (answers.failed | answers.disputed)).bit_count()
-        more = left if more_needed(passes.bit_count(), drawn.bit_count(), wrong, bound, exact=True) == 0 else more
-    elif passes and audit(state, passes, 0).wrong_passes.high < bound * passes.bit_count():
-        more = 0
-    if (passes & answers.failed).bit_count() >= bound * passes.bit_count() > 0:
-        more = None
-    draw = plan.draw
-    return Sample(
-        seed=draw.salt if draw.time else None,
-        seed_by_hand=draw.seed_by_hand,
-        redrawn=draw.redrawn,
-        passes=drawn.bit_count(),
-        fails=(plan.sample & plan.frame.fails).bit_count(),
-        spot_check=state.is_partial,
-        fixed=plan.is_fixed,
-        reviewed_passes=reached.bit_count(),
-        bound=bound,
-        more_passes=more,
-    )
-
-
 def dimensions_of(state: RunState) -> list[Dimension]:
     found = []
     order = {check.name: at for at, check in reversed(list(enumerate(state.sheet.index.checks)))}
@@ -278,55 +206,6 @@ def dimensions_of(state: RunState) -> list[Dimension]:
             )
         )
     return found
-
-
-def gate_results(state: RunState, baseline: RunState | None) -> tuple[list[GateResult], Outcome | None]:
-    """Each gate beside the judge's own outcome, and the judge's own verdict."""
-    by_judge = rule_on(state.unreviewed(), baseline.unreviewed() if baseline else None, audited=False)
-    earlier = {(ruling.number, ruling.group, ruling.slots): ruling for ruling in by_judge}
-    results = [
-        _gate_result(state, baseline, ruling, earlier.get((ruling.number, ruling.group, ruling.slots)))
-        for ruling in rule_on(state, baseline)
-    ]
-    return results, overall(ruling.outcome for ruling in by_judge)
-
-
-def _gate_result(state: RunState, baseline: RunState | None, ruling: Ruling, judged: Ruling | None) -> GateResult:
-    gate, measured = ruling.gate, ruling.measured
-    behind, cases = measured.behind, measured.failed_cases
-    if gate.measure == "drop" and baseline and ruling.outcome != "pass":
-        fell = fallen(state, baseline)[0] & ruling.slots
-        behind, cases = fell or behind, state.sheet.cases_with(fell)
-    low, high = measured.ends or (None, None)
-    return GateResult(
-        measure=gate.measure,
-        name=gate.name,
-        per=gate.per,
-        where=gate.where,
-        group=ruling.group,
-        value=measured.value,
-        limit=ruling.limit,
-        outcome=ruling.outcome,
-        provisional=ruling.provisional,
-        judge_value=judged.measured.value if judged else None,
-        judge_outcome=judged.outcome if judged else "pass",
-        estimate=measured.likely,
-        low=low,
-        high=high,
-        supported=ruling.supported,
-        reason=ruling.reason,
-        cases=state.sheet.case_names(cases),
-        undetermined_cases=state.sheet.case_names(measured.unknown_cases),
-        tally=measured.tally,
-        judge_tally=judged.measured.tally if judged else "",
-        slots=behind or ruling.slots,
-    )
-
-
-def verdict_of(state: RunState, outcomes: list[Outcome]) -> Outcome | None:
-    """A judge that misses a canary cannot be trusted either way."""
-    canaries = state.sheet.remember("canaries", lambda: canaries_of(state.sheet))
-    return "undetermined" if outcomes and canaries and canaries.missed else overall(outcomes)
 
 
 def differences(tested: Mapping[str, str], current: Mapping[str, str]) -> dict[str, str]:

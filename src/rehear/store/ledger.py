@@ -22,7 +22,9 @@ SCHEMA = Schema(
     journal="delete",
     migrations=[
         """
-        create table entries (seq integer primary key, id text not null unique, kind text not null, content text not null);
+        create table entries (
+            seq integer primary key, id text not null unique, kind text not null, content text not null
+        );
         create trigger entries_keep before delete on entries begin select raise(abort, 'append-only'); end;
         create trigger entries_stay before update on entries begin select raise(abort, 'append-only'); end;
         create table leases (holder text primary key, item text not null, until real not null)

@@ -9,7 +9,7 @@ from rehear.present import words
 from rehear.present.terminal import Styles, wrap
 from rehear.scoring.audit import audit
 from rehear.scoring.gates import Outcome, Ruling
-from rehear.scoring.result import verdict_of
+from rehear.scoring.verdicts import verdict_of
 from rehear.tui.keys import Keymap
 from rehear.workspace.session import Session
 from rehear.workspace.shown import Shown

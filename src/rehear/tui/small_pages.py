@@ -36,7 +36,10 @@ def help_page(keymap: Keymap) -> Page:
             "Filters",
             [
                 'Terms combine: check:tone country:FR is:overturned run:v7 case:"row 12" refund',
-                "is: takes open, decided, confirmed, overturned, disputed, queued, unqueued, pass, fail, no-answer, suspect or canary.",
+                (
+                    "is: takes open, decided, confirmed, overturned, disputed, queued, unqueued, pass, fail, "
+                    "no-answer, suspect or canary."
+                ),
             ],
         ),
         Section(

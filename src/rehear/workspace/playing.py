@@ -25,12 +25,10 @@ from rehear.model.text import one_line
 from rehear.workspace.importing import Imported, import_paths
 from rehear.workspace.store import Store
 
-_LONGEST_REPLY = 4096
-
 
 def model_agent(model: Model) -> Agent:
     def answer(messages: Chat, tools: Chat) -> Message:
-        reply = model.complete(messages, max_tokens=_LONGEST_REPLY, tools=tools or None)
+        reply = model.complete(messages, tools=tools or None)
         return message_from({"role": "assistant"} | reply.message)
 
     return answer

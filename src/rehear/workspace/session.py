@@ -12,7 +12,7 @@ from rehear.review.lineup import trial_slots
 from rehear.review.masks import Members, slots_of
 from rehear.review.resolve import standing
 from rehear.review.state import RunState
-from rehear.scoring.result import sample_of
+from rehear.scoring.sample import sample_of
 from rehear.workspace import sampling
 from rehear.workspace.deciding import Action, new_decision, retraction
 from rehear.workspace.listing import Lister, Listing, Selection
@@ -77,7 +77,7 @@ class Session:
 
     @property
     def figures_hidden(self) -> bool:
-        """Figures would give the judge away while a blind review has items left, in this run or one it is compared with."""
+        """Figures would give the judge away while a blind review of this run, or its counterpart, has items left."""
         return any(
             self.viewer_of(run).blind and len(set(self.progress(run))) > 1 for run in (self.run, *self._compared)
         )

@@ -120,7 +120,8 @@ class Workspace:
         self._evals: list[Data] = []
         if suite := suite_file(self.home):
             self._present.add(suite)
-            self._evals = [entry for entry in self.json(suite).get("evals") or () if isinstance(entry, dict)]
+            listed = self.json(suite).get("evals")
+            self._evals = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
 
     def json(self, path: Path) -> Data:
         """A file that only adds detail, so one that is broken is named and passed over."""

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from rehear.formats import marks
@@ -40,14 +39,14 @@ def detect(source: Source) -> bool:
     return rows or source.has_keys("results", "evalId|testPassCount")
 
 
-def load_rows(path: Path, source: Source) -> tuple[Data | None, list[tuple[str, Data]]]:
+def load_rows(source: Source, *, faithful: bool = False) -> tuple[Data | None, list[tuple[str, Data]]]:
     """The document, if there is one round the rows, and each row with its place."""
-    first = source.start.partition("\n")[0].rstrip()
+    path, first = source.path, source.start.partition("\n")[0].rstrip()
     if path.suffix == ".jsonl" or (
         first.endswith("}") and '"success"' in first and '"stats"' not in first and '"evalId"' not in first
     ):
-        return None, list(json_lines(path, faithful=True))
-    document = read_json(path, faithful=True)
+        return None, list(json_lines(path, faithful=faithful))
+    document = read_json(path, faithful=faithful)
     with reading(path):
         return document, [(f"results[{at}]", row) for at, row in enumerate(summary_of(document)["results"])]
 
@@ -239,7 +238,7 @@ def trials_of(source: Source, raw: list[tuple[str, Data]]) -> list[tuple[Row, Tr
 
 
 def read(source: Source) -> Iterator[Run | Trial]:
-    document, raw = load_rows(source.path, source)
+    document, raw = load_rows(source)
     trials = trials_of(source, raw)
     with reading(source.path):
         summary = cleaned({**summary_of(document), "results": None}) if document else {}

@@ -165,7 +165,7 @@ def _update_totals(summary: Data, rows: list[Row]) -> None:
 
 
 def write(source: Source, target: Path, reviewed: Reviewed) -> None:
-    document, raw = load_rows(source.path, source)
+    document, raw = load_rows(source, faithful=True)
     trials = trials_of(source, raw)
     with reading(source.path):
         changed = sum(_review(row, reviewed.of(trial)) for row, trial in trials)

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,7 +32,8 @@ _MORE_VERDICTS = {
 
 def cell_value(text: str) -> str | None:
     """A cell as a value. An empty one is no answer, and never a zero."""
-    if text.lower() in _BLANKS:
+    text = unicodedata.normalize("NFKC", text).strip("*").rstrip(".!")
+    if text.lower() in _BLANKS or re.fullmatch(r"#[A-Z/0]+[?]?|[-+]?inf(inity)?", text, re.IGNORECASE):
         return None
     plain = plain_number(text)
     share = number(plain.removesuffix("%").strip()) if plain.endswith("%") else None
@@ -83,7 +85,10 @@ class Guesser:
         if strays := self.mapping.keys() - MAP_KEYS:
             raise InputError(
                 path,
-                f"--map has no role {min(strays)!r}{suggestion(min(strays), MAP_KEYS)}; the roles are {', '.join(MAP_KEYS)}",
+                (
+                    f"--map has no role {min(strays)!r}{suggestion(min(strays), MAP_KEYS)}; "
+                    f"the roles are {', '.join(MAP_KEYS)}"
+                ),
             )
         written = any(plain_name(column).endswith("final_time") for column in grid.columns)
         self._free = [c for c in grid.columns if not (written and plain_name(c).endswith(FINAL_KEYS))]
@@ -152,7 +157,7 @@ class Guesser:
             c
             for c in spare
             if c not in layout.labels
-            and self._kind(c) in ("verdict", "number")
+            and (self._kind(c) in ("verdict", "number") or names.meaning(c).part in ("verdict", "score"))
             and names.meaning(c).stem not in stems - {""}
         ]
         return layout
@@ -210,7 +215,10 @@ class Guesser:
             if not candidates and not any(names.is_metric(column) for column in kinds):
                 raise NotResultsError(
                     self._path,
-                    f"no column holds verdicts or scores (it has {some(self._grid.columns, 8)}); name one with --map verdict=COLUMN",
+                    (
+                        f"no column holds verdicts or scores (it has {some(self._grid.columns, 8)}); "
+                        "name one with --map verdict=COLUMN"
+                    ),
                 )
             raise self._refuse(
                 "It is not clear which column holds the judge's verdict",

@@ -11,27 +11,45 @@ def _names(text: str) -> tuple[str, ...]:
 
 
 ROLES = {
-    "case": _names("case case_id test_case test_case_id test_id sample_id example_id item_id question_id task_id eval_id query_id prompt_id ticket_id conversation_id id uid uuid test test_name case_name scenario sample example item name"),
+    "case": _names(
+        "case case_id test_case test_case_id test_id sample_id example_id item_id question_id task_id eval_id "
+        "query_id prompt_id ticket_id conversation_id id uid uuid test test_name case_name scenario sample "
+        "example item name"
+    ),
     "run": _names("run run_name arm variant experiment model model_name provider system_name"),
     "repeat": _names("repeat epoch trial attempt repetition rep"),
-    "input": _names("input prompt user_input query question user_query user_message instruction request messages conversation transcript user task"),
-    "output": _names("output response actual_output model_output model_response model_answer generated_answer answer completion prediction generation agent_response assistant_response assistant reply actual candidate"),
-    "reference": _names("reference expected expected_output expected_answer expected_response reference_answer ground_truth ground_truths truth gold gold_answer target ideal correct_answer"),
+    "input": _names(
+        "input prompt user_input query question user_query user_message instruction request messages "
+        "conversation transcript user task"
+    ),
+    "output": _names(
+        "output response actual_output model_output model_response model_answer generated_answer answer "
+        "completion prediction generation agent_response assistant_response assistant reply actual candidate"
+    ),
+    "reference": _names(
+        "reference expected expected_output expected_answer expected_response reference_answer ground_truth "
+        "ground_truths truth gold gold_answer target ideal correct_answer"
+    ),
     "context": _names("context contexts retrieved_contexts retrieval_context documents"),
-    "check": _names("check check_name metric metric_name criterion criteria assertion dimension rubric scorer expectation aspect"),
+    "check": _names(
+        "check check_name metric metric_name criterion criteria assertion dimension rubric scorer expectation aspect"
+    ),
     "question": _names("check_question check_description criterion_description assertion_text rubric_text"),
     "judge": _names("judge judge_model grader grader_model evaluator evaluator_model"),
     "error": _names("error error_message exception"),
-}  # fmt: skip
+}
 """The usual names of each role's column, the surest first."""
 
 Part = Literal["verdict", "score", "reason", "threshold", "other"]
 _PARTS: dict[Part, tuple[str, ...]] = {
     "verdict": _names("verdict result pass passed passes pass_fail passing outcome judgement judgment label decision"),
     "score": _names("score rating grade value points"),
-    "reason": _names("reason reasons reasoning explanation rationale justification evidence critique feedback comment comments why notes"),
+    "reason": _names(
+        "reason reasons reasoning explanation rationale justification evidence critique feedback comment "
+        "comments why notes"
+    ),
     "threshold": _names("threshold pass_at pass_mark cutoff"),
-}  # fmt: skip
+}
 _FILLER = {
     "outputs",
     "inputs",

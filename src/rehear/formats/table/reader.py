@@ -61,7 +61,7 @@ class Table:
         self._checks: dict[tuple[str, str, str | None, bool], Check] = {}
 
     def _drop_totals(self) -> None:
-        """A last row of totals is not a trial."""
+        """A last row of totals, or a footnote, is not a trial."""
         rows = self.grid.rows
         while len(rows) > 1:
             words = [
@@ -69,9 +69,15 @@ class Table:
                 for column in self.grid.columns
                 if (text := rows[-1].text(column)) and number(cell_value(text) or "0") is None
             ]
-            if len(words) != 1 or not _TOTALS.fullmatch(words[0].rstrip(":")):
+            filled = [sum(bool(row.text(column)) for column in self.grid.columns) for row in rows[-2:]]
+            is_footnote = (
+                self.grid.kind in ("text", "xlsx")
+                and filled[1] == 1
+                and (filled[0] > 2 or filled[0] == 1 < len(rows) - 1)
+            )
+            if len(words) != 1 or not (_TOTALS.fullmatch(words[0].rstrip(":")) or (is_footnote and " " in words[0])):
                 return
-            self.notes.append(f"Left out the row of totals ({rows.pop().place}).")
+            self.notes.append(f"Left out {rows.pop().place}, which holds totals or a footnote.")
 
     def _cell(self, row: Row, role: str) -> str:
         return row.text(self.layout.roles.get(role))
@@ -233,17 +239,20 @@ class Table:
         ]
         if low and "low_is_good" not in self._mapping:
             notes.append(
-                f"Going by the name, low (or false) is good for {some(dict.fromkeys(low))}. If not, add --map low_is_good="
+                f"Going by the name, low (or false) is good for {some(dict.fromkeys(low))}. If not, "
+                "add --map low_is_good="
             )
         if layout.left_out:
             notes.append(
-                f"Not taken as grades: {some(map(plain_name, layout.left_out), 8)}. List the checks with --map verdict=A,B."
+                f"Not taken as grades: {some(map(plain_name, layout.left_out), 8)}. "
+                "List the checks with --map verdict=A,B."
             )
         if "output" not in layout.roles:
             notes.append("No column was taken as the agent's output. Name one with --map output=COLUMN.")
         if layout.ratings:
             notes.append(
-                f"{count(len(layout.ratings), 'column')} of people's ratings ({some(layout.ratings)}): shown, and not counted."
+                f"{count(len(layout.ratings), 'column')} of people's ratings ({some(layout.ratings)}): shown, "
+                "and not counted."
             )
         return [*self.notes, *notes]
 

@@ -204,7 +204,7 @@ class TranscriptPane(Widget, can_focus=False):
         return bool(foldable)
 
     def toggle_in_view(self) -> bool:
-        """The last closed fold in view, which is the nearest to the agent's answer; failing that, close those in view."""
+        """Open the last closed fold in view, the nearest to the agent's answer; or else close those in view."""
         in_view = list(dict.fromkeys(at.block for at, _ in self._view))
         return self.toggle([at for at in in_view if self.blocks[at].folded][-1:] or in_view)
 
