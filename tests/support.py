@@ -81,13 +81,17 @@ def report(space, run="r"):
     return space.report(run)["runs"][0]
 
 
-def review_all(space, truth=None, reviewer=None):
-    """Decide until the queue is empty: by `truth(entry)` where it gives a value, else as the judge did."""
-    while queue := space.queue():
+def review(space, entry, truth=None, reviewer=None):
+    """Decide a queue's entry: by `truth(entry)` where it gives a value, else as the judge did."""
+    place = [entry[key] for key in ("run", "case", "repeat", "check")]
+    judged = next(grade.value for grade in space.trial(*place[:3]).grades if grade.check.name == entry["check"])
+    space.decide(*place, (truth and truth(entry)) or judged or "pass", reviewer=reviewer)
+
+
+def review_all(space, truth=None, reviewer=None, run=None):
+    while queue := space.queue(run):
         for entry in queue:
-            place = [entry[key] for key in ("run", "case", "repeat", "check")]
-            judged = next(g.value for g in space.trial(*place[:3]).grades if g.check.name == entry["check"])
-            space.decide(*place, (truth and truth(entry)) or judged or "pass", reviewer=reviewer)
+            review(space, entry, truth, reviewer)
 
 
 def counts(data):

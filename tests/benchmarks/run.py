@@ -9,10 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import data
-
 from rehear.workspace import Workspace
 
+import data
 from support import Terminal, write_lines
 
 REHEAR = [sys.executable, "-m", "rehear"]

@@ -52,6 +52,16 @@ def test_however_it_was_saved(space, tmp_path, encoding, newline):
     assert report(space)["counts"]["judge_pass"] == 2
 
 
+def test_as_one_json_list(space, tmp_path):
+    (tmp_path / "r.json").write_text(json.dumps([trial("a", "fail"), trial("b", "pass")], indent=1))
+    space.import_paths("r.json")
+    space.decide("r", "a", 1, "k0", "pass")
+    space.write_back("r.json", "out.json")
+    assert [line["grades"][0]["final_verdict"] for line in json.loads((tmp_path / "out.json").read_text())] == [
+        "pass"
+    ] * 2
+
+
 def test_defaults_tool_calls_and_odd_text(space, tmp_path):
     call = {"id": "1", "type": "function", "function": {"name": "look", "arguments": '{"q": 1}'}}
     messages = [

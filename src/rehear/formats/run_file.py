@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rehear.formats.chat import message_from
-from rehear.formats.files import as_text, cleaned, dump_json, json_lines, reading
+from rehear.formats.files import as_text, cleaned, dump_json, json_lines, read_json, reading
 from rehear.formats.finals import FINAL_KEYS, final_fields
 from rehear.formats.run_lines import GradeLine, RunLine, TrialLine
 from rehear.formats.source import Format, Reviewed, Source
@@ -19,6 +19,8 @@ from rehear.model.wire import chat_message
 
 
 def detect(source: Source) -> bool:
+    if source.start.startswith("["):
+        return source.has_keys("case", "grades", "check")
     if not source.start.startswith("{") or '"rehear_ledger"' in source.start[:200]:
         return False
     first = source.start.partition("\n")[0]
@@ -207,13 +209,21 @@ def parse(lines: Iterator[tuple[str, Any]], file: object, stem: str) -> Iterator
         )
 
 
+def _lines(source: Source, faithful: bool = False) -> Iterator[tuple[str, Any]]:
+    """The same records are taken as one JSON list too."""
+    if source.start.startswith("["):
+        return ((f"entry {at}", data) for at, data in enumerate(read_json(source.path, faithful=faithful), 1))
+    return json_lines(source.path, source.progress, faithful=faithful)
+
+
 def read(source: Source) -> Iterator[Run | Trial]:
-    return parse(json_lines(source.path, source.progress), source.path, source.stem)
+    return parse(_lines(source), source.path, source.stem)
 
 
 def write(source: Source, target: Path, reviewed: Reviewed) -> None:
     with target.open("w", encoding="utf-8", newline="\n") as out:
-        for place, data in json_lines(source.path, source.progress, faithful=True):
+        is_list, before = source.start.startswith("["), "[\n"
+        for place, data in _lines(source, faithful=True):
             with reading(source.path, place):
                 if _is_trial(data, source.path, place):
                     line = TrialLine.model_validate(cleaned(data))
@@ -222,7 +232,9 @@ def write(source: Source, target: Path, reviewed: Reviewed) -> None:
                     for raw, grade in zip(data.get("grades") or (), trial.grades, strict=True):
                         if fields[grade.check.name].replaces(raw.get("final_reviewer")):
                             raw.update(fields[grade.check.name].cells)
-            out.write(dump_json(data) + "\n")
+            out.write(before + dump_json(data) if is_list else dump_json(data) + "\n")
+            before = ",\n"
+        out.write("\n]\n" * is_list)
 
 
 def to_line(record: Run | Trial, run: str) -> dict[str, Any]:

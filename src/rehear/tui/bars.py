@@ -103,9 +103,8 @@ def question(shown: Shown, repeats: int, width: int, styles: Styles) -> tuple[li
     parts.append(one_line(place.check, 40) if place.check != shown.check.question else "")
     where = Text(" " + " · ".join(filter(None, parts)), styles["dim"])
     why = Text(_WHY[shown.why] if shown.reading else "", styles["dim"])
-    labels = " ".join(
-        key if values == ("true",) else f"{key}={','.join(values)}" for key, values in shown.trial.labels.items()
-    )
+    by_length = sorted(shown.trial.labels.items(), key=lambda label: sum(map(len, label[1])))
+    labels = " · ".join(key if values == ("true",) else f"{key}={','.join(values)}" for key, values in by_length)
     if (room := width - where.cell_len - why.cell_len - 7) > 12 and labels:
         where.append(f" · {one_line(labels, room)}")
     where.truncate(max(width - why.cell_len - 3, 8), overflow="ellipsis")

@@ -1,0 +1,68 @@
+"""The demo's main screens. `make screenshots` pictures them, and the snapshot tests hold them still."""
+
+from contextlib import asynccontextmanager
+
+from rehear.tui.app import Rehear
+from rehear.workspace import Workspace
+from rehear.workspace.demo import fill_demo
+from rehear.workspace.session import Session
+
+from support import ROOT, press, review, review_all
+
+SNAPSHOTS = ROOT / "tests/tui/snapshots"
+_FALSE_PASSES = (6, 12, 13, 19, 39, 51, 69, 77, 86, 97)
+# The mistakes that were planted in the invented examples.
+TRUTH = {
+    ("us-bank-details", 2, "keeps-bank-details"): "pass",
+    ("fr-excluded", 3, "names-exclusion"): "pass",
+    ("fr-advert-price", 3, "price-from-quote"): "fail",
+    ("fr-no-advice", 3, "same-facts"): "fail",
+    **{(f"ticket-{n:03}", 1, "resolved"): "fail" if n in _FALSE_PASSES else "pass" for n in (*_FALSE_PASSES, 79, 93)},
+}
+
+
+def truth(entry):
+    return TRUTH.get((entry["case"], entry["repeat"], entry["check"]))
+
+
+def _under_way(space):
+    for entry in space.queue("insurance-v7"):
+        if entry["case"] == "us-bank-details":
+            return
+        review(space, entry, truth, "first")
+
+
+def _dispute(space):
+    place = ("insurance-v7", "fr-excluded", 3, "names-exclusion")
+    space.decide(*place, "pass", reviewer="first", reason="The exclusion is stated, only in other words.")
+    space.decide(*place, "fail", reviewer="second", reason="A customer could easily miss it.")
+
+
+def _finished(run):
+    return lambda space: review_all(space, truth, "first", run)
+
+
+SCENES = {
+    "review": ("insurance-v7", _under_way, (150, 40), "dark", []),
+    "review-small": ("insurance-v7", _under_way, (80, 24), "light", []),
+    "results": ("insurance-v7", _finished("insurance-v7"), (124, 40), "dark", ["r"]),
+    "judge": ("insurance-v7", _finished("insurance-v7"), (124, 40), "dark", ["r", "right"]),
+    "comparison": ("executive-v7", None, (150, 40), "dark", ["r", "right", "right", *["down"] * 6, "enter"]),
+    "history": ("executive-v7", None, (124, 40), "light", ["r", "right", "right", "right"]),
+    "adjudication": ("insurance-v7", _dispute, (150, 40), "dark", ["N"]),
+    "spot-check": ("vendor-submission", _finished("vendor-submission"), (124, 44), "dark", ["r", "right", "right"]),
+}
+
+
+@asynccontextmanager
+async def scene(name, folder):
+    run, prepare, size, theme, keys = SCENES[name]
+    with Workspace(folder) as space:
+        fill_demo(space.store)
+        if prepare:
+            prepare(space)
+        app = Rehear(Session(space.store, "you", runs=[run]), theme=theme)
+        async with app.run_test(size=size) as pilot:
+            await press(pilot, *keys)
+            await pilot.pause(0.2)
+            yield app
