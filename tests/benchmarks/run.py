@@ -12,7 +12,7 @@ from pathlib import Path
 from rehear.workspace import Workspace
 
 import data
-from support import Terminal, write_lines
+from support import ROOT, Terminal, write_lines
 
 REHEAR = [sys.executable, "-m", "rehear"]
 SIZE = (160, 48)
@@ -157,6 +157,9 @@ if __name__ == "__main__":
     print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
     row("Work", "rehear", "Beside it")
     row("---", "---", "---")
+    # An installed package has its bytecode.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    subprocess.run([sys.executable, "-m", "compileall", "-q", ROOT / "src"], check=True)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in sys.argv[1:] or ("inspect", "scale", "transcripts", "startup"):

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from rehear.model.errors import RehearError
+from rehear.workspace.session import Session
 
 from support import report, review_all, score, trial, write_lines
 
@@ -78,6 +79,7 @@ def test_a_decision_does_not_follow_a_changed_transcript_or_question(space, load
         ]
     )
     assert sorted(cases(space, "fail")) == ["a", "b"]
+    assert [hint.value for hint in Session(space.store, "me").shown.hints] == ["fail"]
 
 
 def test_a_new_pass_line_rereads_old_scores(space, load):
@@ -156,6 +158,17 @@ def test_the_same_content_changes_nothing_and_two_sources_never_share_a_run(spac
     assert rehear("import", "b", "a").stdout.count("unchanged") == 2
     write_lines(tmp_path / "b/out.jsonl", [{**trial("z", "pass"), "run": None}])
     assert "b/out: replaced (1 judgement new or changed, 1 gone)" in rehear("import", "b").stdout
+
+
+def test_a_name_for_several_runs_is_their_prefix_and_strays_are_skipped(space, tmp_path, rehear):
+    write_lines(tmp_path / "in/two.jsonl", [{**trial("c", "fail", run=run), "messages": []} for run in "ab"])
+    assert space.import_paths("in/two.jsonl", run="x") == ["x/a", "x/b"]
+    space.decide("x/a", "c", 1, "k0", "pass")
+    assert (space.write_back("in/two.jsonl", "out.jsonl"), len(space.queue())) == (1, 1)
+    write_lines(tmp_path / "in/logs.json", [{"a.eval": {"eval": {"task": "t", "task_id": "1"}}}])
+    write_lines(tmp_path / "in/summary.json", [{"name": "nightly", "score": 0.9}])
+    told = rehear("import", "in").stderr
+    assert (space.runs(), "logs.json" in told, "summary.json" in told) == (["x/a", "x/b"], True, True)
 
 
 def test_an_import_is_all_or_nothing(space, load, tmp_path):

@@ -45,6 +45,7 @@ def command(
     from rehear.present.change import ranking_page
     from rehear.scoring.as_json import report_json
     from rehear.workspace import reporting
+    from rehear.workspace.importing import unclaimed
     from rehear.workspace.pages import report_page
 
     if as_json and markdown:
@@ -53,6 +54,8 @@ def command(
     store.override = read_policy(policy).policy if policy else None
     checked = reporting.the_run(store, run, "--check") if check else None
     results = {name: reporting.result(store, name, subject) for name in reporting.chosen_runs(store, run)}
+    for message in unclaimed(store.override, results) if store.override else ():
+        notice(message)
     if as_json:
         print_json(report_json(list(results.values())))
     else:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import gc
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -148,6 +149,8 @@ def sit(session: Session, theme: str | None, greeting: str = "") -> None:
     from rehear.tui.small_pages import closing_page
 
     usual_theme, keymap = load_settings()
+    # What is loaded by now stays, and looking it all over for garbage would stall a key press.
+    gc.freeze()
     try:
         Rehear(session, keymap, theme or usual_theme, greeting).run_to_end()
     finally:

@@ -14,8 +14,6 @@ from rehear.model.errors import InputError
 class Found(NamedTuple):
     format: Format
     source: Source
-    named: bool
-    """The user named this very file, so it may not be skipped."""
 
 
 @dataclass
@@ -33,7 +31,7 @@ def discover(paths: list[Path], mapping: Mapping[str, str]) -> Discovery:
                 continue
             if not path.stat().st_size or not Source(path).start:
                 raise InputError(path, "the file is empty")
-        found = _recognise(path, mapping, named=True)
+        found = _recognise(path, mapping, searched=False)
         if found is None:
             known = ", ".join(format.name for format in FORMATS)
             raise InputError(path, f"the format is not known; rehear reads: {known}", "line 1")
@@ -41,13 +39,13 @@ def discover(paths: list[Path], mapping: Mapping[str, str]) -> Discovery:
     return discovery
 
 
-def _recognise(path: Path, mapping: Mapping[str, str], named: bool) -> Found | None:
+def _recognise(path: Path, mapping: Mapping[str, str], searched: bool) -> Found | None:
     source = Source(path, mapping)
     for format in FORMATS:
         if format.detect(source):
             homes = list(format.folders([path])) if format.folders else []
             # A new Source, so that a thousand files' beginnings are not all kept.
-            return Found(format, Source(homes[0] if homes else path, mapping), named)
+            return Found(format, Source(homes[0] if homes else path, mapping, searched=searched))
     return None
 
 
@@ -55,11 +53,11 @@ def _search(folder: Path, mapping: Mapping[str, str], discovery: Discovery) -> N
     files = list(files_in(folder, discovery.skipped))
     for format in FORMATS:
         for home, members in format.folders(files).items() if format.folders else ():
-            discovery.found.append(Found(format, Source(home, mapping), named=False))
+            discovery.found.append(Found(format, Source(home, mapping, searched=True)))
             taken = set(members)
             files = [file for file in files if file not in taken]
     for file in files:
-        if found := _recognise(file, mapping, named=False):
+        if found := _recognise(file, mapping, searched=True):
             discovery.found.append(found)
         else:
             discovery.skipped[file] = "not a known format"

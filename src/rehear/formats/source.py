@@ -27,6 +27,8 @@ class Source:
     mapping: Mapping[str, str] = field(default_factory=dict)
     """The user's word on how to read a table."""
     progress: Callable[[float], None] = lambda _: None
+    searched: bool = False
+    """It was found in a folder, where a file that only looks a little like results is better skipped."""
     name: str = ""
     """Stands in for the file's stem, for a copy that is to be read as its original was."""
 

@@ -168,5 +168,7 @@ class Origin(Record):
     """How a table's columns were read."""
     copies: tuple[str, ...] = ()
     """Digests of the same source with decisions written into it."""
+    runs: int = 1
+    """How many runs the source holds."""
     additions: int = 0
     """How many of the ledger's added grades and canaries had been taken in."""

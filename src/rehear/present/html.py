@@ -17,6 +17,7 @@ td.note { border: 0; padding: 0 0 .4rem 1rem; color: #636977; font-size: .9rem;
   white-space: pre-wrap; overflow-wrap: anywhere; }
 .good { color: #1a7436; font-weight: 700; } .bad { color: #bd2336; font-weight: 700; }
 .warn { color: #8a5a00; font-weight: 600; }
+.short { white-space: nowrap; }
 .dim, .foot { color: #636977; } .foot { font-size: .85rem; } .strong { font-weight: 700; }
 .stamp { display: inline-block; border: 2px solid; border-radius: .4rem; padding: .2rem .9rem;
   margin: 0 .5rem .75rem 0; font-size: 1.4rem; }
@@ -51,7 +52,9 @@ def _bar(bar: Bar) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    return f"<td>{_bar(cell) if isinstance(cell, Bar) else _text(cell)}</td>"
+    if isinstance(cell, Bar):
+        return f"<td>{_bar(cell)}</td>"
+    return f"<td{' class=short' * (len(span_of(cell).text) < 25)}>{_text(cell)}</td>"
 
 
 def _body(section: Section) -> Iterator[str]:

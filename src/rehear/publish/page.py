@@ -15,6 +15,11 @@ from rehear.scoring.result import RunResult
 
 MOST_EXHIBITS = 300
 _LONGEST = 8000
+_TERMS = (
+    "A case is one test, which may be tried several times. A judgement is one check on one try, marked by an "
+    "automatic judge. People then heard its fails and a sample of its passes again. A gate is a condition that "
+    "the result must meet."
+)
 
 
 class Exhibit(NamedTuple):
@@ -87,7 +92,7 @@ def published_page(result: RunResult, published: str, exhibits: Iterable[Exhibit
         "It checks the signature and every digest, and recomputes every figure from the trials and decisions."
     )
     page = [
-        replace(summary, title="", says=[*summary.says[:-1], reviewed]),
+        replace(summary, title="", says=[*summary.says[:-1], reviewed], footnote=_TERMS),
         *_chart(result),
         Section("What was tested", ["The result holds for this, and for nothing else."], rows=tested),
         *verdict,

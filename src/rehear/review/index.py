@@ -201,6 +201,8 @@ def _gaps(case: int, trials: list[Head], judged: list[dict[str, list[Mark]]], wa
     for trial, marks in zip(trials, judged, strict=True):
         if trial.error:
             yield Gap(case, None, 1, f"repeat {trial.repeat} crashed")
+        elif not marks and trial.asks:
+            yield Gap(case, None, 1, f"repeat {trial.repeat} is not graded yet")
         elif not marks:
             yield Gap(case, None, 1, f"repeat {trial.repeat} has no checks")
         elif len(marks) < len(wanted):

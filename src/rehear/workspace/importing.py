@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -12,6 +12,7 @@ from rehear.formats.policy_file import read_policy
 from rehear.formats.source import NotResultsError
 from rehear.model.errors import InputError, RehearError
 from rehear.model.ledger import PolicySnapshot
+from rehear.model.policy import Policy
 from rehear.model.records import Origin, Run, Trial
 from rehear.model.scale import FAIL
 from rehear.model.text import count, one_line, some, storable
@@ -55,7 +56,7 @@ def import_paths(
                 try:
                     importer.take(found)
                 except NotResultsError as error:
-                    if found.named:
+                    if not found.source.searched:
                         raise
                     discovery.skipped[found.source.path] = error.cause
             if not importer.imported.runs:
@@ -78,6 +79,7 @@ def import_paths(
     imported.notices += _skipped(discovery.skipped)
     if snapshot:
         set_policy(store, snapshot)
+        imported.notices += unclaimed(snapshot.policy, imported.runs)
     for name in imported.runs.keys() - imported.unchanged:
         # Sorting a large run takes seconds: better now than when the reviewer opens it.
         store.own_state(name)
@@ -88,6 +90,13 @@ def _skipped(skipped: dict[Path, str]) -> Iterator[str]:
     for cause in dict.fromkeys(skipped.values()):
         files = [storable(str(path)) for path in skipped if skipped[path] == cause]
         yield f"Skipped {some(files, 8)}: {cause}."
+
+
+def unclaimed(policy: Policy, runs: Iterable[str]) -> list[str]:
+    """A warning if a policy's `runs` pass all of these by."""
+    if not policy.runs or any(map(policy.governs, runs)):
+        return []
+    return [f"The policy is for runs named {some(policy.runs)}, so it does not apply to {some(runs)}."]
 
 
 def set_policy(store: Store, snapshot: PolicySnapshot) -> bool:
@@ -146,11 +155,16 @@ class _Harness:
         return ()
 
 
+class _SeveralRunsError(Exception):
+    """A source that was given one name holds several runs, so it is read again with the name as their prefix."""
+
+
 class Importer:
     """Writes sources within one transaction of the runs file."""
 
     def __init__(self, store: Store, name: str | None = None, progress: Progress = lambda name, share: None) -> None:
         self._store, self._name, self._progress = store, name, progress
+        self._several = False
         self.imported = Imported()
 
     def take(self, found: Found) -> None:
@@ -166,7 +180,10 @@ class Importer:
         if earlier and not origin.mapping:
             source.mapping = earlier[-1].origin.mapping
             origin = origin.model_copy(update={"mapping": source.mapping})
-        if same := [name for name, known in stored.items() if self._is_same(known, origin)]:
+        same = [name for name, known in stored.items() if self._is_same(known, origin)]
+        # What this path held before must go, even if its new content is in the store under another.
+        stale = self._name is None and earlier and not any(known.run.name in same for known in earlier)
+        if same and len(same) >= stored[same[0]].origin.runs and not stale:
             for name in same:
                 moved = stored[name].origin.path != origin.path
                 self.imported.runs.setdefault(
@@ -176,7 +193,11 @@ class Importer:
             return
         source.progress = lambda share: self._progress(source.path.name, share)
         source.progress(0)
-        kept = self.write(found.format.read(source), origin, source.path)
+        try:
+            kept = self.write(found.format.read(source), origin, source.path)
+        except _SeveralRunsError:
+            self._several = True
+            kept = self.write(found.format.read(source), origin, source.path)
         for known in earlier if self._name is None else ():
             if known.origin.key not in kept:
                 self.imported.notices.append(
@@ -200,6 +221,9 @@ class Importer:
             if isinstance(record, Run):
                 runs[record.name] = record
                 if record.name not in writers:
+                    if self._name and writers and not self._several:
+                        runs_file.remove(next(iter(writers.values())).id)
+                        raise _SeveralRunsError
                     taken = {*self.imported.runs, *(writer.name for writer in writers.values())}
                     name = self._name_for(record, origin, stored, taken, file)
                     writers[record.name], harnesses[record.name] = RunWriter(runs_file, name), _Harness()
@@ -214,8 +238,6 @@ class Importer:
             harnesses[record.run].see(record)
         if not runs:
             raise InputError(file, "it holds no runs")
-        if self._name and len(runs) > 1:
-            next(iter(writers.values())).name = f"{self._name}/{next(iter(writers))}"
         for key, writer in writers.items():
             run = runs[key].model_copy(update={"notes": tuple(dict.fromkeys(runs[key].notes + harnesses[key].notes()))})
             for canary in additions.canaries(writer.name):
@@ -225,14 +247,14 @@ class Importer:
             self.imported.runs[writer.name] = self._change(before, writer.id, origin) if before else "imported"
             writer.finish(
                 run,
-                origin.model_copy(update={"key": key, "additions": additions.count}),
+                origin.model_copy(update={"key": key, "runs": len(runs), "additions": additions.count}),
                 before.salt if before else secrets.token_hex(16),
             )
         return list(runs)
 
     def _name_for(self, run: Run, origin: Origin, stored: dict[str, StoredRun], taken: set[str], file: Path) -> str:
         if self._name:
-            return f"{self._name}/{run.name}" if taken else self._name
+            return f"{self._name}/{run.name}" if self._several else self._name
         for name, known in reversed(stored.items()):
             if (known.origin.path, known.origin.key) == (origin.path, run.name) and name not in taken:
                 return name

@@ -176,6 +176,11 @@ def write_back(
     target = source if output is None else output.absolute()
     if output is None:
         _refuse_if_changed(plan)
+        if any(inside.resolve().is_relative_to(source) for inside in (store.folder, Path.cwd())):
+            raise InputError(
+                plan.path,
+                "it holds the store or the current folder, so it cannot be swapped whole; name a source inside it",
+            )
     elif target.resolve().is_relative_to(source) or (target.exists() and target.samefile(source)):
         raise InputError(output, "the copy would overwrite the source, or lie inside it; use --in-place for that")
     elif target.is_dir() and not source.is_dir():

@@ -9,7 +9,7 @@ from rehear.formats.archive import Archive, is_zip
 from rehear.formats.chat import exchange, message_from
 from rehear.formats.files import as_text, reading
 from rehear.formats.inspect_log.layout import assemble, header_of, sample_members
-from rehear.formats.source import Source, judge_failed, labels_from
+from rehear.formats.source import NotResultsError, Source, judge_failed, labels_from
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Figure, Grade, Message, Rating, Run, Trial
 from rehear.model.scale import FAIL, PARTIAL, PASS, canonical
@@ -30,6 +30,8 @@ def detect(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Run | Trial]:
     if source.path.suffix != ".eval" and not is_zip(source.path):
+        if not isinstance(source.json, dict) or "eval" not in source.json:
+            raise NotResultsError(source.path, "it lists Inspect logs, and is not one")
         with reading(source.path):
             samples = [(f"samples[{at}]", sample) for at, sample in enumerate(source.json.get("samples") or ())]
         yield from _records(source, source.json, iter(samples), len(samples))

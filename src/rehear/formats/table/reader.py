@@ -58,6 +58,8 @@ class Table:
         self._drop_totals()
         guesser = Guesser(source.path, self.grid, source.mapping)
         self.layout, self._mapping = guesser.layout(), guesser.mapping
+        if source.searched and not source.mapping and self.layout.roles.keys().isdisjoint(("input", "output")):
+            raise NotResultsError(source.path, "it has no input or output column; name the file to import it anyway")
         self._checks: dict[tuple[str, str, str | None, bool], Check] = {}
 
     def _drop_totals(self) -> None:

@@ -1,7 +1,10 @@
 """Widgets that draw ready-made lines of text, and only the visible ones. No text is ever parsed as markup."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import pairwise
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -19,14 +22,23 @@ def styles_of(widget: Widget) -> Styles:
     return STYLES["dark" if widget.app.current_theme.dark else "light"]
 
 
+@lru_cache(maxsize=1024)
+def _style(base: Style, *over: str | Style) -> Style:
+    return Style.combine([base, *(Style.parse(style) if isinstance(style, str) else style for style in over if style)])
+
+
 def strip_of(widget: Widget, text: Text, width: int, style: str = "") -> Strip:
-    base = widget.rich_style + Style.parse(style) if style else widget.rich_style
+    """`Text.render` and `Strip.apply_style` do this too, but take most of the time that a key press may."""
     if text.cell_len > width:
         text = text.copy()
         text.truncate(width, overflow="ellipsis")
-    # A Text's own style is dropped when it has no spans, so lay it under them here.
-    under = base + widget.app.console.get_style(text.style) if text.style else base
-    return Strip(text.render(widget.app.console, end="")).apply_style(under).adjust_cell_length(width, base)
+    base, plain, spans = _style(widget.rich_style, style), text.plain, text.spans
+    cuts = sorted({0, len(plain), *(min(at, len(plain)) for span in spans for at in span[:2])})
+    segments = [
+        Segment(plain[start:stop], _style(base, text.style, *[s.style for s in spans if s.start <= start < s.end]))
+        for start, stop in pairwise(cuts)
+    ]
+    return Strip([*segments, Segment(" " * (width - text.cell_len), base)], width)
 
 
 class Band(Widget):
