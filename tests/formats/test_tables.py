@@ -57,6 +57,11 @@ SAVED = {
     "reordered.csv": as_csv([row[::-1] for row in (WIDE[0], *WIDE[:0:-1])]).encode(),
     "list.json": json.dumps(RECORDS).encode(),
     "one-object.jsonl": json.dumps({"rows": RECORDS}, indent=1).encode(),
+    "by-id.json": json.dumps(
+        {record["id"]: {k: v for k, v in record.items() if k != "id"} for record in RECORDS}
+    ).encode(),
+    "pandas.json": json.dumps({key: dict(enumerate(record[key] for record in RECORDS)) for key in WIDE[0]}).encode(),
+    "split.json": json.dumps({"columns": WIDE[0], "data": WIDE[1:]}).encode(),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)).encode(),
     "book.xlsx": as_workbook(WIDE),
 }
@@ -111,6 +116,13 @@ def test_writing_back_adds_columns_that_are_never_formulas(space, tmp_path, name
         ("prompt,response,verdict,human_verdict\nq,a,fail,pass\nr,b,fail,pass", (2, 0, 2, 0)),
         ("prompt,response,pass,reason\nq,a,false,Judge error: 401\nr,b,false,The judge found an error", (2, 0, 1, 1)),
         ("prompt,response,accuracy,tone\nq,a,1,2\nr,b,1,5", (2, 1, 3, 0)),
+        ("prompt,response,grade\nq,a,3/10\nr,b,5/10\ns,c,4/10", (3, 1, 2, 0)),
+        ("prompt,response,score_out_of_10\nq,a,3\nr,b,5", (2, 1, 1, 0)),
+        ("prompt,response,score,max_score\nq,a,2,2\nr,b,4,10\ns,c,1,1", (3, 2, 1, 0)),
+        ("prompt,response,score\nq,a,2\nr,b,5\ns,c,-1", (3, 1, 1, 1)),
+        ("prompt,response,refused,contains_pii,is_correct\nq,a,0,0,1\nr,b,0,1,1", (2, 5, 1, 0)),
+        ("prompt,response,label\nq,a,Good\nr,b,bad", (2, 1, 1, 0)),
+        ("id,output,metric,value\na,Hi,accuracy,0.2\n,,latency_ms,930\n,,tone,0.9", (1, 1, 1, 0)),
         ("prompt,response,accuracy,wit,latency_ms\nq,a,4,2,3\nr,b,5,1,4", (2, 2, 2, 0)),
     ],
 )
@@ -129,6 +141,10 @@ def test_what_columns_mean(tmp_path, text, expected):
         ("id,output,verdict\na,x,pass\nb,y,fail\nc,z,meh", "line 4, column verdict: 'meh' is neither"),
         ('id,output,verdict\na,x,pass\nb,"cut', "line 3: the file is cut off"),
         ("id,output,verdict\na,x,pass\nb,y", "line 3: the last row is cut off"),
+        (
+            "id,setup,output,verdict\na,v1,x,pass\nb,v1,x,pass\na,v2,z,fail\nb,v2,z,fail",
+            "--map run=setup or --map run=",
+        ),
         ("id,output,verdict\na,x, y,pass", "line 2: the row has 4 cells"),
         ("run,case,repeat,check,reviewer,value\nr,a,1,k,me,pass", "rehear decide --from"),
     ],
@@ -136,6 +152,18 @@ def test_what_columns_mean(tmp_path, text, expected):
 def test_what_is_ambiguous_or_broken_is_refused(tmp_path, rehear, text, complaint):
     (tmp_path / "t.csv").write_text(text)
     assert complaint in rehear("import", "t.csv", code=2).stderr
+
+
+def test_runs_as_keys_named_scores_and_labels(space, tmp_path):
+    row = {
+        "input": "Q",
+        "output": "A",
+        "scores": [{"name": "tone", "score": 2, "reason": "Curt"}, {"name": "depth", "score": 5}],
+    }
+    (tmp_path / "t.json").write_text(json.dumps({"first": [row], "second": [row]}))
+    assert (space.import_paths("t.json"), counts(space.report())) == (["first", "second"], (2, 2, 2, 0))
+    labelled = b"id,output,quality\na,x,Fair\nb,y,poor\nc,z,good\nd,w,poor\ne,v,unfair"
+    assert read(tmp_path, "l.csv", labelled, mapping={"verdict": "quality", "passing": "good,fair"})[0] == (5, 2, 3, 0)
 
 
 def test_a_mapping_can_be_kept_in_the_policy_and_correcting_a_scale_keeps_decisions(space, tmp_path):

@@ -67,9 +67,9 @@ async def test_scores_notes_and_keys_that_do_not_apply(space, load):
     async with opened(space) as after:
         assert "not on the scale (1 to 5)" in await after("7")
         assert "NOTE me: check later" in await after("m", "check later", "enter")
-        assert "Saved: adjusted 2 (FAIL)" in await after("2")
+        assert "Saved: adjusted to 2 (FAIL)" in await after("2")
         assert "no verdict to confirm" in await after("c")
-        assert "Saved: overturned 45 (FAIL)" in await after("p", "4", "5 too thin", "enter")
+        assert "Saved: overturned to 45 (FAIL)" in await after("p", "4", "5 too thin", "enter")
     assert [d["final"] for d in report(space)["dimensions"]] == [2, 45]
 
 

@@ -26,11 +26,9 @@ def command(ctx: click.Context, theme: str | None) -> None:
     store = ctx.with_resource(Store(folder, create=True))
     fill_demo(store)
     if is_interactive():
-        sit(
-            Session(store, "you"),
-            theme,
-            "Invented examples. R switches between the suites, and ? shows every key.",
-        )
+        sit(Session(store, "you"), theme, "Invented examples. R switches between the suites, and ? shows every key.")
+        if "rehear.store" not in ctx.meta:
+            notice("That was a scratch store, and it is gone. `rehear demo --store DIR` keeps one.")
     else:
         print_page([verdict_page(reporting.result(store, name))[0] for name in store.runs])
         notice("These runs are invented. In a terminal, the demo opens them for review.")

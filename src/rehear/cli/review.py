@@ -15,6 +15,7 @@ from rehear.cli.common import (
     examples,
     is_interactive,
     map_option,
+    notice,
     open_store,
     policy_option,
     print_page,
@@ -105,11 +106,8 @@ def command(
     require_terminal()
     session = Session(store, reviewer_name(reviewer), runs=runs, blind=blind, masked=mask_names, share=share)
     session.second_judge = (judge, api_base) if judge else None
-    sit(
-        session,
-        theme,
-        notes[0] + f" ({len(notes) - 1} more when you quit.)" * (len(notes) > 1) if notes else "",
-    )
+    sit(session, theme, " ".join(sorted(notes, key=lambda note: note.startswith(("Columns", "Skipped", "Each case")))))
+    notice("Every decision is saved. `rehear review` carries on from here.")
 
 
 def _import(

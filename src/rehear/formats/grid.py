@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 Knows = Callable[[str], bool]
 """Whether a column's name means something to the caller: the surest sign of the header row."""
 _TITLE_ROWS = 30
+_SCORED = {"score", "value", "passed", "pass", "verdict", "result"}
 
 
 @dataclass
@@ -217,16 +218,62 @@ def _workbook(path: Path, knows: Knows, wanted: str | None) -> Grid:
     grid = _tabulate(path, "xlsx", sheets[name], places, knows)
     grid.sheet = name
     if others := [title for title in sheets if title != name and any(map(_filled, sheets[title]))]:
-        grid.notes.append(f"Read the sheet {name!r} and not {', '.join(others)}; choose with --map sheet=NAME.")
+        grid.notes.append(
+            f"Read the sheet {name!r} and not {', '.join(others)}; for another, add --map sheet=NAME --run NAME."
+        )
     return grid
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        if isinstance(value, dict) and value and prefix.count(".") < 3:
+        if named := _by_name(value):
+            yield from _flat(named, prefix)
+        elif isinstance(value, dict) and value and prefix.count(".") < 3:
             yield from _flat(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
+
+
+def _by_name(value: Any) -> dict[str, Any]:
+    """A list of named scores, as if each name were a key."""
+    for key in ("name", "metric", "check", "criterion") if isinstance(value, list) and value else ():
+        if all(
+            isinstance(entry, dict) and isinstance(entry.get(key), str) and entry.keys() & _SCORED for entry in value
+        ):
+            return dict(
+                zip(
+                    distinct([e[key] for e in value]),
+                    ({k: v for k, v in e.items() if k != key} for e in value),
+                    strict=True,
+                )
+            )
+    return {}
+
+
+def _keyed_rows(document: Any) -> tuple[Any, list[tuple[dict[str, str], Any]]] | None:
+    """Rows that stand under keys: by id, by run, or column by column as pandas writes them.
+
+    Returns the document to write back, and each row with the cell that its key gives it.
+    """
+    if not isinstance(document, dict) or len(document) < 2:
+        return None
+    values = list(document.values())
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        rows = [
+            dict(zip(map(str, document["columns"]), row, strict=False))
+            for row in document["data"]
+            if isinstance(row, list)
+        ]
+        return rows, [({}, row) for row in rows]
+    if all(isinstance(value, list) and value and isinstance(value[0], dict) for value in values):
+        return document, [({"run": run}, row) for run, listed in document.items() for row in listed]
+    if not all(isinstance(value, dict) and value for value in values):
+        return None
+    if all(key.isdigit() for key in values[0]):
+        rows = [{column: cells.get(at) for column, cells in document.items()} for at in values[0]]
+        return rows, [({}, row) for row in rows]
+    alike = all(value.keys() & values[0].keys() for value in values)
+    return (document, [({"case": key}, row) for key, row in document.items()]) if alike else None
 
 
 def _listed_rows(document: Any) -> list[Any] | None:
@@ -244,7 +291,9 @@ def _json(path: Path, text: str) -> Grid:
     document = None
     if not (rest and first.rstrip().endswith("}") and first.startswith("{")):
         document = parse_json(text, path, faithful=True)
-    records = _listed_rows(document)
+    records, given = _listed_rows(document), []
+    if records is None and (keyed := _keyed_rows(document)):
+        document, given, records = keyed[0], [cells for cells, _ in keyed[1]], [row for _, row in keyed[1]]
     if records is not None:
         numbered = [(f"row {at + 1}", record) for at, record in enumerate(records)]
     else:
@@ -253,7 +302,7 @@ def _json(path: Path, text: str) -> Grid:
     for at, (place, record) in enumerate(numbered):
         if not isinstance(record, dict):
             raise InputError(path, "each row should be a JSON object", place)
-        rows.append(Row(place, at, dict(_flat(cleaned(record)))))
+        rows.append(Row(place, at, dict(_flat(cleaned((given[at] if given else {}) | record)))))
     columns = list(dict.fromkeys(column for row in rows for column in row.cells))
     kind = "lines" if records is None else "json"
     return Grid(kind, columns, rows, [record for _, record in numbered], document=document)

@@ -147,7 +147,8 @@ _JUDGE_FAILED = re.compile(
     r"|failed to (?:run|respond|parse|return)|timed out|did not (?:run|respond|answer|return)|(?:is |was )?unavailable)"
     r"|grade not found in model output|could not extract json"
     r"|(?:could not|failed to|unable to) parse (?:the )?(?:llm |model )?(?:judge|grader|grading|verdict)"
-    r"|error (?:calling|from|running|during) (?:the )?(?:llm )?(?:judge|grader|grading)|api (?:call )?error\s*:)",
+    r"|error (?:calling|from|running|during) (?:the )?(?:llm )?(?:judge|grader|grading)"
+    r"|api (?:call )?error\s*:|pars(?:e|ing) (?:error|failure)\W*$)",
     re.IGNORECASE,
 )
 

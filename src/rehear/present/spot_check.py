@@ -13,7 +13,6 @@ _KINDS = {
     "pass_rate": "pass rate",
     "pass_share": "share of cases",
     "last_failed": "last failed",
-    "dismissed": "waved away",
     "source": "source:",
 }
 _TONES: dict[Status, Tone] = {"supported": "good", "contradicted": "bad", "unsupported": "bad", "not checkable": "warn"}
@@ -30,7 +29,7 @@ def _shown(finding: Finding, value: float | str | Interval | None) -> str:
 
 def what_a_sample_shows(reach: list[Reach]) -> str:
     parts = [
-        f"all {r.size:,} {r.side} are seen"
+        f"every {'pass' if r.side == 'passes' else 'uncontested fail'} is seen"
         if r.sampled == r.size
         else f"{r.sampled:,} of {r.size:,} {r.side} with no overturn cannot rule out up to {r.bound:.0%} being wrong"
         for r in reach

@@ -61,6 +61,12 @@ def read(cell: Cell, scale: Scale, primary: str | None) -> Reading:
     return Reading(judge, own[0].by_code, value, passes, doubt)
 
 
+def _guessed(values: set[str], given: Scale) -> Scale:
+    return (
+        Scale(labels=tuple(sorted({*values, *given.passing}))) if given.passing else guess_scale(values, given.pass_at)
+    )
+
+
 def settle_scales(index: RunIndex, policy: Policy) -> tuple[list[Scale], list[str]]:
     """Each check's full scale (the policy over the source over a guess), and what had to be assumed."""
     values: defaultdict[str, set[str]] = defaultdict(set)
@@ -79,7 +85,7 @@ def settle_scales(index: RunIndex, policy: Policy) -> tuple[list[Scale], list[st
         given = (own or declared.get(name, BINARY)).under(rule.as_scale() if rule else None)
         given = given.under(Scale(bounds=given.bounds or given.assumed))
         guessed = not given.bounds and not given.labels
-        scale = guess_scale(values[name], given.pass_at).under(given) if guessed else given
+        scale = _guessed(values[name], given).under(given) if guessed else given
         settled[name, own] = scale
         if scale.bounds and guessed:
             assumed[f"the scale is guessed: {scale.describe()} (set `scale` in a policy's `checks`)"][name] = None

@@ -36,4 +36,9 @@ def effect_of(
         if (old := current.get((new.number, new.group)))
         and (old.outcome, old.measured.value) != (new.outcome, new.measured.value)
     ]
-    return Effect(outcomes[0], outcomes[1], slots_of(then.breaking & span(case.start, case.stop)), moved)
+    return Effect(
+        outcomes[0],
+        outcomes[1],
+        [slot for slot in slots_of(then.breaking & span(case.start, case.stop)) if slot not in slots],
+        moved,
+    )

@@ -1,11 +1,12 @@
 """The app: themes, the first screen, and the command palette."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
+from textual.filter import LineFilter, Monochrome, NoColor
 from textual.screen import Screen
 
 from rehear.formats.table.guess import AmbiguousError
@@ -37,6 +38,10 @@ class Shell(App[Any], inherit_bindings=False):
         for known in THEMES.values():
             self.register_theme(known)
         self.theme = theme
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        # Textual's answer to NO_COLOR is shades of grey, which still overrides the terminal's own colours.
+        return [NoColor() if isinstance(known, Monochrome) else known for known in super().get_line_filters()]
 
     def _fatal_error(self) -> None:
         # Textual would print every local variable, and those hold transcripts.

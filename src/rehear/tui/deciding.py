@@ -34,7 +34,7 @@ class Decider:
     def offers(self) -> list[tuple[str, str]]:
         shown, scale = self._shown, self._shown.scale
         direct = [("pass", "pass"), ("fail", "fail")]
-        if scale.bounds or scale.labels:
+        if (scale.bounds and scale.bounds != ("0", "1")) or scale.passing:
             direct = (
                 [(f"[{scale.low}-{scale.high}]", "score")]
                 if self._takes_digits

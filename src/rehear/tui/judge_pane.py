@@ -155,9 +155,8 @@ class JudgeText:
             return
         if effect.after == "fail" and effect.before == "fail":
             places = [sheet.place(slot) for slot in effect.still_failing]
-            names = [
-                f"{one_line(p.check, 30)} " * (p.check != self._shown.place.check) + f"r{p.repeat}" for p in places
-            ]
+            named = any(place.check != self._shown.place.check for place in places)
+            names = [f"{one_line(place.check, 30)} " * named + f"r{place.repeat}" for place in places]
             said = f"Overturning leaves the case failing: {some(names, 3)} also fail{'s' * (len(names) == 1)}."
         elif effect.after == effect.before:
             said = f"Overturning leaves the case {'passing' if effect.after == 'pass' else effect.after}."

@@ -7,6 +7,8 @@ from rehear.present import words
 from rehear.present.page import Judgements, Page, Row, Section, Span
 from rehear.present.verdict import verdict_page
 from rehear.review.resolve import standing
+from rehear.scoring.gates import rule_on
+from rehear.scoring.verdicts import verdict_of
 from rehear.tui.keys import Keymap
 from rehear.workspace import reporting
 from rehear.workspace.session import Session
@@ -121,14 +123,22 @@ def sitting_sentence(session: Session) -> str:
     return f"In this sitting: {made}." if made else "Nothing was decided in this sitting."
 
 
+def finished_sentence(session: Session, run: str) -> str:
+    state = session.store.state(run)
+    verdict = (
+        None
+        if session.viewer_of(run).blind
+        else verdict_of(state, [r.outcome for r in rule_on(state, session.store.baseline(run))])
+    )
+    return f"{session.title_of(run)} is done" + (f": {verdict.upper()}." if verdict else ".")
+
+
 def closing_page(session: Session, *, brief: bool = False) -> Page:
     done, asked = session.progress(session.run)
     left = sum(total - finished for finished, total in map(session.progress, session.runs))
     says: list[str | Span] = [sitting_sentence(session)]
     says.append(
-        f"{count(left, 'judgement')} left to do; `rehear review` carries on from here."
-        if left
-        else Span("There is nothing left for you to decide.", "good")
+        f"{count(left, 'judgement')} left to do." if left else Span("There is nothing left for you to decide.", "good")
     )
     page = [Section("Summary", says)]
     if session.figures_hidden or session.viewer.masked:

@@ -2,46 +2,21 @@
 
 import re
 import shlex
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rehear.formats.finals import FINAL_KEYS
-from rehear.formats.grid import Grid, plain_name, plain_number
+from rehear.formats.grid import Grid, plain_name
 from rehear.formats.source import NotResultsError
 from rehear.formats.table import names
+from rehear.formats.table.cells import cell_value
 from rehear.model.errors import InputError
-from rehear.model.scale import VERDICTS, canonical, decimal_text, guess_scale, number
+from rehear.model.scale import VERDICTS, guess_scale, number
 from rehear.model.text import some, suggestion
 
-MAP_KEYS = (*names.ROLES, "verdict", "reason", "labels", "low_is_good", "scale", "pass_at", "sheet")
+MAP_KEYS = (*names.ROLES, "verdict", "reason", "labels", "low_is_good", "scale", "pass_at", "passing", "sheet")
 _ALIASES = {"score": "verdict", "value": "verdict", "checks": "verdict"}
-_BLANKS = {"", "nan", "n/a", "na", "none", "null", "-", "–", "—", "#n/a", "error", "skipped", "timeout"}
-_MORE_VERDICTS = {
-    "y": "pass",
-    "n": "fail",
-    "wahr": "pass",
-    "falsch": "fail",
-    "vrai": "pass",
-    "faux": "fail",
-    "not correct": "fail",
-    "not passed": "fail",
-}
-
-
-def cell_value(text: str) -> str | None:
-    """A cell as a value. An empty one is no answer, and never a zero."""
-    text = unicodedata.normalize("NFKC", text).strip("*").rstrip(".!")
-    if text.lower() in _BLANKS or re.fullmatch(r"#[A-Z/0]+[?]?|[-+]?inf(inity)?", text, re.IGNORECASE):
-        return None
-    plain = plain_number(text)
-    share = number(plain.removesuffix("%").strip()) if plain.endswith("%") else None
-    if share is not None:
-        return decimal_text(share / 100)
-    # "4/5" and "4 out of 5" are a score of 4.
-    rated = re.fullmatch(r"(\d+(?:[.,]\d+)?)\s*(?:/|out of)\s*(?:5|10|100)", text)
-    return _MORE_VERDICTS.get(text.lower()) or canonical(plain_number(rated[1]) if rated else plain)
 
 
 class AmbiguousError(NotResultsError):
@@ -64,7 +39,9 @@ class Graded:
     reason: str | None = None
     raw: str | None = None
     threshold: str | None = None
+    maximum: str | None = None
     low_is_good: bool = False
+    is_labels: bool = False
     is_verdict: bool = False
     """Its numbers are 0 and 1 for fail and pass."""
 
@@ -148,7 +125,9 @@ class Guesser:
         for graded in layout.checks:
             self._set_direction(graded)
         used = {
-            column for graded in layout.checks for column in (graded.value, graded.reason, graded.raw, graded.threshold)
+            column
+            for graded in layout.checks
+            for column in (graded.value, graded.reason, graded.raw, graded.threshold, graded.maximum)
         }
         spare = [column for column in self._free if column not in used and not names.is_bookkeeping(column)]
         layout.labels = self._given("labels") if "labels" in self.mapping else [c for c in spare if self._is_label(c)]
@@ -191,7 +170,7 @@ class Guesser:
             for c in self._free
             if not names.is_bookkeeping(c)
             and not names.is_label(c)
-            and names.meaning(c).part not in ("reason", "threshold")
+            and names.meaning(c).part not in ("reason", "threshold", "maximum")
         }
         candidates = [
             column for column, kind in kinds.items() if kind in ("verdict", "number") and not self._is_parameter(column)
@@ -264,10 +243,9 @@ class Guesser:
                 if "reason" not in self.mapping
                 else None
             )
-            limits = [
-                c for c in self._free if names.meaning(c).part == "threshold" and names.meaning(c).stem in (stem, "")
-            ]
-            graded.threshold = next(iter(limits), None)
+            limits = {names.meaning(c).part: c for c in reversed(self._free) if names.meaning(c).stem in (stem, "")}
+            graded.threshold, graded.maximum = limits.get("threshold"), limits.get("maximum")
+            graded.is_labels = self._kind(graded.value) == "text" or "passing" in self.mapping
         if "check" in self._layout.roles and len(checks) > 1:
             raise self._refuse(
                 "With one check a row, only one column can hold its grade",
@@ -284,7 +262,7 @@ class Guesser:
             c
             for c in unique
             if self._kind(c) == "verdict"
-            or (self._values(c) <= {"0", "1"} and self._values(c) and names.meaning(c).part == "verdict")
+            or (self._values(c) <= {"0", "1"} and self._values(c) and self._says_whether(c))
         ]
         scores = [column for column in unique if column not in verdicts]
         if len(verdicts) == 1 and len(scores) <= 1:
@@ -297,6 +275,13 @@ class Guesser:
             Graded(stem or "score" if len(unique) == 1 else plain_name(c), c, is_verdict=c in verdicts) for c in unique
         ]
 
+    def _says_whether(self, column: str) -> bool:
+        """Whether a column of 0 and 1 is a flag, going by its name, and not a score that happens to be at its ends."""
+        name = names.bare(column)
+        return names.meaning(column).part == "verdict" or bool(
+            re.match(r"(is|has|contains)_|(\w*_)?(correct|ok|\w+ed)$", name)
+        )
+
     def _settle_output(self) -> None:
         """Two arms can share a row: `response_a` and `response_b`, each with its score."""
         outputs = [
@@ -304,7 +289,7 @@ class Guesser:
             for c in self._free
             if self._kind(c) == "text"
             and names.meaning(c).part == "other"
-            and re.search(r"(^|_)(output|response|answer|completion)(_|$)", names.bare(c))
+            and re.search(r"(^|_)(output|response|answer|completion|reply)(_|$)", names.bare(c))
             and not names.is_bookkeeping(c.replace("model", "").replace("Model", ""))
         ]
         if "output" in self._layout.roles or "output" in self.mapping or not outputs:

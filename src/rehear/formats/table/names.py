@@ -12,11 +12,11 @@ def _names(text: str) -> tuple[str, ...]:
 
 ROLES = {
     "case": _names(
-        "case case_id test_case test_case_id test_id sample_id example_id item_id question_id task_id eval_id "
+        "case case_id qid test_case test_case_id test_id sample_id example_id item_id question_id task_id eval_id "
         "query_id prompt_id ticket_id conversation_id id uid uuid test test_name case_name scenario sample "
         "example item name"
     ),
-    "run": _names("run run_name arm variant experiment model model_name provider system_name"),
+    "run": _names("run run_name arm variant experiment model llm model_name provider system_name"),
     "repeat": _names("repeat epoch trial attempt repetition rep"),
     "input": _names(
         "input prompt user_input query question user_query user_message instruction request messages "
@@ -24,7 +24,8 @@ ROLES = {
     ),
     "output": _names(
         "output response actual_output model_output model_response model_answer generated_answer answer "
-        "completion prediction generation agent_response assistant_response assistant reply actual candidate"
+        "completion prediction generation agent_response assistant_response assistant bot_reply bot_response bot "
+        "reply actual candidate"
     ),
     "reference": _names(
         "reference expected expected_output expected_answer expected_response reference_answer ground_truth "
@@ -40,7 +41,7 @@ ROLES = {
 }
 """The usual names of each role's column, the surest first."""
 
-Part = Literal["verdict", "score", "reason", "threshold", "other"]
+Part = Literal["verdict", "score", "reason", "threshold", "maximum", "other"]
 _PARTS: dict[Part, tuple[str, ...]] = {
     "verdict": _names("verdict result pass passed passes pass_fail passing outcome judgement judgment label decision"),
     "score": _names("score rating grade value points"),
@@ -48,6 +49,7 @@ _PARTS: dict[Part, tuple[str, ...]] = {
         "reason reasons reasoning explanation rationale justification evidence critique feedback comment "
         "comments why notes"
     ),
+    "maximum": _names("max_score max_points maximum max out_of possible_points points_possible"),
     "threshold": _names("threshold pass_at pass_mark cutoff"),
 }
 _FILLER = {
@@ -76,7 +78,7 @@ _METRIC = re.compile(
     r"|safe|polite|factual|consisten|adheren|complian|resolved|solved|toxic|hallucinat|bias|harm|(^|_)(ok|f1|bleu|rouge\w*|match|overall)($|_)"
 )
 _BETTER_LOW = re.compile(
-    r"(^|_)(toxic|hallucinat|bias|harm(?!less)|unsafe|violat|rude|severity|rank|fail|wrong|incorrect|leak|flagged|defect|error|violence|hate|fabricat)"
+    r"(^|_)(toxic|hallucinat|bias|harm(?!less)|unsafe|violat|rude|severity|rank|fail|wrong|incorrect|leak|flagged|defect|error|violence|hate|fabricat|refus|pii|jailbr|offens|inject|profan)"
 )
 _NEGATED = re.compile(r"(^|_)(no|non|not|free|avoids?|without|pass)(_|$)")
 _LABEL = re.compile(
@@ -85,6 +87,9 @@ _LABEL = re.compile(
 _HUMAN = re.compile(r"(^|_)(human|annotator|annotated|manual|expert|rater|reviewer|gold|true|expected|user)\d*(_|$)")
 DOUBTFUL = _names("success successful status completed valid done finished")
 """These may only say that the call worked."""
+
+
+_STATED = re.compile(r"_(?:out_of|([01])(?:_to)?)_(\d{1,3})$")
 
 
 def bare(column: str) -> str:
@@ -98,8 +103,8 @@ class Meaning(NamedTuple):
 
 
 def meaning(column: str) -> Meaning:
-    words = plain_name(column).split("_")
-    for part, names in _PARTS.items():
+    words = _STATED.sub("", plain_name(column)).split("_")
+    for part, names in sorted(_PARTS.items(), key=lambda entry: entry[0] != "maximum"):
         for name in sorted(names, key=len, reverse=True):
             size = name.count("_") + 1
             for rest, edge in ((words[:-size], words[-size:]), (words[size:], words[:size])):
@@ -130,6 +135,18 @@ def is_bookkeeping(column: str) -> bool:
         and bool(_BOOKKEEPING.search(plain_name(column)))
         and not plain_name(column).startswith("no_")
     )
+
+
+def is_measurement(check: str) -> bool:
+    """With one check a row: a row like `latency_ms`, which nobody judged."""
+    name = plain_name(check)
+    return name.count("_") < 3 and bool(re.search(r"(^|_)(latency|tokens?|cost|duration|ms|seconds|length)(_|$)", name))
+
+
+def stated_scale(column: str) -> tuple[str, str] | None:
+    """From a name like `score_out_of_10` or `Rating (1-5)`."""
+    found = _STATED.search(plain_name(column))
+    return (found[1] or "", found[2]) if found else None
 
 
 def is_metric(column: str) -> bool:

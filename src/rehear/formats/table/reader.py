@@ -4,17 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from rehear.formats.chat import exchange, is_chat
 from rehear.formats.files import reading
 from rehear.formats.grid import Row, plain_name, plain_number, read_grid
-from rehear.formats.source import NotResultsError, Source, case_name, judge_failed
+from rehear.formats.source import NotResultsError, Source, case_name
 from rehear.formats.table import names
-from rehear.formats.table.guess import Graded, Guesser, cell_value
+from rehear.formats.table.cells import cell_value
+from rehear.formats.table.grades import Grader
+from rehear.formats.table.guess import AmbiguousError, Guesser
 from rehear.model.errors import InputError
-from rehear.model.records import Check, Grade, Message, Rating, Run, Trial
-from rehear.model.scale import FAIL, PASS, VERDICTS, Scale, number, verdict
+from rehear.model.records import Message, Rating, Run, Trial
+from rehear.model.scale import number
 from rehear.model.text import count, some
 
 _ENDINGS = (".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm")
@@ -60,7 +63,56 @@ class Table:
         self.layout, self._mapping = guesser.layout(), guesser.mapping
         if source.searched and not source.mapping and self.layout.roles.keys().isdisjoint(("input", "output")):
             raise NotResultsError(source.path, "it has no input or output column; name the file to import it anyway")
-        self._checks: dict[tuple[str, str, str | None, bool], Check] = {}
+        self._tidy_long_rows()
+        self.grader = Grader(source.path, self.grid.rows, self.layout, self._mapping)
+
+    def _tidy_long_rows(self) -> None:
+        """With one check a row: fill merged cells down, and leave out rows that are measurements."""
+        roles, rows = self.layout.roles, self.grid.rows
+        if "check" not in roles:
+            return
+        for above, row in pairwise(rows) if "case" in roles else ():
+            if not self._cell(row, "case"):
+                merged = (
+                    roles[role] for role in ("case", "run", "repeat") if role in roles and not self._cell(row, role)
+                )
+                row.cells.update({column: above.cells.get(column) for column in merged})
+        value = self.layout.checks[0].value if self.layout.checks else None
+        numeric = {
+            self._cell(row, "check") for row in rows if (number(cell_value(row.text(value)) or "") or 0) not in (0, 1)
+        }
+        if measured := sorted(filter(names.is_measurement, numeric)):
+            rows[:] = [row for row in rows if self._cell(row, "check") not in measured]
+            self.notes.append(f"Left out as measurements, not grades: {some(measured)}.")
+
+    def _refuse_hidden_arms(self, trials: list[Gathered]) -> None:
+        """A case that recurs may be a repeat, or another model. A column that tells its rows apart suggests a model."""
+        cases = len({(trial.run, trial.case) for trial in trials})
+        if "repeat" in self.layout.roles or "run" in self._mapping or len(trials) < cases * 1.5:
+            return
+        spoken_for = {
+            *self.layout.roles.values(),
+            *(c for graded in self.layout.checks for c in (graded.value, graded.reason, graded.raw)),
+        }
+        telling = [
+            column
+            for column in self.grid.columns
+            if column not in spoken_for
+            and "final_" not in column
+            and len({trial.rows[0].text(column) for trial in trials}) <= 2 * len(trials) / cases
+            and len({(trial.run, trial.case, trial.rows[0].text(column)) for trial in trials}) == len(trials)
+        ]
+        if telling and cases > 1:
+            choices = [{"run": column} for column in telling] + [{"run": ""}]
+            raise AmbiguousError(
+                self._source.path,
+                self.grid,
+                (
+                    f"Cases recur with a different {telling[0]}: these may be separate runs, "
+                    "or (with no run column) repeats"
+                ),
+                choices,
+            )
 
     def _drop_totals(self) -> None:
         """A last row of totals, or a footnote, is not a trial."""
@@ -124,52 +176,8 @@ class Table:
                 trials.append(trial)
             trial.rows.append(row)
             trial.graded.add(graded)
+        self._refuse_hidden_arms(trials)
         return trials
-
-    def check_of(self, row: Row, graded: Graded) -> Check:
-        name = self._cell(row, "check") or graded.name
-        line = self._mapping.get("pass_at") or (None if graded.is_verdict else cell_value(row.text(graded.threshold)))
-        low = graded.low_is_good or (
-            "check" in self.layout.roles
-            and "low_is_good" not in self._mapping
-            and names.is_better_low(plain_name(name))
-        )
-        key = (name, self._cell(row, "question") or name, line, low and not graded.is_verdict)
-        if key not in self._checks:
-            bounds = re.fullmatch(r"(-?[\d.]+)\s*(?:-|to|,|\.\.)\s*(-?[\d.]+)", self._mapping.get("scale", ""))
-            if "scale" in self._mapping and not bounds:
-                raise InputError(self._source.path, "write a scale as 1-5", "--map scale")
-            scale = Scale(
-                assumed=(bounds[1], bounds[2]) if bounds else None, pass_at=line, lower_is_better=key[3] or None
-            )
-            self._checks[key] = Check(
-                name=name, question=key[1], scale=None if graded.is_verdict or scale == Scale() else scale
-            )
-        return self._checks[key]
-
-    def _grade(self, row: Row, graded: Graded) -> Grade:
-        text, reason = row.text(graded.value), row.text(graded.reason)
-        value = cell_value(text)
-        if value is not None and value not in VERDICTS and number(value) is None:
-            raise InputError(
-                self._source.path,
-                f"{text[:60]!r} is neither a verdict nor a number",
-                f"{row.place}, column {graded.value}",
-            )
-        if graded.is_verdict and value in ("0", "1"):
-            value = verdict(value == "1")
-        if graded.is_verdict and graded.low_is_good and value in (PASS, FAIL):
-            value = verdict(value == FAIL)
-        if value in (FAIL, "0") and judge_failed(reason):
-            value = None
-        return Grade(
-            check=self.check_of(row, graded),
-            judge=self._cell(row, "judge") or "judge",
-            value=value,
-            error="" if value is not None else self._cell(row, "error") or text or reason or "the cell is empty",
-            reason=reason,
-            raw=row.text(graded.raw),
-        )
 
     def _shown(self, gathered: Gathered, role: str) -> Any:
         row = next((row for row in gathered.rows if self._cell(row, role)), gathered.rows[0])
@@ -208,7 +216,7 @@ class Table:
                 labels=labels,
                 messages=messages,
                 reference=str(self._shown(gathered, "reference")),
-                grades=tuple(self._grade(row, graded) for row in gathered.rows for graded in layout.checks),
+                grades=tuple(self.grader.grade(row, graded) for row in gathered.rows for graded in layout.checks),
                 ratings=tuple(self._ratings(gathered)),
             )
 
@@ -236,14 +244,7 @@ class Table:
             for g in layout.checks
         )
         notes = [f"Columns: {'; '.join(roles)}. Correct any with --map ROLE=COLUMN."]
-        low = [g.name for g in layout.checks if g.low_is_good] + [
-            c.name for c in self._checks.values() if c.scale and c.scale.lower_is_better
-        ]
-        if low and "low_is_good" not in self._mapping:
-            notes.append(
-                f"Going by the name, low (or false) is good for {some(dict.fromkeys(low))}. If not, "
-                "add --map low_is_good="
-            )
+        notes += self.grader.notes()
         if layout.left_out:
             notes.append(
                 f"Not taken as grades: {some(map(plain_name, layout.left_out), 8)}. "

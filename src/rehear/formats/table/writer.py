@@ -25,7 +25,7 @@ def write(source: Source, target: Path, reviewed: Reviewed) -> None:
         fields = final_fields(table.trial(gathered), reviewed)
         for row in gathered.rows:
             for graded, prefix in zip(checks, prefixes, strict=True):
-                own = fields[table.check_of(row, graded).name]
+                own = fields[table.grader.name_of(row, graded)]
                 if own.replaces(row.text(f"{prefix}final_reviewer")):
                     added.setdefault(row.at, {}).update({prefix + key: value for key, value in own.cells.items()})
     columns = [prefix + key for prefix in prefixes for key in FINAL_KEYS]

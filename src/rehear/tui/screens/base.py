@@ -68,7 +68,8 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
 
     def say(self, message: str, tone: str = "dim") -> None:
         text = Text.assemble((one_line(message, 600), self.tones[tone]))
-        self.band("message").show(*wrap(text, self.size.width - 1, 1)[:3])
+        lines = wrap(text, self.size.width - 2, 1)
+        self.band("message").show(*lines[:2], *[line + "…" * (len(lines) > 3) for line in lines[2:3]])
 
     def offer(self, offers: Iterable[tuple[str, str]]) -> None:
         self.band("keys").show(key_bar(self.keymap, offers, self.size.width, self.tones))

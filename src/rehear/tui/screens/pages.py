@@ -95,7 +95,7 @@ class PageScreen(KeyScreen):
 
     def _choose(self, choice: object) -> None:
         if choice is None:
-            raise RehearError("No row is chosen; move to one with ↑ and ↓.")
+            raise RehearError("There is no row to open here. The keys that apply are below.")
         if isinstance(choice, SideBySide):
             self.app.push_screen(SideBySideScreen(self.rehear.session, choice), self._after_reading)
         elif getattr(choice, "slots", None) == 0:

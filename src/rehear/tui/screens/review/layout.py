@@ -41,7 +41,7 @@ class ReviewLayout(KeyScreen):
         self.judge, self.case, self.summary = Lines("judge"), Lines("case", fitted=True), Lines("summary")
         self._on_view: object = None
         self._read: object = None
-        self._query = self._tab = ""
+        self._query, self._tab = "", "Claims" * (session.state.plan.draw.fails is not None)
 
     def compose(self) -> ComposeResult:
         yield from (Band("header"), Band("question"))
@@ -205,8 +205,17 @@ class ReviewLayout(KeyScreen):
         kind = session.record(action, value, reason, correction)
         self.prompt = None
         self.draw()
-        said = f" {words.value_word(value, shown.scale.passes(value))}" if value else ""
-        onward = f" On to {session.title_of(session.run)}." * (session.run != run)
+        said = (
+            " to" * (kind in ("overturned", "adjusted")) + f" {words.value_word(value, shown.scale.passes(value))}"
+            if value
+            else ""
+        )
+        onward = ""
+        if session.run != run:
+            onward = (
+                f" {small_pages.finished_sentence(session, run)} On to {session.title_of(session.run)}; "
+                f"{self.keymap['runs']} goes back."
+            )
         if session.selection and not session.listing.to_do and session.shown and session.shown.slot == shown.slot:
             onward = f" {self.keymap['next']} goes on; {self.keymap['back']} returns to the whole queue."
-        self.say(f"Saved: {kind}{said} on {shown.place.case}.{onward}")
+        self.say(f"Saved: {kind}{said} on {shown.place.case}.{onward}", "accent" if onward else "dim")
