@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from rehear.formats.table.guess import AmbiguousError
-from rehear.tui.app import MappingApp
+from rehear.tui.mapping_app import MappingApp
 from rehear.workspace import Workspace
 
 from support import counts, press, report, screen_text

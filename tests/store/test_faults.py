@@ -18,6 +18,7 @@ from rehear.store import ledger
 from rehear.store.database import Database
 from rehear.tui.app import Rehear
 from rehear.workspace import Workspace
+from rehear.workspace.publishing import verify
 from rehear.workspace.session import Session
 
 from support import ROOT, Terminal, press, report, screen_text, trial, write_lines
@@ -275,3 +276,4 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
         space.import_paths(ROOT / "tests/store/format-1/r.jsonl", run="again")
         assert report(space, "again")["counts"]["overturned"] == 1
         assert space.merge(ROOT / "tests/store/format-1/export.jsonl") == 0
+    assert verify(ROOT / "tests/store/format-1/result.zip").problems == []

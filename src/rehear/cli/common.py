@@ -81,8 +81,7 @@ subject_option = click.option(
 
 
 def open_store(*, create: bool = False) -> Store:
-    from rehear.workspace.api import default_folder
-    from rehear.workspace.store import Store
+    from rehear.workspace.store import Store, default_folder
 
     ctx = click.get_current_context()
     return ctx.with_resource(Store(ctx.meta.get("rehear.store") or default_folder(), create=create))

@@ -1,5 +1,6 @@
 """The `rehear` command. Command files import their work lazily, so that help and completion are instant."""
 
+import gc
 import os
 import sys
 import traceback
@@ -91,6 +92,8 @@ def _report_crash(error: Exception) -> None:
 @store_option
 def main() -> None:
     """Review a judge's verdicts on LLM and agent evaluations, and get a result that reflects the review."""
+    # Loading a store makes many small objects and no cycles; collecting as often as usual costs a quarter of the time.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

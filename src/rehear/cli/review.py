@@ -83,11 +83,9 @@ def command(
 
     c confirms; o, a reason and Enter overturns; u undoes; r shows results; ? helps; q quits.
     """
-    from rehear.formats.policy_file import read_policy
     from rehear.present.spot_check import what_a_sample_shows
     from rehear.scoring.questions import reach_of
     from rehear.workspace.deciding import reviewer_name
-    from rehear.workspace.importing import set_policy
     from rehear.workspace.reporting import reviewable
     from rehear.workspace.session import Session
     from rehear.workspace.spot_checks import plan_spot_check
@@ -98,6 +96,9 @@ def command(
         if not (blind or mask_names or any(store.policy(name).review.blind for name in imported.runs)):
             notes = tell(store, imported)
     elif policy:
+        from rehear.formats.policy_file import read_policy
+        from rehear.workspace.importing import set_policy
+
         set_policy(store, read_policy(policy))
     runs = reviewable(store, list(imported.runs) if paths else [run] if run else [])
     runs = plan_spot_check(store, runs, claims, budget)
@@ -115,7 +116,7 @@ def _import(
 ) -> Imported:
     """Import, asking the person wherever a table can be read in more than one way."""
     from rehear.formats.table.guess import AmbiguousError
-    from rehear.tui.app import MappingApp
+    from rehear.tui.mapping_app import MappingApp
     from rehear.tui.settings import load_settings
     from rehear.workspace.importing import import_paths
 

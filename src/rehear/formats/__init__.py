@@ -1,15 +1,1 @@
 """Outside formats: a module each, its reader beside its writer."""
-
-from rehear.formats import agent_skills, deepeval, inspect_log, promptfoo, published, run_file, table
-from rehear.formats.source import Format
-
-FORMATS: list[Format] = [
-    published.FORMAT,
-    inspect_log.FORMAT,
-    promptfoo.FORMAT,
-    deepeval.FORMAT,
-    agent_skills.FORMAT,
-    run_file.FORMAT,
-    table.FORMAT,
-]
-"""Tried in this order, the most particular first."""

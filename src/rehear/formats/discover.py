@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from rehear.formats import FORMATS
 from rehear.formats.files import files_in, os_errors
+from rehear.formats.registry import FORMATS
 from rehear.formats.source import Format, Source
 from rehear.model.errors import InputError
 

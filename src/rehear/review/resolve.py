@@ -80,6 +80,11 @@ def lacks_answers(decisions: Iterable[Decision], item: str, rules: ReviewRules) 
 
 
 def resolve(decisions: Collection[Decision], scale: Scale, rules: ReviewRules) -> Resolution:
+    if len(decisions) == 1 and rules.answers == 1:
+        # Nearly every item, and a store is opened with thousands of them.
+        (only,) = decisions
+        if only.value is not None and scale.passes(only.value) is not None:
+            return Resolution("settled", only.value, (only,))
     live = tuple(live_answers(decisions, rules))
     if not live:
         return Resolution()

@@ -1,7 +1,7 @@
 """Deciding a policy's gates. Unknown never becomes a verdict, and every comparison is exact."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
@@ -82,10 +82,10 @@ def _rule_on_gate(
             continue
         if part is None:
             measured = Measured(unknown=f"no case of this run has {gate.per} {group}")
+        elif gate.measure == "mean":
+            measured = measures.mean(state, part)
         elif gate.measure != "drop":
-            measured = {"pass_share": measures.pass_share, "fails": measures.fails, "mean": measures.mean}[
-                gate.measure
-            ](state, part)
+            measured = _counted(measures.fails if gate.measure == "fails" else measures.pass_share, state, part)
         elif baseline and before:
             measured = measures.drop(state, part, baseline, before)
         else:
@@ -114,6 +114,16 @@ def _rule_on_gate(
         yield ruling
     if lookalike := _lookalike(sheet, gate):
         yield Ruling(gate, number, None, Measured(), "undetermined", lookalike)
+
+
+def _counted(measure: Callable[[RunState, Scope], Measured], state: RunState, scope: Scope) -> Measured:
+    """A decision changes few groups. The others' last two counts, as they stood and as supposed, still hold."""
+    answers = state.answers
+    basis = (state.plan, *(slots & scope.slots for slots in (answers.passed, answers.failed, answers.disputed)))
+    recent: list[tuple[object, Measured]] = state.sheet.remember(("counted", measure, scope), list)
+    found = next((measured for known, measured in recent if known == basis), None) or measure(state, scope)
+    recent[:] = [(basis, found), *(entry for entry in recent if entry[1] is not found)][:2]
+    return found
 
 
 def _scope(sheet: Sheet, gate: Gate) -> Scope:

@@ -9,11 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.filter import LineFilter, Monochrome, NoColor
 from textual.screen import Screen
 
-from rehear.formats.table.guess import AmbiguousError
 from rehear.tui.deciding import Decider
 from rehear.tui.keys import Keymap
 from rehear.tui.screens.base import KeyScreen
-from rehear.tui.screens.mapping import MappingScreen
 from rehear.tui.screens.pages import PageScreen
 from rehear.tui.screens.review import ReviewScreen
 from rehear.tui.small_pages import help_page
@@ -66,15 +64,6 @@ class Shell(App[Any], inherit_bindings=False):
                 and (decides or hasattr(screen, f"do_{key.action}"))
             ):
                 yield SystemCommand(key.help, f"key: {self.keymap[key.action]}", partial(screen.command, key.action))
-
-
-class MappingApp(Shell):
-    def __init__(self, problem: AmbiguousError, keymap: Keymap | None = None, theme: str = "dark") -> None:
-        super().__init__(keymap, theme)
-        self._problem = problem
-
-    def get_default_screen(self) -> Screen[Any]:
-        return MappingScreen(self._problem)
 
 
 class Rehear(Shell):

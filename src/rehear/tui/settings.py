@@ -6,7 +6,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from rehear.formats import yaml_file
 from rehear.model.base import Record, Texts
 from rehear.tui.keys import Keymap
 
@@ -26,6 +25,8 @@ def load_settings() -> tuple[str, Keymap]:
     guess = "light" if os.environ.get("COLORFGBG", "").endswith((";15", ";7")) else "dark"
     if not settings_path().is_file():
         return guess, Keymap()
+    from rehear.formats import yaml_file
+
     document = yaml_file.load(settings_path())
     settings = document.validate(_SettingsFile)
     try:

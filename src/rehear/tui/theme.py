@@ -43,6 +43,8 @@ STYLES: dict[str, Styles] = {
     name: {
         "": "",
         "strong": "bold",
+        "page": f"{c['text']} on {c['background']}",
+        "bar": f"on {c['panel']}",
         **{tone: c[tone] for tone in ("dim", "accent", "warn", "user", "tool", "line")},
         **{tone: f"bold {c[tone]}" for tone in ("good", "bad")},
         **{f"{tone} badge": f"bold reverse {c[tone]}" for tone in ("good", "bad", "warn", "accent")},

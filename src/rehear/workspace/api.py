@@ -11,14 +11,10 @@ from rehear.model.errors import RehearError
 from rehear.model.records import Trial
 from rehear.scoring.as_json import report_json
 from rehear.scoring.result import RunResult
-from rehear.workspace import deciding, exchange, importing, reporting, sampling, writing_back
-from rehear.workspace.store import Store
+from rehear.workspace import bulk_deciding, deciding, exchange, importing, reporting, sampling, writing_back
+from rehear.workspace.store import Store, default_folder
 
 AnyPath = str | os.PathLike[str]
-
-
-def default_folder() -> Path:
-    return Path(os.environ.get("REHEAR_STORE") or ".rehear")
 
 
 class Workspace:
@@ -104,11 +100,11 @@ class Workspace:
     ) -> None:
         """Record one answer: `pass`, `fail`, a score, a label or `unsure`. It is durable on return."""
         row = DecisionRow(f"{run} {case}", run, case, repeat, check, str(value), "", reason, "")
-        deciding.decide_rows(self.store, [row], "decide", deciding.reviewer_name(reviewer), adjudicate=adjudicate)
+        bulk_deciding.decide_rows(self.store, [row], "decide", deciding.reviewer_name(reviewer), adjudicate=adjudicate)
 
     def decide_from(self, path: AnyPath, *, reviewer: str | None = None, adjudicate: bool = False) -> int:
         """Record a table of decisions, all or nothing. Returns how many were new."""
-        return deciding.decide_from(self.store, Path(path), reviewer, adjudicate=adjudicate)[0]
+        return bulk_deciding.decide_from(self.store, Path(path), reviewer, adjudicate=adjudicate)[0]
 
     def result(self, run: str) -> RunResult:
         return reporting.result(self.store, run)

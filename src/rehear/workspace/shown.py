@@ -76,7 +76,7 @@ def show(store: Store, state: RunState, slot: int, viewer: Viewer) -> Shown:
     sees_others = revealed or not (viewer.blind or rules.answers > 1)
     decisions = [d for d in everything if sees_others or d.reviewer == viewer.name]
     others = any(d.reviewer != viewer.name and d.action != "note" for d in standing(everything))
-    moved = [d for earlier in store.items_at.get(place, set()) - {item} for d in standing(store.decisions[earlier])]
+    moved = standing(d for d in store.decided_on.get(place.case, ()) if d.place == place and d.item != item)
     reading = sheet.reading(slot) if sees_judge else None
     shown = Shown(
         slot=slot,

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from rehear.formats.claims_file import read_claims
 from rehear.model.claims import Claim
 from rehear.model.errors import InputError
 from rehear.model.ledger import ClaimSet, now
@@ -20,6 +19,8 @@ from rehear.workspace.store import Store
 
 def store_claims(store: Store, path: Path, runs: list[str]) -> list[str]:
     """Keep a file's claims in place of earlier ones about the same runs, and return those runs."""
+    from rehear.formats.claims_file import read_claims
+
     by_run: dict[str, list[Claim]] = {}
     for claim in read_claims(path):
         if not claim.run and len(runs) > 1:

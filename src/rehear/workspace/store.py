@@ -1,5 +1,6 @@
 """An open store, kept up to date with what other processes write, and each run's state derived from it."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from rehear.model.errors import RehearError, StoreError
-from rehear.model.ledger import AddedCanary, AddedGrade, ClaimSet, Decision, Draw, Entry, Place, PolicySnapshot, heads
+from rehear.model.ledger import AddedCanary, AddedGrade, ClaimSet, Decision, Draw, Entry, PolicySnapshot, heads
 from rehear.model.policy import Policy
 from rehear.model.records import Trial
 from rehear.model.text import some, suggestion
@@ -22,6 +23,10 @@ from rehear.store.ledger import SCHEMA, LedgerFile
 from rehear.store.runs import RunsFile, StoredRun
 
 _NO_POLICY = Policy()
+
+
+def default_folder() -> Path:
+    return Path(os.environ.get("REHEAR_STORE") or ".rehear")
 
 
 @dataclass
@@ -52,8 +57,8 @@ class Store:
         self.entries: list[Entry] = []
         self.decisions: defaultdict[str, list[Decision]] = defaultdict(list)
         """By item."""
-        self.items_at: defaultdict[Place, set[str]] = defaultdict(set)
-        """The items that were decided at each place."""
+        self.decided_on: defaultdict[str, list[Decision]] = defaultdict(list)
+        """By the case that they were made on."""
         self.override: Policy | None = None
         """A policy to read the store under, in place of the stored ones."""
         self.additions = Additions()
@@ -111,7 +116,7 @@ class Store:
         for entry in entries:
             if isinstance(entry, Decision):
                 self.decisions[entry.item].append(entry)
-                self.items_at[entry.place].add(entry.item)
+                self.decided_on[entry.place.case].append(entry)
                 self._touched.append(entry.item)
             elif isinstance(entry, AddedGrade | AddedCanary):
                 self.additions.take(entry)

@@ -19,12 +19,12 @@ from rehear.tui.theme import STYLES
 
 
 def styles_of(widget: Widget) -> Styles:
-    return STYLES["dark" if widget.app.current_theme.dark else "light"]
+    return STYLES.get(widget.app.theme, STYLES["dark"])
 
 
 @lru_cache(maxsize=1024)
-def _style(base: Style, *over: str | Style) -> Style:
-    return Style.combine([base, *(Style.parse(style) if isinstance(style, str) else style for style in over if style)])
+def _style(*layers: str | Style) -> Style:
+    return Style.combine(Style.parse(style) if isinstance(style, str) else style for style in layers if style)
 
 
 def strip_of(widget: Widget, text: Text, width: int, style: str = "") -> Strip:
@@ -32,13 +32,13 @@ def strip_of(widget: Widget, text: Text, width: int, style: str = "") -> Strip:
     if text.cell_len > width:
         text = text.copy()
         text.truncate(width, overflow="ellipsis")
-    base, plain, spans = _style(widget.rich_style, style), text.plain, text.spans
+    base, plain, spans = (styles_of(widget)["page"], style), text.plain, text.spans
     cuts = sorted({0, len(plain), *(min(at, len(plain)) for span in spans for at in span[:2])})
     segments = [
-        Segment(plain[start:stop], _style(base, text.style, *[s.style for s in spans if s.start <= start < s.end]))
+        Segment(plain[start:stop], _style(*base, text.style, *[s.style for s in spans if s.start <= start < s.end]))
         for start, stop in pairwise(cuts)
     ]
-    return Strip([*segments, Segment(" " * (width - text.cell_len), base)], width)
+    return Strip([*segments, Segment(" " * (width - text.cell_len), _style(*base))], width)
 
 
 class Band(Widget):
@@ -58,7 +58,8 @@ class Band(Widget):
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        return strip_of(self, self._lines[y] if y < len(self._lines) else Text(), self.size.width)
+        style = styles_of(self)["bar"] * (self.id in ("header", "keys"))
+        return strip_of(self, self._lines[y] if y < len(self._lines) else Text(), self.size.width, style)
 
 
 class Chosen(Message):
@@ -81,6 +82,8 @@ class Scroller(ScrollView, can_focus=False):
         )
 
     def resize_to(self, rows: int) -> None:
+        # Every change of size lays the whole screen out again, so all sizes that fit count as one.
+        rows *= rows > self.size.height
         if rows != self.virtual_size.height:
             self.virtual_size = Size(0, rows)
 
@@ -103,7 +106,8 @@ class Lines(Scroller):
         self._rebuild()
         if not keep_place:
             self.cursor = next(iter(self._choices()), None)
-            self.scroll_to(y=0, animate=False, immediate=True)
+            if self.scroll_offset.y:
+                self.scroll_to(y=0, animate=False, immediate=True)
 
     def _rebuild(self) -> None:
         chosen = self._choices().index(self.cursor) if self.cursor in self._choices() else 0
@@ -126,6 +130,7 @@ class Lines(Scroller):
     def on_resize(self) -> None:
         if self.size.width != self._width:
             self._rebuild()
+        self.resize_to(len(self.lines))
         self._hint_at_more()
 
     @property

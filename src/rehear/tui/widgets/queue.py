@@ -17,6 +17,7 @@ class QueuePane(Scroller):
         self._session = session
         self._to_do = self._queued = Members(0)
         self._row: int | None = None
+        self._rows = 0
         self._drawn: dict[tuple[object, ...], Strip] = {}
 
     def update(self) -> None:
@@ -31,13 +32,15 @@ class QueuePane(Scroller):
                 self._row = top + 1 + group.slots.index(session.shown.slot)
             top += len(group.slots) + 1
         self.border_title = Text(one_line(session.selection.title, 60) if session.selection else "Queue")
-        self.resize_to(top)
+        self._rows = top
         self.on_resize()
         self.refresh()
 
     def on_resize(self) -> None:
-        if self._row is not None:
-            self.reveal(self._row, min(4, self.size.height // 3))
+        self.resize_to(self._rows)
+        # By half a page, as each scroll costs a layout.
+        if self._row is not None and not 0 < self._row - self.scroll_offset.y < self.size.height - 2:
+            self.scroll_to(y=max(0, self._row - self.size.height // 3), animate=False, immediate=True, force=True)
 
     def _at(self, row: int) -> tuple[Group, int | None] | None:
         for group in self._session.listing.groups:
@@ -67,7 +70,7 @@ class QueuePane(Scroller):
                 (f" {group.title}".ljust(width - len(tally) - 1), styles["key"]), (tally, styles["dim"])
             )
             return strip_of(self, heading, width)
-        key = (self._session.state.sheet, slot, self._glyph(slot), row == self._row, width, self.rich_style)
+        key = (self._session.state.sheet, slot, self._glyph(slot), row == self._row, width, self.app.theme)
         if key not in self._drawn:
             if len(self._drawn) > 500:
                 self._drawn.clear()

@@ -8,7 +8,7 @@ from rehear.tui import small_pages
 from rehear.tui.prompt import Prompt
 from rehear.tui.screens.pages import PageScreen
 from rehear.tui.screens.review.layout import ReviewLayout
-from rehear.workspace import pages, writing_back
+from rehear.workspace import pages
 from rehear.workspace.second_opinion import second_opinion
 
 
@@ -55,6 +55,8 @@ class DetourKeys(ReviewLayout):
         )
 
     def do_write_back(self) -> None:
+        from rehear.workspace import writing_back
+
         store = self.session.store
         if self.session.figures_hidden:
             raise RehearError("The preview would give the judge away. It opens when you have answered your queue.")

@@ -1,0 +1,15 @@
+"""The formats that results can be read from."""
+
+from rehear.formats import agent_skills, deepeval, inspect_log, promptfoo, published, run_file, table
+from rehear.formats.source import Format
+
+FORMATS: list[Format] = [
+    published.FORMAT,
+    inspect_log.FORMAT,
+    promptfoo.FORMAT,
+    deepeval.FORMAT,
+    agent_skills.FORMAT,
+    run_file.FORMAT,
+    table.FORMAT,
+]
+"""Tried in this order, the most particular first."""
