@@ -1,6 +1,7 @@
 # An invented example: when a change to an executive agent may ship.
 runs: ["executive-*"]
 suite: cases.yaml
+rules: [rules]
 judge: grader-a
 
 # Each run is compared with the last one that shipped. v4 did not.

@@ -1,6 +1,7 @@
 # An invented example: gates for work that has no answer key.
 runs: ["science-*"]
 suite: cases.yaml
+rules: [rules]
 judge: grader-a
 
 gates:

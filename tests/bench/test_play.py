@@ -49,7 +49,7 @@ FRENCH = {case.prompt for case in INSURANCE.cases if case.labels["country"] == (
 @pytest.mark.parametrize("careful", [True, False])
 async def test_from_suite_to_verified_result(space, rehear, server, keys, careful):
     server.answer = seller(careful)
-    rehear("run", ROOT / "evals/insurance", "--model", "agent", "--repeats", 3, *server.options)
+    rehear("run", ROOT / "evals/insurance", "--model", "agent", "--repeats", 3, *server.options[:2])
     (run,) = space.runs()
     assert report(space, run)["cases"]["passed"] == 0
     rehear("judge", "--model", "grader", *server.options)

@@ -13,6 +13,7 @@ from rehear.present.terminal import render
 from rehear.workspace import Workspace
 from rehear.workspace.pages import report_page
 from rehear.workspace.publishing import verify
+from rehear.workspace.reporting import result
 from rehear.workspace.spot_checks import store_claims
 
 from support import ROOT, score, trial, write_lines
@@ -92,7 +93,7 @@ def survives(space, source):
         return False
     for run in runs:
         json.dumps(space.report(run), allow_nan=False)
-        render(report_page(space.result(run)), 80)
+        render(report_page(result(space.store, run)), 80)
         for entry in space.queue(run)[:1]:
             sheet, place = space.store.sheet(run), [entry[key] for key in ("case", "repeat", "check")]
             space.decide(run, *place, sheet.scale(sheet.find(*place)).nearest(True))

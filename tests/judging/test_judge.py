@@ -163,6 +163,15 @@ def test_a_new_prompt_on_the_reviewed_items_shows_what_it_mends_and_breaks(space
     assert added(space, "wrong")[0].judge.startswith("m@")
 
 
+def test_a_judge_tried_on_the_reviewed_items_is_not_rated_on_them_alone(space, load, judge):
+    load([trial(f"c{n}", "fail" if n < 10 else "pass") for n in range(100)], size=10)
+    review_all(space)
+    judge("--reviewed")
+    card = report(space)["judges"][1]
+    assert (card["breaks"], card["agreement"]["estimate"], card["kappa"]["estimate"]) == (10, 0.9, None)
+    assert card["agreement"]["low"] < 0.8
+
+
 def test_canaries_catch_a_grader_that_passes_everything(space, load, judge, server):
     asks = [{"name": "k", "question": "Good?"}]
     load(

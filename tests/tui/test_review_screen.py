@@ -1,6 +1,7 @@
 from contextlib import asynccontextmanager
 
 import pytest
+from textual import events
 
 from rehear.tui.app import Rehear
 from rehear.tui.guard import Guard
@@ -116,6 +117,9 @@ async def test_reading_a_long_transcript(space, load, size):
         assert "assistant line 99" in await after("G")
         assert "assistant line 12" in await after("e")
         top = after.app.review.transcript._top
+        await after.pilot._post_mouse_events([events.MouseScrollDown], "#transcript", offset=(5, 3))
+        assert after.app.review.transcript._top > top
+        await after.pilot._post_mouse_events([events.MouseScrollUp], "#transcript", offset=(5, 3))
         await after("space", "j", "j", "k", "k", "b")
         assert after.app.review.transcript._top == top
 

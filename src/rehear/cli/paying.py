@@ -67,17 +67,17 @@ def model_from(name: str | None, terms: dict[str, Any]) -> Model | None:
 
 
 @contextmanager
-def spending_from(terms: dict[str, Any]) -> Iterator[Spending]:
+def spending_from(terms: dict[str, Any], *, script_needs_yes: bool = True) -> Iterator[Spending]:
     from rehear.client.batch import Spending
 
     with ExitStack() as stack:
 
         def confirm(estimate: str) -> None:
             notice(estimate)
-            if not terms["yes"] and not is_interactive():
-                raise RehearError("Nothing was spent. Add --yes to go ahead.")
-            if not terms["yes"]:
+            if not terms["yes"] and is_interactive():
                 click.confirm("Go ahead?", abort=True, err=True)
+            elif not terms["yes"] and script_needs_yes:
+                raise RehearError("Nothing was spent. Add --yes to go ahead.")
             spending.progress = stack.enter_context(progress_bar())
 
         spending = Spending(terms["concurrency"], terms["max_cost"], confirm)

@@ -44,7 +44,7 @@ def command(
         raise click.UsageError("Give one of --model and --agent.")
     store = open_store(create=True)
     sitting = Sitting(suite, model_from(model, terms), agent, model_from(customer_model, terms), repeats, ceiling, name)
-    with spending_from(terms) as spending:
+    with spending_from(terms, script_needs_yes=False) as spending:
         imported = play_suite(store, sitting, spending)
     tell(store, imported)
     notice("Next: `rehear judge --model M` grades the other checks, and `rehear review` opens them.")

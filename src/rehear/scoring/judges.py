@@ -11,9 +11,10 @@ from rehear.review.masks import Mask, mask_of, slots_of, without
 from rehear.review.reading import judges_of, value_from
 from rehear.review.sheet import Sheet
 from rehear.review.state import RunState
-from rehear.scoring.audit import audit
+from rehear.scoring.audit import audit, strata
 from rehear.scoring.intervals import Interval
 from rehear.scoring.means import Closeness, closeness
+from rehear.scoring.rates import rates_of
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,10 @@ def judge_cards(state: RunState) -> list[JudgeCard]:
         rates = audit(state, passes, fails)
         own = primary_judges(sheet).get(judge, 0)
         wrong = passes & answers.failed | fails & answers.passed
-        scored = ((name, scale, slots & (passes | fails)) for (name, scale), slots in sheet.by_scale.items())
+        scored = [(name, scale, slots & (passes | fails)) for (name, scale), slots in sheet.by_scale.items()]
+        agreement, extended = rates.agreement, None if own else _from_reviewed_only(state, passes | fails, wrong)
+        if extended:
+            agreement, rates, scored = extended, rates_of([], []), []
         cards.append(
             JudgeCard(
                 judge=judge,
@@ -170,7 +174,7 @@ def judge_cards(state: RunState) -> list[JudgeCard]:
                 passes=passes.bit_count(),
                 fails=fails.bit_count(),
                 no_answer=sides.get((judge, None), 0).bit_count(),
-                agreement=rates.agreement,
+                agreement=agreement,
                 kappa=rates.kappa,
                 true_pass_rate=rates.true_pass_rate,
                 true_fail_rate=rates.true_fail_rate,
@@ -184,6 +188,24 @@ def judge_cards(state: RunState) -> list[JudgeCard]:
             )
         )
     return sorted(cards, key=lambda card: (-card.primary_on, card.judge))
+
+
+def _from_reviewed_only(state: RunState, graded: Mask, wrong: Mask) -> Interval | None:
+    """The agreement of a judge that was tried on reviewed items alone, extended to the run through its sample.
+
+    Nothing else can be said of it, as nobody knows how many of the rest it would pass. None for any other judge.
+    """
+    sheet, answers = state.sheet, state.answers
+    asked = sum(slots for slots in sheet.by_check.values() if slots & graded)
+    if without(graded, answers.settled) or not without(asked, answers.settled):
+        return None
+    # A reviewed item that it did not answer keeps its place in the sample, as a skip.
+    skipped = answers.disputed | without(answers.settled, graded)
+    tried = replace(
+        state,
+        answers=replace(answers, passed=answers.passed & graded, failed=answers.failed & graded, disputed=skipped),
+    )
+    return rates_of(strata(tried, asked, wrong), []).agreement
 
 
 def _splits(sheet: Sheet, passes: Mask, fails: Mask) -> list[Split]:

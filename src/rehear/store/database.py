@@ -29,7 +29,7 @@ class DamagedError(StoreError):
 
 
 class Database:
-    patience = 60.0
+    patience = 30.0
     """Seconds to wait for another process's write."""
 
     def __init__(self, folder: Path, schema: Schema) -> None:

@@ -94,7 +94,8 @@ class JudgeText:
             yield self._said(f"✓ Confirmed{adjusted}" if same else "✗ Overturned", "good" if same else "bad")
         undone = {old for decision in shown.decisions if decision.action == "retract" for old in decision.replaces}
         notes = [decision for decision in shown.decisions if decision.action == "note" and decision.id not in undone]
-        yield from (answer_text(decision, shown, self._styles) for decision in (*found.live, *notes))
+        given = sorted((*found.live, *notes), key=lambda decision: decision.time)
+        yield from (answer_text(decision, shown, self._styles) for decision in given)
         for hint in shown.hints[-1:] if not found.live else ():
             yield Text.assemble(
                 ("Before the transcript or question changed: ", self._styles["dim"]),

@@ -10,7 +10,6 @@ from rehear.formats.policy_file import read_policy
 from rehear.model.errors import RehearError
 from rehear.model.records import Trial
 from rehear.scoring.as_json import report_json
-from rehear.scoring.result import RunResult
 from rehear.workspace import bulk_deciding, deciding, exchange, importing, reporting, sampling, writing_back
 from rehear.workspace.store import Store, default_folder
 
@@ -105,9 +104,6 @@ class Workspace:
     def decide_from(self, path: AnyPath, *, reviewer: str | None = None, adjudicate: bool = False) -> int:
         """Record a table of decisions, all or nothing. Returns how many were new."""
         return bulk_deciding.decide_from(self.store, Path(path), reviewer, adjudicate=adjudicate)[0]
-
-    def result(self, run: str) -> RunResult:
-        return reporting.result(self.store, run)
 
     def report(self, run: str | None = None) -> dict[str, Any]:
         """The result as `rehear report --json` gives it."""

@@ -163,7 +163,7 @@ class Importer:
     """Writes sources within one transaction of the runs file."""
 
     def __init__(self, store: Store, name: str | None = None, progress: Progress = lambda name, share: None) -> None:
-        self._store, self._name, self._progress = store, name, progress
+        self._store, self._name, self._progress = store, name and storable(name), progress
         self._several = False
         self.imported = Imported()
 
