@@ -52,8 +52,10 @@ def _parts(content: Any) -> tuple[list[str], list[str], list[ToolCall]]:
 
 
 def message_from(raw: dict[str, Any]) -> Message:
-    said, thought, calls = _parts(raw.get("content"))
     role = raw["role"].lower()
+    if len(raw) == 2 and isinstance(raw.get("content"), str):
+        return Message(role=_ROLES.get(role, role), content=raw["content"])
+    said, thought, calls = _parts(raw.get("content"))
     if legacy := raw.get("function_call"):
         calls.append(_call(legacy))
     if error := raw.get("error"):

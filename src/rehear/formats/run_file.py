@@ -94,7 +94,7 @@ def _checks(lines: list[GradeLine], file: object, place: str) -> dict[str, Check
 
 
 def _value(raw: Any, check: Check) -> str:
-    if not isinstance(raw, str | int | float):
+    if not isinstance(raw, (str, int, float)):
         raise ValueError("it should be pass, fail, a number or a label")
     if check.scale and (check.scale.bounds or check.scale.labels):
         return check.scale.parse(raw)
@@ -121,12 +121,11 @@ def _grades(lines: list[GradeLine], file: object, place: str) -> Iterator[Grade]
         except ValueError as error:
             raise InputError(file, str(error), f"{place}, field grades[{at}].value") from None
         seen.add(key)
-        yield Grade.model_validate(
-            {name: getattr(line, name) for name in _SHARED} | {"check": checks[line.check], "value": value}
-        )
+        given = {name: getattr(line, name) for name in _SHARED & line.model_fields_set}
+        yield Grade(**given, check=checks[line.check], value=value)
 
 
-_SHARED = [name for name in Grade.model_fields if name not in ("check", "value")]
+_SHARED = set(Grade.model_fields) - {"check", "value"}
 
 
 def _messages(raw: list[dict[str, Any]], file: object, place: str) -> Iterator[Message]:

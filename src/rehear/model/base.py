@@ -12,6 +12,8 @@ class Record(BaseModel):
 
 def scalar_text(value: Any) -> Any:
     """Booleans, numbers and dates as the text a person would type; anything else is left to validation."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float) and value.is_integer():
@@ -24,8 +26,8 @@ def scalar_text(value: Any) -> Any:
 def _texts(value: Any) -> Any:
     if value is None:
         return ()
-    texts = map(scalar_text, value if isinstance(value, list | tuple) else [value])
-    return tuple(text.lower() if text in ("True", "TRUE", "False", "FALSE") else text for text in texts)
+    texts = map(scalar_text, value if isinstance(value, (list, tuple)) else [value])
+    return [text.lower() if text in ("True", "TRUE", "False", "FALSE") else text for text in texts]
 
 
 Text = Annotated[str, BeforeValidator(scalar_text, json_schema_input_type=str | int)]

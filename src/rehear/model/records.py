@@ -39,6 +39,10 @@ class Check(Record):
     guidance: str = ""
     """What the rubric rewards, for a judge. It is no part of the question."""
 
+    def __hash__(self) -> int:
+        # An import looks up every grade's check, and pydantic's own hash is several times slower.
+        return hash((self.name, self.question, self.about))
+
 
 class Grade(Record):
     """One judge's answer to one check on one trial."""

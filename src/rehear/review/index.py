@@ -105,7 +105,8 @@ class IndexBuilder:
         self._index = RunIndex(checks)
         self._names = [check.name for check in checks]
         self._check_ids = [check_id(check) for check in checks]
-        self._cells: dict[Cell, int] = {CASE_END: 0}
+        self._cells: dict[tuple[object, ...], int] = {CASE_END: 0}
+        """Keyed by a cell's fields: making a million named tuples would take a second."""
         self._labelsets: dict[tuple[tuple[str, tuple[str, ...]], ...], int] = {}
         self._counts = Counter({"trials": 0, "crashed": 0})
         self._digest, self._shape = hashlib.sha256(), hashlib.sha256()
@@ -119,7 +120,7 @@ class IndexBuilder:
 
     def finish(self) -> RunIndex:
         index = self._index
-        index.cells, index.cell = list(self._cells), column(index.cell)
+        index.cells, index.cell = list(map(Cell._make, self._cells)), column(index.cell)
         index.labelsets, index.labelset = [dict(pairs) for pairs in self._labelsets], column(index.labelset)
         index.counts = dict(self._counts)
         index.digest, index.shape = self._digest.hexdigest(), self._shape.hexdigest()
@@ -139,9 +140,9 @@ class IndexBuilder:
             for name in sorted(marks):
                 own = tuple(marks[name])
                 echoes = _echoes(own, (twin.get(name, []) for twin in twins)) if twins else ()
-                cell = Cell(own[0].check, own, echoes, trial.known.get(name), canary)
+                cell = (own[0].check, own, echoes, trial.known.get(name), canary)
                 slots[name] = self._append(cell, labelset, trial.repeat)
-                item = item_id(trial.evidence, self._check_ids[cell.check])
+                item = item_id(trial.evidence, self._check_ids[cell[0]])
                 self._digest.update(f"{item}{trial.repeat}:{name}\0".encode())
                 yield slots[name], trial.row, item
             if trial.rollup:
@@ -167,11 +168,12 @@ class IndexBuilder:
             marks.setdefault(self._names[mark.check], []).append(mark)
         return marks
 
-    def _append(self, cell: Cell, labelset: int, repeat: int) -> int:
-        self._index.cell.append(_intern(self._cells, cell))
-        self._index.labelset.append(labelset)
-        self._index.repeat.append(repeat)
-        return len(self._index.cell) - 1
+    def _append(self, cell: tuple[object, ...], labelset: int, repeat: int) -> int:
+        index, cells = self._index, self._cells
+        index.cell.append(cells.setdefault(cell, len(cells)))
+        index.labelset.append(labelset)
+        index.repeat.append(repeat)
+        return len(index.cell) - 1
 
 
 def _intern(table: dict[K, int], key: K) -> int:

@@ -10,7 +10,7 @@ from typing import Self
 from rehear.review.index import RunIndex
 from rehear.review.masks import Column, Mask, slots_of, where_byte, without
 
-_quoted = json.JSONEncoder().encode
+_quoted = json.encoder.encode_basestring_ascii
 
 
 def order_key(salt: str, case: str, repeat: int, check: str) -> bytes:

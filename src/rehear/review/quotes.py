@@ -50,7 +50,9 @@ def is_unfounded(grade: Grade, trial: Trial) -> bool:
     A few words in quotation marks inside a reason are often a title or a turn of phrase, so
     there it takes several words in lower case to count as evidence.
     """
-    quoted = quotes(grade) if grade.quote or (grade.reason and grade.kind == "model") else []
+    if not grade.quote and (grade.kind != "model" or not _QUOTED.search(grade.reason)):
+        return False
+    quoted = quotes(grade)
     if not grade.quote and all(sum(map(str.islower, quote.split())) < _EVIDENCE_WORDS for quote in quoted):
         return False
     shown = [*texts(trial), trial.reference, grade.check.question]

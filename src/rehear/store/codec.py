@@ -17,15 +17,15 @@ Parts = dict[str, bytes]
 _COLUMNS = ("cell", "labelset", "repeat", "ends", "repeats")
 
 
-def mark_of(grade: Grade, check: int, trial: Trial) -> Mark:
-    by_code = grade.kind == "code"
+def _mark(grade: Grade, check: int, trial: Trial) -> tuple[object, ...]:
+    """The fields of a `Mark`. A plain tuple is made and serialised much faster."""
     unfounded = grade.unfounded if trial.withheld else is_unfounded(grade, trial)
-    return Mark(check, grade.judge, by_code, grade.value, grade.temperature, grade.noise, unfounded)
+    return check, grade.judge, grade.kind == "code", grade.value, grade.temperature, grade.noise, unfounded
 
 
 def pack_head(trial: Trial, checks: Sequence[int]) -> str:
     """What an index needs, apart from the transcript so that building one reads little."""
-    marks = [mark_of(grade, check, trial) for grade, check in zip(trial.grades, checks, strict=True)]
+    marks = [_mark(grade, check, trial) for grade, check in zip(trial.grades, checks, strict=True)]
     return to_json(
         [
             trial.labels,

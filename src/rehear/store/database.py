@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from rehear.model.errors import StoreError
 
@@ -96,17 +96,22 @@ class Database:
                     pass
 
     def rows(self, sql: str, *parameters: Any) -> list[Any]:
-        with self._explained():
+        try:
             return self._connection.execute(sql, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            self._explain(error)
 
     def stream(self, sql: str, *parameters: Any) -> Iterator[Any]:
         with self._explained():
             yield from self._connection.execute(sql, parameters)
 
     def run(self, sql: str, *parameters: Any) -> int:
-        """Execute a statement, and return the id of the row it inserted."""
-        with self._explained():
-            return self._connection.execute(sql, parameters).lastrowid or 0
+        """Execute a statement, and return the id of the row it inserted, or 0 if it inserted none."""
+        try:
+            cursor = self._connection.execute(sql, parameters)
+        except sqlite3.DatabaseError as error:
+            self._explain(error)
+        return (cursor.lastrowid or 0) if cursor.rowcount else 0
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self._explained():
@@ -141,13 +146,15 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise self.damaged(str(error)) from error
-            cause = _CAUSES.get(code)
-            if cause is None:
-                raise
-            raise StoreError(f"{self.path}: {cause}") from error
+            self._explain(error)
+
+    def _explain(self, error: sqlite3.DatabaseError) -> NoReturn:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise self.damaged(str(error)) from error
+        if code not in _CAUSES:
+            raise error
+        raise StoreError(f"{self.path}: {_CAUSES[code]}") from error
 
     def damaged(self, detail: str) -> DamagedError:
         return DamagedError(self.path, f"{self.path} is damaged ({detail}). {self._schema.remedy}")

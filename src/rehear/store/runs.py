@@ -65,18 +65,9 @@ class RunWriter:
     def add(self, trial: Trial) -> bool:
         """False if the run has this case and repeat already."""
         checks = [self._checks.setdefault(grade.check, len(self._checks)) for grade in trial.grades]
-        row = self._file.rows(
-            "insert or ignore into trials values (null, ?, ?, ?, ?, ?) returning id",
-            *(
-                self.id,
-                trial.case,
-                trial.repeat,
-                evidence_id(trial, self.name),
-                codec.pack_head(trial, checks),
-            ),
-        )
-        if row:
-            self._file.run("insert into bodies values (?, ?)", row[0][0], codec.pack_body(trial))
+        head = (self.id, trial.case, trial.repeat, evidence_id(trial, self.name), codec.pack_head(trial, checks))
+        if row := self._file.run("insert or ignore into trials values (null, ?, ?, ?, ?, ?)", *head):
+            self._file.run("insert into bodies values (?, ?)", row, codec.pack_body(trial))
         return bool(row)
 
     def index(self, run: Run) -> RunIndex:
