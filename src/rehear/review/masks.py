@@ -14,6 +14,8 @@ Mask: TypeAlias = int
 Column: TypeAlias = "array[int]"
 K = TypeVar("K", bound=Hashable)
 
+_FEW = 40
+"""So few members are quicker to peel off than to look for byte by byte."""
 _BITS = [tuple(bit for bit in range(8) if byte >> bit & 1) for byte in range(256)]
 
 
@@ -30,6 +32,12 @@ def as_bytes(mask: Mask) -> bytes:
 
 
 def slots_of(mask: Mask) -> list[int]:
+    if mask.bit_count() <= _FEW:
+        slots = []
+        while mask:
+            slots.append(mask.bit_length() - 1)
+            mask ^= 1 << slots[-1]
+        return slots[::-1]
     data = as_bytes(mask)
     return [at * 8 + bit for at in compress(count(), data) for bit in _BITS[data[at]]]
 

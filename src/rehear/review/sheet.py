@@ -104,11 +104,18 @@ class Sheet:
     def slots_in(self, cases: Mask) -> Mask:
         """All judgements of these cases."""
         # Spread each end downwards, doubling the reach, until it meets the case before.
-        found, reach, passable = cases >> 1 & self.slots, 1, self.slots
-        while passable:
+        found = cases >> 1 & self.slots
+        for reach, passable in self._strides:
             found |= found >> reach & passable
-            passable, reach = passable & passable >> reach, reach * 2
         return found
+
+    @cached_property
+    def _strides(self) -> list[tuple[int, Mask]]:
+        strides, reach, passable = [], 1, self.slots
+        while passable:
+            strides.append((reach, passable))
+            passable, reach = passable & passable >> reach, reach * 2
+        return strides
 
     def case_names(self, cases: Mask) -> list[str]:
         return [self.index.cases[self.case_of(end)] for end in slots_of(cases)]

@@ -1,11 +1,12 @@
 """The list that one reviewer walks through: the queue, their share of it, or any selection."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rehear.review.lineup import mixed
-from rehear.review.masks import Mask, mask_of, slots_of, without
+from rehear.review.masks import Mask, has, mask_of, slots_of, without
 from rehear.review.resolve import answers_needed
 from rehear.review.state import GROUPS, RunState
 from rehear.workspace.shown import Viewer, can_adjudicate
@@ -16,6 +17,13 @@ class Group(NamedTuple):
     title: str
     slots: list[int]
     mask: Mask
+    rank: Sequence[int] | None = None
+    """What the slots are sorted by, if they are."""
+
+    def position(self, slot: int) -> int:
+        if self.rank is None:
+            return self.slots.index(slot)
+        return bisect_left(self.slots, self.rank[slot], key=self.rank.__getitem__)
 
 
 class Selection(NamedTuple):
@@ -32,14 +40,15 @@ class Listing:
 
     def after(self, slot: int | None, step: int = 1) -> Iterator[int]:
         """Every listed slot once, starting beyond this one and going round."""
-        lists = [group.slots if step > 0 else group.slots[::-1] for group in self.groups[::step]]
+        parts = [(group.slots, range(len(group.slots))[::step]) for group in self.groups[::step]]
         for at, group in enumerate(self.groups[::step]):
-            if slot is not None and group.mask >> slot & 1:
-                cut = lists[at].index(slot) + 1
-                lists = [lists[at][cut:], *lists[at + 1 :], *lists[:at], lists[at][:cut]]
+            if slot is not None and has(group.mask, slot):
+                slots, positions = parts[at]
+                cut = positions.index(group.position(slot)) + 1
+                parts = [(slots, positions[cut:]), *parts[at + 1 :], *parts[:at], (slots, positions[:cut])]
                 break
-        for slots in lists:
-            yield from slots
+        for slots, positions in parts:
+            yield from map(slots.__getitem__, positions)
 
 
 class Lister:
@@ -60,7 +69,7 @@ class Lister:
             self._sorted[order, mask] = earlier.get((order, mask)) or order.sorted(mask)
             return self._sorted[order, mask]
 
-        groups = [Group(title, in_order(mask), mask) for title, mask in masks.items() if mask]
+        groups = [Group(title, in_order(mask), mask, order.rank) for title, mask in masks.items() if mask]
         if viewer.blind and groups:
             key = (order, *masks.values(), "blind")
             self._sorted[key] = earlier.get(key) or mixed([group.slots for group in groups], state.plan.draw.salt)

@@ -1,24 +1,27 @@
 """The queue pane."""
 
+from collections.abc import Iterator
+
 from rich.text import Text
 from textual import events
 from textual.strip import Strip
 
 from rehear.model.text import one_line
+from rehear.present.terminal import Styles
 from rehear.review.masks import Members, has, without
-from rehear.tui.widgets.lines import Chosen, Scroller, strip_of, styles_of
+from rehear.tui.widgets.lines import Chosen, Scroller, strip_of
 from rehear.workspace.listing import Group
 from rehear.workspace.session import Session
 
 
 class QueuePane(Scroller):
     def __init__(self, session: Session) -> None:
-        super().__init__(id="queue")
+        super().__init__("queue")
         self._session = session
         self._to_do = self._queued = Members(0)
         self._row: int | None = None
         self._rows = 0
-        self._drawn: dict[tuple[object, ...], Strip] = {}
+        self._entries: dict[tuple[object, ...], Strip] = {}
 
     def update(self) -> None:
         session, top = self._session, 0
@@ -29,12 +32,12 @@ class QueuePane(Scroller):
         )
         for group in session.listing.groups:
             if session.shown and has(group.mask, session.shown.slot):
-                self._row = top + 1 + group.slots.index(session.shown.slot)
+                self._row = top + 1 + group.position(session.shown.slot)
             top += len(group.slots) + 1
-        self.border_title = Text(one_line(session.selection.title, 60) if session.selection else "Queue")
+        self.caption("title", Text(one_line(session.selection.title, 60) if session.selection else "Queue"))
         self._rows = top
         self.on_resize()
-        self.refresh()
+        self.repaint()
 
     def on_resize(self) -> None:
         self.resize_to(self._rows)
@@ -54,33 +57,30 @@ class QueuePane(Scroller):
         if offset and (found := self._at(offset.y + self.scroll_offset.y)) and found[1] is not None:
             self.post_message(Chosen(found[1]))
 
-    def render_line(self, y: int) -> Strip:
-        row, width, styles = y + self.scroll_offset.y, self.scrollable_content_region.width, styles_of(self)
-        found = self._at(row)
-        if found is None:
-            return strip_of(self, Text(), width)
-        group, slot = found
-        # The top line names the group even when its heading has scrolled away.
-        if slot is None or (y == 0 and row != self._row):
-            asked = group.mask & self._session.listing.queued
-            tally = (
-                f"{without(asked, self._session.listing.to_do).bit_count():,}/" * bool(asked) + f"{len(group.slots):,}"
+    def strips(self, rows: range, width: int, styles: Styles) -> Iterator[Strip]:
+        earlier, self._entries = self._entries, {}
+        for row in rows:
+            if (found := self._at(row)) is None:
+                return
+            (group, slot), current = found, row == self._row
+            # The top line names the group even when its heading has scrolled away.
+            if slot is None or (row == rows.start and not current):
+                yield strip_of(self._heading(group, width, styles), width, styles)
+                continue
+            key = (self._session.state.sheet, slot, self._glyph(slot), current, width, styles["page"])
+            self._entries[key] = earlier.get(key) or strip_of(
+                self._entry(slot, current, width, styles), width, styles, styles["chosen"] * current
             )
-            heading = Text.assemble(
-                (f" {group.title}".ljust(width - len(tally) - 1), styles["key"]), (tally, styles["dim"])
-            )
-            return strip_of(self, heading, width)
-        key = (self._session.state.sheet, slot, self._glyph(slot), row == self._row, width, self.app.theme)
-        if key not in self._drawn:
-            if len(self._drawn) > 500:
-                self._drawn.clear()
-            self._drawn[key] = strip_of(
-                self, self._entry(slot, row == self._row, width), width, styles["chosen"] * (row == self._row)
-            )
-        return self._drawn[key]
+            yield self._entries[key]
 
-    def _entry(self, slot: int, current: bool, width: int) -> Text:
-        sheet, styles = self._session.state.sheet, styles_of(self)
+    def _heading(self, group: Group, width: int, styles: Styles) -> Text:
+        listing = self._session.listing
+        asked = group.mask & listing.queued
+        tally = f"{without(asked, listing.to_do).bit_count():,}/" * bool(asked) + f"{len(group.slots):,}"
+        return Text.assemble((f" {group.title}".ljust(width - len(tally) - 1), styles["key"]), (tally, styles["dim"]))
+
+    def _entry(self, slot: int, current: bool, width: int, styles: Styles) -> Text:
+        sheet = self._session.state.sheet
         place, (glyph, tone) = sheet.place(slot), self._glyph(slot)
         repeat = f" r{place.repeat}" * (sheet.repeats > 1 or place.repeat > 1)
         room = width - 4 - len(repeat)

@@ -7,13 +7,13 @@ from itertools import islice
 from rich.text import Text
 from textual import events
 from textual.strip import Strip
-from textual.widget import Widget
 
 from rehear.model.records import Trial
 from rehear.model.text import one_line
+from rehear.present.terminal import Styles
 from rehear.review.quotes import find
 from rehear.tui.blocks import Block, Position, blocks_of
-from rehear.tui.widgets.lines import strip_of, styles_of
+from rehear.tui.widgets.lines import Pane, strip_of, styles_of
 
 _START = Position(0, -1, 0)
 _MOST_MATCHES = 1000
@@ -24,11 +24,9 @@ Spot = tuple[int, int, int]
 """A block, and where a passage starts and stops in its text."""
 
 
-class TranscriptPane(Widget, can_focus=False):
-    ALLOW_SELECT = False
-
+class TranscriptPane(Pane, can_focus=False):
     def __init__(self, id: str = "transcript") -> None:
-        super().__init__(id=id)
+        super().__init__(id)
         self.title = "Transcript"
         self.blocks: list[Block] = []
         self.quotes: list[Spot] = []
@@ -160,14 +158,13 @@ class TranscriptPane(Widget, can_focus=False):
         )
         first = self.blocks[self._top.block]
         speaker = f" · {first.turn or ''} {one_line(first.title, 40)}, continued" * (self._top.offset >= 0)
-        self.border_title = Text(self.title + speaker)
-        self.border_subtitle = Text(
-            " ".join(filter(None, ("▲" * (self._top != _START), where, "▼ more" * (len(shown) > height))))
-        )
-        self.refresh()
+        self.caption("title", Text(self.title + speaker))
+        position = ("▲" * (self._top != _START), where, "▼ more" * (len(shown) > height))
+        self.caption("subtitle", Text(" ".join(filter(None, position))))
+        self.repaint()
 
-    def render_line(self, y: int) -> Strip:
-        return strip_of(self, self._view[y][1] if y < len(self._view) else Text(), self.size.width)
+    def strips(self, rows: range, width: int, styles: Styles) -> Iterator[Strip]:
+        return (strip_of(text, width, styles) for _, text in self._view[: len(rows)])
 
     def redraw(self) -> None:
         self._rows.clear()

@@ -98,7 +98,7 @@ class ReviewLayout(KeyScreen):
         if moved := read != self._read:
             self._read = read
             self.transcript.show(shown.trial, quoted)
-        self.judge.border_title = verdict_title(shown, tones)
+        self.judge.caption("title", verdict_title(shown, tones))
         text = JudgeText(session, self.transcript, self._effect(rulings), tones)
         narrow = self.has_class("narrow")
         self.judge.show(lambda width: text.verdict(width, narrow=narrow, full_question=cut), keep_place=not moved)
