@@ -1,9 +1,12 @@
+import random
+from fractions import Fraction
+
 import pytest
 
 from rehear.model.identity import check_id, evidence_id, item_id
 from rehear.model.masking import Masker
 from rehear.model.records import Check, Message, ToolCall, Trial
-from rehear.model.scale import Scale, canonical, guess_scale
+from rehear.model.scale import Scale, canonical, decimal_text, guess_scale
 from rehear.model.text import visible
 
 
@@ -74,3 +77,12 @@ def test_names_are_masked_and_counted():
         "I am [model] by [model], not [model] or [model]. Egypt stays."
     )
     assert masker.count == 4
+
+
+def test_numbers_are_spelt_and_compared_as_their_exact_fractions():
+    rng = random.Random(0)
+    texts = [repr(rng.uniform(-1, 1) * 10 ** rng.randint(-9, 9)) for _ in range(500)]
+    scale = Scale(bounds=("-0.1", "0.7"))
+    for text in (*texts, "-0.0", "+.30", "3e-1", "1E2", "100", "0.29999999999999999999999999999999999"):
+        assert canonical(text) == decimal_text(Fraction(text))
+        assert scale.passes(canonical(text)) is (Fraction(text) >= Fraction(3, 10))

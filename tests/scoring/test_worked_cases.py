@@ -12,7 +12,7 @@ from rehear.scoring.cases import bound_cases
 from rehear.scoring.intervals import Stratum, more_needed
 from rehear.scoring.judges import noise_of
 from rehear.scoring.rates import rates_of
-from rehear.scoring.scores import Estimate, ScoreStratum, corrected_total, quadratic_kappa, total_error
+from rehear.scoring.scores import Estimate, Judged, ScoreStratum, corrected_total, quadratic_kappa, total_error
 
 from support import SHARED, needs_data, score, trial
 
@@ -99,7 +99,7 @@ def stratum(rows, rest=()):
     for judge, human, times in rows:
         pairs[Fraction(judge), Fraction(human)] += times
         judged[Fraction(judge)] += times
-    return ScoreStratum(Fraction(1), Fraction(5), judged, pairs)
+    return ScoreStratum(Fraction(1), Fraction(5), Judged.of(judged.items()), pairs)
 
 
 @cases("scores")
@@ -109,7 +109,7 @@ def test_corrected_means(given, expected):
         run = given[name]
         parts = [stratum(run["sample_judge_human_count"], run["unreviewed_judge_count"])]
         parts.append(stratum([(1, human, times) for human, times in run["reviewed_fails_human_count"]]))
-        means[name] = sum(map(corrected_total, parts), Estimate()) / sum(part.judged.total() for part in parts)
+        means[name] = sum(map(corrected_total, parts), Estimate()) / sum(part.judged.size for part in parts)
     means["difference"] = means["after"] - means["before"]
     for name, mean in means.items():
         assert triple(mean.interval) == close(expected[name])
@@ -124,7 +124,7 @@ def test_agreement_on_scores(given, expected):
     labels = [[Fraction(label) for label in item if label is not None] for item in given["people_per_item"]]
     found = {
         "quadratic_kappa": quadratic_kappa(parts),
-        "mae": float(sum(map(total_error, parts), Estimate()).value / sum(part.judged.total() for part in parts)),
+        "mae": float(sum(map(total_error, parts), Estimate()).value / sum(part.judged.size for part in parts)),
         "alpha_nominal": people.alpha(labels, people.nominal),
         "alpha_interval": people.alpha(labels, people.squared),
     }

@@ -1,4 +1,7 @@
+import time
 from contextlib import asynccontextmanager
+from itertools import accumulate
+from types import SimpleNamespace
 
 import pytest
 from textual import events
@@ -6,6 +9,7 @@ from textual import events
 from rehear.tui.app import Rehear
 from rehear.tui.guard import Guard
 from rehear.tui.keys import Keymap
+from rehear.tui.screens.review import layout
 from rehear.workspace import Workspace
 from rehear.workspace.session import Session
 
@@ -280,3 +284,19 @@ def test_in_a_real_terminal_bursts_decide_nothing_unseen_and_kill_loses_nothing(
         terminal.expect("Saved: confirmed")
         terminal.process.kill()
     assert decided(space) == (2, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("gaps", "confirmed"), [((0.4, *[0.03] * 20), 1), ((0.4, 0.4, 0.4), 4), ((2, *[0.03] * 20), 2)]
+)
+async def test_a_held_keys_first_repeat_is_taken_back(space, load, monkeypatch, gaps, confirmed):
+    load(fails(9))
+    async with opened(space) as after:
+        for moment in accumulate(gaps, initial=time.monotonic() + 100):
+            key = events.Key("c", "c")
+            key.time = moment
+            monkeypatch.setattr(layout, "time", SimpleNamespace(monotonic=lambda key=key: key.time + 0.005))
+            after.app.screen.post_message(key)
+            await after.pilot.pause(0.02)
+        assert ("is held down" in await after()) == (confirmed == 1)
+    assert decided(space) == (confirmed, 0, 0)

@@ -47,8 +47,10 @@ class Row:
 
     def text(self, column: str | None) -> str:
         value = self.cells.get(column) if column else None
-        if isinstance(value, float) and math.isnan(value):
+        if value is None or (isinstance(value, float) and math.isnan(value)):
             return ""
+        if isinstance(value, str) and "\r" not in value:
+            return value.strip()
         return as_text(scalar_text(value)).replace("\r\n", "\n").replace("\r", "\n").strip()
 
 

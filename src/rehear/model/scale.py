@@ -6,7 +6,7 @@ compared as exact fractions of that text, never as floats.
 
 import math
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Set
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -29,9 +29,15 @@ _USUAL_RANGES = ((0, 1), (1, 5), (0, 5), (0, 10), (0, 100))
 _EXACT = Context(prec=120)
 
 
+def _decimal(value: str) -> Decimal | None:
+    """As exact as a fraction, and much quicker to make and compare."""
+    return Decimal(value) if _NUMBER.fullmatch(value) else None
+
+
 @lru_cache(maxsize=4096)
 def number(value: str) -> Fraction | None:
-    return Fraction(value) if _NUMBER.fullmatch(value) else None
+    exact = _decimal(value)
+    return None if exact is None else Fraction(*exact.as_integer_ratio())
 
 
 def decimal_text(value: Fraction) -> str:
@@ -43,8 +49,8 @@ def decimal_text(value: Fraction) -> str:
 def canonical(raw: str | float | bool) -> str:
     """One spelling for each value: `True` and `"PASSED"` are `pass`, `4.0` is `4`."""
     text = str(raw).strip()
-    exact = number(text)
-    return _WORDS.get(text.lower(), text) if exact is None else decimal_text(exact)
+    exact = _decimal(text)
+    return _WORDS.get(text.lower(), text) if exact is None else format(exact.normalize(_EXACT), "zf")
 
 
 def verdict(passes: bool) -> str:
@@ -65,6 +71,12 @@ def _number_text(raw: Any) -> str:
 
 
 Number = Annotated[str, BeforeValidator(_number_text, json_schema_input_type=float | str)]
+
+
+@lru_cache(maxsize=256)
+def _pass_line(bounds: tuple[str, str] | None, pass_at: str | None) -> Decimal:
+    low, high = map(Decimal, bounds or ("0", "1"))
+    return _EXACT.divide(_EXACT.add(low, high), 2) if pass_at is None else Decimal(pass_at)
 
 
 class Scale(Record):
@@ -97,7 +109,7 @@ class Scale(Record):
 
     @property
     def line(self) -> Fraction:
-        return (self.low + self.high) / 2 if self.pass_at is None else Fraction(self.pass_at)
+        return Fraction(_pass_line(self.bounds, self.pass_at))
 
     def passes(self, value: str | None) -> bool | None:
         """Which side of the pass line a value is on; None where that is not known."""
@@ -107,10 +119,11 @@ class Scale(Record):
             return value in self.passing
         if value in VERDICTS:
             return value == PASS
-        score = number(value)
+        score = _decimal(value)
         if score is None or not self.bounds:
             return None
-        return score <= self.line if self.lower_is_better else score >= self.line
+        line = _pass_line(self.bounds, self.pass_at)
+        return score <= line if self.lower_is_better else score >= line
 
     def score(self, value: str) -> Fraction:
         """A value as a number; a verdict stands at the best or the worst end."""
@@ -132,8 +145,8 @@ class Scale(Record):
                 if canonical(label).casefold() == value.casefold():
                     return label
         elif self.bounds:
-            score = number(value)
-            if score is not None and self.low <= score <= self.high:
+            score = _decimal(value)
+            if score is not None and Decimal(self.bounds[0]) <= score <= Decimal(self.bounds[1]):
                 return value
             if value in (PASS, FAIL) and self.bounds == ("0", "1"):
                 return decimal_text(self.score(value))
@@ -176,16 +189,16 @@ class Scale(Record):
 BINARY = Scale()
 
 
-def guess_scale(values: Collection[str], line: str | None = None) -> Scale:
+def guess_scale(values: Set[str], line: str | None = None) -> Scale:
     """The plainest scale that holds a check's values, and its pass line if it has one."""
-    words = sorted(value for value in values if value not in VERDICTS and number(value) is None)
-    scores = [score for value in values if (score := number(value)) is not None]
-    if words and len(words) >= len(scores):
+    scores = [score for value in values if (score := _decimal(value)) is not None]
+    words = len(values) - len(scores) - sum(value in values for value in VERDICTS)
+    if words and words >= len(scores):
         return Scale(labels=tuple(sorted(values)))
     if not scores:
         return BINARY
     if line is not None:
-        scores.append(Fraction(line))
+        scores.append(Decimal(line))
     least, most = min(scores), max(scores)
     usual = [(low, high) for low, high in _USUAL_RANGES if low <= least and most <= high]
     low, high = usual[0] if usual else (min(0, math.floor(least)), max(1, math.ceil(most)))

@@ -37,11 +37,13 @@ def judges_of(cell: Cell) -> list[str]:
 
 
 def value_from(cell: Cell, judge: str, scale: Scale) -> str | None:
-    marks = (mark for mark in cell.marks if mark.judge == judge and not mark.noise)
-    return combine([mark.value for mark in marks if mark.value is not None], scale)
+    return combine([m.value for m in cell.marks if m.judge == judge and not m.noise and m.value is not None], scale)
 
 
 def read(cell: Cell, scale: Scale, primary: str | None) -> Reading:
+    if len(cell.marks) == 1 and not ((only := cell.marks[0]).noise or only.unfounded or cell.echoes):
+        # Nearly every judgement, and continuous scores give each a cell of its own.
+        return Reading(only.judge, only.by_code, only.value, scale.passes(only.value))
     judges = judges_of(cell)
     if not judges:
         return Reading("", False, None, None)
@@ -74,9 +76,9 @@ def settle_scales(index: RunIndex, policy: Policy) -> tuple[list[Scale], list[st
         if cell.marks:
             values[index.checks[cell.check].name].update(m.value for m in cell.marks if m.value is not None)
     # Nothing but ones is the top of 0 to 1 and the bottom of 1 to 5. The run's other checks tell which.
-    others = {value for found in values.values() for value in found if number(value) is not None}
-    if guess_scale(others).bounds == ("1", "5"):
-        values.update({name: others for name, found in values.items() if found == {"1"}})
+    if ones := [name for name, found in values.items() if found == {"1"}]:
+        others = {value for found in values.values() for value in found if number(value) is not None}
+        values.update(dict.fromkeys(ones, others) if guess_scale(others).bounds == ("1", "5") else {})
     declared = {check.name: check.scale for check in index.checks if check.scale}
     assumed: defaultdict[str, dict[str, None]] = defaultdict(dict)
     settled: dict[tuple[str, Scale | None], Scale] = {}

@@ -1,11 +1,13 @@
 """From judgements to cases: one broken check in any repeat fails the case."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from rehear.model.rollup import roll_up
-from rehear.review.masks import Mask, mask_of, without
+from rehear.review.masks import Mask, mask_of, slots_of, without
 from rehear.review.sheet import Scope
 from rehear.review.state import RunState
 from rehear.scoring.audit import strata, unseen
@@ -21,24 +23,36 @@ class Cases(NamedTuple):
     """The judgements that fail their case."""
 
 
-def under_source_rules(state: RunState) -> tuple[Mask, Mask]:
-    """The fails and the unknowns that matter, once a source's own thresholds have had their say."""
+def _by_rule(state: RunState, trials: Iterable[int]) -> tuple[Mask, Mask, Mask]:
+    """Of some trials that have a rule of their own: all judgements, those that break it, and those in doubt."""
     sheet = state.sheet
     ruled: list[int] = []
     broken: list[int] = []
     doubtful: list[int] = []
-    for slots, rule in sheet.index.rollups:
+    for slots, rule in map(sheet.index.rollups.__getitem__, trials):
         sides = {name: sheet.scale(slot).passes(state.value(slot)) for name, slot in slots.items()}
         changed = {name for name, slot in slots.items() if sides[name] != sheet.reading(slot).passes}
-        at_best = roll_up(rule, {name: side is not False for name, side in sides.items()}, changed)
-        at_worst = roll_up(rule, {name: side is True for name, side in sides.items()}, changed)
         ruled += slots.values()
-        if not at_best.passes:
+        if not roll_up(rule, {name: side is not False for name, side in sides.items()}, changed).passes:
             broken += [slots[name] for name in slots if sides[name] is False] or slots.values()
-        elif not at_worst.passes:
+        elif None in sides.values() and not roll_up(rule, {n: bool(side) for n, side in sides.items()}, changed).passes:
             doubtful += slots.values()
-    mask = mask_of(ruled)
-    return without(state.fails, mask) | mask_of(broken), without(state.unknown, mask) | mask_of(doubtful)
+    return mask_of(ruled), mask_of(broken), mask_of(doubtful)
+
+
+@lru_cache(maxsize=4)
+def under_source_rules(state: RunState) -> tuple[Mask, Mask]:
+    """The fails and the unknowns that matter, once a source's own thresholds have had their say."""
+    sheet, rollups = state.sheet, state.sheet.index.rollups
+    ruled, broken, doubtful = sheet.remember("by rule", lambda: _by_rule(state.unreviewed(), range(len(rollups))))
+    trial_of = sheet.remember("rules", lambda: {s: at for at, (slots, _) in enumerate(rollups) for s in slots.values()})
+    # Only a trial in which a person changed a side is rolled up again.
+    changed = ruled & (state.overturned | sheet.unanswered & state.answers.settled)
+    again, broken_now, doubtful_now = _by_rule(state, {trial_of[slot] for slot in slots_of(changed)})
+    return (
+        without(state.fails, ruled) | without(broken, again) | broken_now,
+        without(state.unknown, ruled) | without(doubtful, again) | doubtful_now,
+    )
 
 
 def roll_cases(state: RunState, scope: Scope) -> Cases:

@@ -14,11 +14,13 @@ from rehear.scoring.audit import parts
 from rehear.scoring.intervals import Interval
 from rehear.scoring.scores import (
     Estimate,
+    Judged,
     Pair,
     ScoreStratum,
     corrected_total,
+    counted,
+    moved,
     quadratic_kappa,
-    total,
     total_error,
 )
 
@@ -40,11 +42,9 @@ class Scorer:
         value = value_from(cell, self.judge, scale) if self.judge else sheet.readings[cell_id].value
         return self.measure(scale, value or "")
 
-    def judged(self, slots: Mask) -> Counter[Fraction]:
-        scores: Counter[Fraction] = Counter()
-        for cell, times in self.state.sheet.tally(slots).items() if slots else ():
-            scores[self._judges(cell)] += times
-        return scores
+    def scores(self, slots: Mask) -> list[tuple[Fraction, int]]:
+        """The judge's scores, each with how often it was given. One may be listed twice."""
+        return [(self._judges(cell), times) for cell, times in self.state.sheet.tally(slots).items()]
 
     def pairs(self, slots: Mask) -> Counter[Pair]:
         sheet, resolutions = self.state.sheet, self.state.answers.resolutions
@@ -54,9 +54,10 @@ class Scorer:
             found[self._judges(cell), self.measure(sheet.scales[sheet.index.cells[cell].check], value or "")] += times
         return found
 
-    def all_judged(self, slots: Mask) -> Counter[Fraction]:
-        """`judged`, kept: for masks that no decision changes."""
-        return self.state.sheet.remember(("judged", slots, self.measure, self.judge), lambda: self.judged(slots))
+    def judged(self, slots: Mask) -> Judged:
+        """It is kept, so it is for masks that no decision changes."""
+        key = ("judged", slots, self.measure, self.judge)
+        return self.state.sheet.remember(key, lambda: Judged.of(self.scores(slots)))
 
     def strata(self, slots: Mask, scale: Scale) -> list[ScoreStratum]:
         answers = self.state.answers
@@ -64,9 +65,9 @@ class Scorer:
             ScoreStratum(
                 scale.low,
                 scale.high,
-                self.all_judged(part.slots),
+                self.judged(part.slots),
                 self.pairs(part.sample & answers.settled),
-                self.judged(part.sample & answers.disputed),
+                counted(self.scores(part.sample & answers.disputed)),
                 self.pairs(without(part.slots, part.sample) & answers.settled),
             )
             for part in parts(self.state, slots if self.judge else without(slots, self.state.sheet.unanswered))
@@ -93,13 +94,13 @@ def mean_of(state: RunState, slots: Mask, measure: Measure = Scale.merit) -> Mea
     for dimension in dimensions(sheet, slots):
         scale = sheet.scale(dimension.bit_length() - 1)
         for stratum in scorer.strata(dimension, scale):
-            moves = (stratum.sample + stratum.known).items()
-            final += total(stratum.judged) + sum((human - judge) * times for (judge, human), times in moves)
+            final += stratum.judged.total + moved(stratum.sample) + moved(stratum.known)
             corrected += corrected_total(stratum)
     outside = slots & (sheet.trusted | sheet.unanswered)
     by_people = slots_of(outside & state.answers.settled)
     fixed = sum((measure(sheet.scale(s), state.value(s) or "") for s in by_people), Fraction(0))
-    fixed += total(scorer.judged(without(outside & sheet.trusted, state.answers.settled)))
+    trusted = outside & sheet.trusted
+    fixed += scorer.judged(trusted).total - Judged.of(scorer.scores(trusted & state.answers.settled)).total
     size = without(slots, state.unknown).bit_count()
     return Mean(size, final + fixed, (corrected + Estimate(fixed)) / max(size, 1))
 
@@ -135,10 +136,10 @@ class Closeness:
 
 def closeness(state: RunState, check: str, scale: Scale, slots: Mask, judge: str | None = None) -> Closeness:
     strata = Scorer(state, Scale.score, judge).strata(slots, scale)
-    size = sum(stratum.judged.total() for stratum in strata)
+    size = sum(stratum.judged.size for stratum in strata)
     if not size:
         return Closeness(check, None, Interval(), Interval(), None)
-    judged = Estimate(sum((total(stratum.judged) for stratum in strata), Fraction(0)))
+    judged = Estimate(sum((stratum.judged.total for stratum in strata), Fraction(0)))
     return Closeness(
         check,
         float(judged.value / size),

@@ -1,10 +1,11 @@
 """Corrected means of scores, and how close the judge's scores are to people's."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import NamedTuple
 
 from rehear.scoring.intervals import Interval
 
@@ -13,12 +14,26 @@ Pair = tuple[Fraction, Fraction]
 """The judge's score and the person's."""
 
 
+class Judged(NamedTuple):
+    """All that is needed of the judge's scores, of which there may be a million different ones."""
+
+    size: int
+    total: Fraction
+    least: Fraction
+    most: Fraction
+
+    @classmethod
+    def of(cls, scores: Collection[tuple[Fraction, int]]) -> "Judged":
+        """From scores, each with how often it was given."""
+        values = [score for score, _ in scores] or [Fraction(0)]
+        return cls(sum(times for _, times in scores), _sum(scores), min(values, key=float), max(values, key=float))
+
+
 @dataclass(frozen=True)
 class ScoreStratum:
     low: Fraction
     high: Fraction
-    judged: Counter[Fraction]
-    """The judge's score for every member."""
+    judged: Judged
     sample: Counter[Pair] = field(default_factory=Counter)
     skipped: Counter[Fraction] = field(default_factory=Counter)
     """In the sample, but disputed."""
@@ -55,11 +70,24 @@ class Estimate:
         return Interval(float(self.value) if self.sampled else None, *map(float, self.ends))
 
 
+def _sum(values: Iterable[tuple[Fraction, int]]) -> Fraction:
+    # Decimals have few denominators, and adding integers is far quicker than adding fractions.
+    numerators: defaultdict[int, int] = defaultdict(int)
+    for value, times in values:
+        numerators[value.denominator] += value.numerator * times
+    return sum((Fraction(top, bottom) for bottom, top in numerators.items()), Fraction(0))
+
+
 def total(counts: Mapping[Fraction, int]) -> Fraction:
-    return sum((value * times for value, times in counts.items()), Fraction(0))
+    return _sum(counts.items())
 
 
-def _counted(values: Iterable[tuple[Fraction, int]]) -> Counter[Fraction]:
+def moved(pairs: Counter[Pair]) -> Fraction:
+    """How much people added to the judge's scores."""
+    return _sum(entry for (judge, human), times in pairs.items() for entry in ((human, times), (judge, -times)))
+
+
+def counted(values: Iterable[tuple[Fraction, int]]) -> Counter[Fraction]:
     counts: Counter[Fraction] = Counter()
     for value, times in values:
         counts[value] += times
@@ -93,26 +121,27 @@ def _extended(
 
 def corrected_total(stratum: ScoreStratum) -> Estimate:
     s = stratum
-    gaps = _counted((human - judge, times) for (judge, human), times in s.sample.items())
-    known = total(_counted((human - judge, times) for (judge, human), times in s.known.items()))
-    unseen = s.judged - _counted((judge, times) for (judge, _), times in (s.sample + s.known).items())
-    limits = [known + unseen.total() * end - total(unseen) for end in (s.low, s.high)]
+    gaps = counted((human - judge, times) for (judge, human), times in s.sample.items())
+    known = moved(s.known)
+    seen = [(judge, times) for pairs in (s.sample, s.known) for (judge, _), times in pairs.items()]
+    unseen, unseen_total = s.judged.size - s.sample.total() - s.known.total(), s.judged.total - _sum(seen)
+    limits = [known + unseen * end - unseen_total for end in (s.low, s.high)]
     worst = [
-        _counted([(end - furthest, 1), *((end - judge, times) for judge, times in s.skipped.items())])
-        for end, furthest in ((s.low, max(s.judged)), (s.high, min(s.judged)))
+        counted([(end - furthest, 1), *((end - judge, times) for judge, times in s.skipped.items())])
+        for end, furthest in ((s.low, s.judged.most), (s.high, s.judged.least))
     ]
-    rest = _extended(s.judged.total(), gaps, worst, (limits[0], limits[1]), known)
-    return Estimate(total(s.judged) + total(gaps)) + rest
+    rest = _extended(s.judged.size, gaps, worst, (limits[0], limits[1]), known)
+    return Estimate(s.judged.total + total(gaps)) + rest
 
 
 def total_error(stratum: ScoreStratum) -> Estimate:
     """The sum of |judge - person| over a stratum."""
     s, span = stratum, stratum.high - stratum.low
-    gaps = _counted((abs(human - judge), times) for (judge, human), times in s.sample.items())
-    known = total(_counted((abs(human - judge), times) for (judge, human), times in s.known.items()))
-    unseen = s.judged.total() - s.sample.total() - s.known.total()
+    gaps = counted((abs(human - judge), times) for (judge, human), times in s.sample.items())
+    known = total(counted((abs(human - judge), times) for (judge, human), times in s.known.items()))
+    unseen = s.judged.size - s.sample.total() - s.known.total()
     worst = [Counter({end: 1 + s.skipped.total()}) for end in (Fraction(0), span)]
-    return Estimate(total(gaps)) + _extended(s.judged.total(), gaps, worst, (known, known + unseen * span), known)
+    return Estimate(total(gaps)) + _extended(s.judged.size, gaps, worst, (known, known + unseen * span), known)
 
 
 def quadratic_kappa(strata: Sequence[ScoreStratum]) -> float | None:
@@ -120,7 +149,7 @@ def quadratic_kappa(strata: Sequence[ScoreStratum]) -> float | None:
     if not strata or not all(stratum.sample for stratum in strata):
         return None
     weighted = [
-        (judge, human, Fraction(times * stratum.judged.total(), stratum.sample.total()))
+        (judge, human, Fraction(times * stratum.judged.size, stratum.sample.total()))
         for stratum in strata
         for (judge, human), times in stratum.sample.items()
     ]

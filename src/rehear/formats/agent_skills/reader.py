@@ -2,10 +2,11 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -113,6 +114,11 @@ class Workspace:
         self.home, self._progress = source.path, source.progress
         self._files = list(files_in(self.home, {}))
         self._present = set(self._files)
+        self._under: defaultdict[Path, list[Path]] = defaultdict(list)
+        """Every file below each folder, grading files apart."""
+        for file in filterfalse(is_grading, self._files):
+            for folder in file.parents:
+                self._under[folder].append(file)
         self.attempts = attempts(self.home, self._files)
         self.notes: list[str] = []
         self.meta = self.json(self.home / "meta.json")
@@ -161,18 +167,14 @@ class Workspace:
 
     def _own_files(self, attempt: Attempt) -> dict[str, Path]:
         """An attempt's files, by their names within it."""
-        found = {}
-        for file in self._files:
-            if file.parts[: len(attempt.folder.parts)] == attempt.folder.parts and not is_grading(file):
-                name = storable(file.relative_to(attempt.folder).as_posix())
-                own = re.match(rf"{re.escape(attempt.prefix)}[-_./]" if attempt.prefix else "", name)
-                # eval-1 must not take the files of eval-1-retry.
-                if own and not any(
-                    o.prefix.startswith(f"{attempt.prefix}-") and name.startswith(o.prefix)
-                    for o in self.attempts
-                    if attempt.prefix
-                ):
-                    found[name[own.end() :] if own.end() < len(name) - 4 else f"output.{name[own.end() :]}"] = file
+        found, prefix = {}, attempt.prefix
+        # eval-1 must not take the files of eval-1-retry.
+        longer = tuple(o.prefix for o in self.attempts if o.prefix.startswith(f"{prefix}-")) if prefix else ()
+        for file in self._under[attempt.folder]:
+            name = storable("/".join(file.parts[len(attempt.folder.parts) :]))
+            own = re.match(rf"{re.escape(prefix)}[-_./]" if prefix else "", name)
+            if own and not name.startswith(longer):
+                found[name[own.end() :] if own.end() < len(name) - 4 else f"output.{name[own.end() :]}"] = file
         return found
 
     def _about(self, attempt: Attempt, files: dict[str, Path]) -> Data:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from rehear.formats.grid import plain_number
 from rehear.model.scale import FAIL, PASS, canonical, decimal_text, number
@@ -16,6 +17,7 @@ _MORE_VERDICTS = {
 _RATED = re.compile(r"(\d+(?:[.,]\d+)?)\s*(?:/|out of)\s*([1-9]\d*)")
 
 
+@lru_cache(maxsize=4096)
 def cell_value(text: str) -> str | None:
     """A cell as a value: `4/5` is 4, and `80%` is 0.8. An empty one is no answer, and never a zero."""
     text = unicodedata.normalize("NFKC", text).strip("*").rstrip(".!")

@@ -203,6 +203,7 @@ class ReviewLayout(KeyScreen):
         session, shown, run = self.session, self.session.shown, self.session.run
         assert shown
         kind = session.record(action, value, reason, correction)
+        self.guard.decided()
         self.prompt = None
         self.draw()
         said = (

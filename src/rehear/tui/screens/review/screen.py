@@ -18,7 +18,9 @@ _SMALLEST = (40, 14)
 class ReviewScreen(ReadingKeys, DetourKeys):
     def press(self, event: events.Key) -> None:
         wanted = self.guard.press(event.key, event.time)
-        if self.prompt:
+        if self.guard.overshot:
+            self._take_back()
+        elif self.prompt:
             self._type(self.prompt, event)
         elif not wanted:
             return
@@ -74,6 +76,13 @@ class ReviewScreen(ReadingKeys, DetourKeys):
         undone = self.session.undo()
         self.draw()
         self.say(f"Undone: your {undone.value or undone.action} on {undone.place.case}.")
+
+    def _take_back(self) -> None:
+        """A first repeat looks like a second press until the next one comes."""
+        undone = self.session.undo()
+        self.draw()
+        self.guard.refuse()
+        self.say(f"The key is held down, so what it decided on {undone.place.case} is undone.", "warn")
 
     def do_next(self) -> None:
         self._step(1)
