@@ -50,7 +50,7 @@ SCENES = {
     "comparison": ("executive-v7", None, (150, 40), "dark", ["r", "right", "right", *["down"] * 6, "enter"]),
     "history": ("executive-v7", None, (124, 40), "light", ["r", "right", "right", "right"]),
     "adjudication": ("insurance-v7", _dispute, (150, 40), "dark", ["N"]),
-    "spot-check": ("vendor-submission", _finished("vendor-submission"), (124, 44), "dark", ["r", "right", "right"]),
+    "spot-check": ("vendor-submission", _finished("vendor-submission"), (124, 44), "dark", ["r"]),
 }
 
 

@@ -10,7 +10,8 @@ from rehear.tui.app import Rehear
 from rehear.tui.guard import Guard
 from rehear.tui.keys import Keymap
 from rehear.tui.screens.review import layout
-from rehear.workspace import Workspace
+from rehear.tui.widgets.lines import Pane
+from rehear.workspace import Workspace, pages
 from rehear.workspace.session import Session
 
 from support import Terminal, press, report, score, screen_text, trial, write_lines
@@ -300,3 +301,29 @@ async def test_a_held_keys_first_repeat_is_taken_back(space, load, monkeypatch, 
             await after.pilot.pause(0.02)
         assert ("is held down" in await after()) == (confirmed == 1)
     assert decided(space) == (confirmed, 0, 0)
+
+
+def test_every_row_about_people_and_noise_opens_its_judgements(space, load):
+    repeats = [score("k", value, judge_repeat=at) for at, value in enumerate((1, 2), 1)]
+    load([trial("a", *repeats), trial("b", score("k", 2)), trial("c", score("k", 5))])
+    for reviewer, values in (("ana", (1, 2)), ("bo", (1, 5))):
+        for case, value in zip("ab", values, strict=True):
+            space.decide("r", case, 1, "k", value, reviewer=reviewer)
+    tabs, sheet = pages.tabs(space.store, "r"), space.store.sheet("r")
+    rows = [row for name in ("Judge", "People") for section in tabs[name]() for row in section.rows]
+    behind = {row.target.title: sheet.case_names(sheet.cases_with(row.target.slots)) for row in rows}
+    assert (behind["ana and bo differ"], behind["repeated by judge"]) == (["b"], ["a"])
+    assert behind["answered by ana"] == ["a", "b"]
+
+
+@pytest.mark.parametrize("size", [(80, 24), (150, 30)])
+async def test_painting_only_what_changed_leaves_nothing_stale(space, load, size):
+    long = {"check": "k", "value": "fail", "reason": "Rude. " * 300}
+    load([trial(f"c{n}", long, "fail", said=f"line {n}\n" * n) for n in range(40)])
+    async with opened(space, size) as after:
+        for key in ("c", "J", "k", "l", "n", "l", "N", "t", "u", "a", "N", "r", "down", "right", "down", "escape", "g"):
+            painted = await after(key)
+            for pane in after.app.screen.query(Pane):
+                pane.repaint()
+                pane.refresh()
+            assert await after() == painted, key

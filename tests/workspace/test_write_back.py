@@ -25,7 +25,7 @@ def finals(path):
 def test_in_place_keeps_a_backup_counts_disputes_and_follows_an_undo(space, reviewed, rehear, tmp_path):
     source = tmp_path / "runs.jsonl"
     original, before = source.read_bytes(), report(space)
-    assert "1 of them change a value" in rehear("write-back", source, "--dry-run").stdout
+    assert "with 1 changed value" in rehear("write-back", source, "--dry-run").stdout
     assert "1 disputed judgement" in rehear("write-back", source, "--in-place").stderr
     assert finals(source) == [("fail", "pass", "tester"), ("fail", "fail", ""), ("fail", "fail", "")]
     assert "nothing had to change" in rehear("write-back", source, "--in-place").stdout

@@ -77,7 +77,7 @@ def _confusion(result: RunResult) -> Section:
     footnote = "The queue is mostly fails by design, so take no rate from the reviewed counts alone."
     return Section(
         "Confusion matrix",
-        columns=("", "person: pass", "person: fail", "unsettled", "wrong in all"),
+        columns=("", "person: pass", "person: fail", "undecided", "wrong in all"),
         rows=rows,
         footnote=footnote,
     )
@@ -187,7 +187,8 @@ def _report_card(run: str, card: JudgeCard) -> Iterator[Section]:
                     n.scale,
                     f"{n.answers:,}",
                     *map(words.decimal, (n.mean_sd, n.median_sd, n.worst_sd, n.mean_range, n.worst_range)),
-                )
+                ),
+                Judgements(run, n.slots, f"repeated by {card.judge}"),
             )
             for n in card.noise
         ]
@@ -247,7 +248,8 @@ def people_page(result: RunResult) -> Page:
                     f"{p.items:,}",
                     words.percent(p.percent),
                     words.decimal(p.kappa),
-                )
+                ),
+                Judgements(result.run, p.slots, f"{p.first} and {p.second}" + " differ" * (p.percent < 1)),
             )
             for p in (*people.pairs, *people.judge)
         ]
@@ -263,7 +265,10 @@ def people_page(result: RunResult) -> Page:
     views = [(name, view) for name, view in (("blind", people.blind), ("sighted", people.sighted)) if view]
     if views:
         rows = [
-            Row((name, f"{v.answers:,}", words.estimate(v.agreement), words.estimate(v.kappa, False)))
+            Row(
+                (name, f"{v.answers:,}", words.estimate(v.agreement), words.estimate(v.kappa, False)),
+                Judgements(result.run, v.slots, f"answered {name}"),
+            )
             for name, v in views
         ]
         page.append(
@@ -271,7 +276,10 @@ def people_page(result: RunResult) -> Page:
         )
     if people.reviewers:
         rows = [
-            Row((p.reviewer, *(f"{n:,}" for n in (p.answers, p.overturns, p.unsure, p.adjudications))))
+            Row(
+                (p.reviewer, *(f"{n:,}" for n in (p.answers, p.overturns, p.unsure, p.adjudications))),
+                Judgements(result.run, p.slots, f"answered by {p.reviewer}"),
+            )
             for p in people.reviewers
         ]
         page.append(Section("Reviewers", columns=("", "answers", "overturns", "unsure", "adjudications"), rows=rows))

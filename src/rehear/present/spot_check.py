@@ -31,7 +31,7 @@ def what_a_sample_shows(reach: list[Reach]) -> str:
     parts = [
         f"every {'pass' if r.side == 'passes' else 'uncontested fail'} is seen"
         if r.sampled == r.size
-        else f"{r.sampled:,} of {r.size:,} {r.side} with no overturn cannot rule out up to {r.bound:.0%} being wrong"
+        else f"{r.sampled:,} of {r.size:,} {r.side}, even if all hold, cannot rule out up to {r.bound:.0%} being wrong"
         for r in reach
     ]
     return (

@@ -122,7 +122,9 @@ def _plots(plots: Sequence[Plot], width: int, styles: Styles) -> Iterator[Text]:
     for start in range(0, len(drawn), across):
         yield Text()
         for pieces in zip(*drawn[start : start + across], strict=True):
-            yield Text().join(piece + Text(" " * (room - piece.cell_len)) for piece in pieces)
+            line = Text().join(piece + Text(" " * (room - piece.cell_len)) for piece in pieces)
+            line.rstrip()
+            yield line
 
 
 def _plot(plot: Plot, width: int, styles: Styles) -> list[Text]:

@@ -54,7 +54,8 @@ def estimate(figure: Interval, share: bool = True) -> str:
     if figure.low is not None and figure.low == figure.high:
         return percent(figure.low) if share else decimal(figure.low)
     value = percent(figure.estimate) if share else decimal(figure.estimate)
-    return value if figure.estimate is None else f"{value} ({reach(figure, share)})"
+    says_something = figure.estimate is not None or (share and (figure.low, figure.high) not in ((0, 1), (None, None)))
+    return f"{value} ({reach(figure, share)})" if says_something else value
 
 
 def bar(figure: Interval) -> Bar:
@@ -67,6 +68,11 @@ def outcome(word: str | None, provisional: bool = False) -> Span:
 
 def side_tone(passes: bool | None) -> Tone:
     return "warn" if passes is None else "good" if passes else "bad"
+
+
+def case(name: str) -> str:
+    """A bare number would read as a score."""
+    return "case " * name.isdigit() + name
 
 
 def value_word(value: str | None, passes: bool | None) -> str:

@@ -30,6 +30,8 @@ class Noise:
     worst_range: float
     off_zero: float | None = None
     """How far the answer at temperature zero lies from the mean of the repeats, on average."""
+    slots: Mask = 0
+    """The judgements that it answered more than once."""
 
     def claims(self, gap: float | Fraction) -> bool:
         return abs(float(gap)) > 2 * self.mean_sd
@@ -70,9 +72,16 @@ def noise_by_judge(sheet: Sheet) -> dict[str, list[Noise]]:
                 float(abs(scale.score(v) - statistics.mean(scores))) for v in at_zero
             ] * times[at]
     noise: dict[str, list[Noise]] = {}
+    slots = (
+        sheet.by_cell(lambda cell, _: tuple((j, sheet.scales[cell.check].choices) for j, _ in _repeats(cell)))
+        if sets
+        else {}
+    )
     for (judge, choices), repeats in sets.items():
         off_zero = statistics.fmean(gaps[judge, choices]) if gaps[judge, choices] else None
-        noise.setdefault(judge, []).append(replace(noise_of(choices, repeats), off_zero=off_zero))
+        noise.setdefault(judge, []).append(
+            replace(noise_of(choices, repeats), off_zero=off_zero, slots=slots[judge, choices])
+        )
     return noise
 
 

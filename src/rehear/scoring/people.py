@@ -10,6 +10,7 @@ from typing import TypeVar
 from rehear.model.ledger import Decision
 from rehear.model.scale import Scale
 from rehear.review.answers import Answers
+from rehear.review.masks import Mask, mask_of
 from rehear.review.reading import combine
 from rehear.review.resolve import Resolution, agree, last_words, live_answers, standing
 from rehear.review.state import RunState
@@ -54,15 +55,23 @@ class Pairwise:
     items: int
     percent: float
     kappa: float | None
+    slots: Mask
+    """Where they differ, or else all of them."""
 
 
-def pairwise(first: str, second: str, sides: Counter[tuple[bool, bool]]) -> Pairwise:
-    size = sides.total()
+Sides = dict[int, tuple[bool, bool]]
+"""Whether each of two raters passes a slot."""
+
+
+def pairwise(first: str, second: str, by_slot: Sides) -> Pairwise:
+    size, sides = len(by_slot), Counter(by_slot.values())
     same = Fraction(sides[True, True] + sides[False, False], size)
     a, b = (Fraction(sides[True, True] + sides[key], size) for key in ((True, False), (False, True)))
     by_chance = a * b + (1 - a) * (1 - b)
     kappa = None if by_chance == 1 else float((same - by_chance) / (1 - by_chance))
-    return Pairwise(first, second, size, float(same), kappa)
+    return Pairwise(
+        first, second, size, float(same), kappa, mask_of([s for s, (a, b) in by_slot.items() if a != b] or by_slot)
+    )
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,7 @@ class Progress:
     overturns: int
     unsure: int
     adjudications: int
+    slots: Mask
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,7 @@ class ByView:
     answers: int
     agreement: Interval
     kappa: Interval
+    slots: Mask
 
 
 @dataclass(frozen=True)
@@ -105,8 +116,8 @@ def people_of(state: RunState, ledger: Ledger) -> People:
     sheet = state.sheet
     # Identical transcripts share an item, and one answer must not count as several.
     slots = {decisions[0].item: slot for slot, decisions in sorted(ledger.items(), reverse=True) if decisions}
-    between: defaultdict[tuple[str, str], Counter[tuple[bool, bool]]] = defaultdict(Counter)
-    with_judge: defaultdict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
+    between: defaultdict[tuple[str, str], Sides] = defaultdict(dict)
+    with_judge: defaultdict[str, Sides] = defaultdict(dict)
     verdicts: list[list[bool]] = []
     scores: defaultdict[str, list[list[Fraction]]] = defaultdict(list)
     for slot in slots.values():
@@ -121,9 +132,9 @@ def people_of(state: RunState, ledger: Ledger) -> People:
         if scale.bounds:
             scores[sheet.check(slot).name].append([scale.score(given[name]) for name in sides])
         for a, b in combinations(sides, 2):
-            between[a, b][sides[a], sides[b]] += 1
+            between[a, b][slot] = sides[a], sides[b]
         for name in sides if judged is not None else ():
-            with_judge[name][bool(judged), sides[name]] += 1
+            with_judge[name][slot] = bool(judged), sides[name]
     pairs = [pairwise(*names, between[names]) for names in sorted(between)]
     blind = _by_view(state, ledger, blind=True)
     return People(
@@ -147,6 +158,7 @@ def _weighted(figures: Iterable[tuple[float | None, int]]) -> float | None:
 
 def _progress(state: RunState, ledger: Ledger) -> list[Progress]:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    answered: defaultdict[str, list[int]] = defaultdict(list)
     rules = state.sheet.policy.review
     for slot, decisions in ledger.items():
         scale, judged = state.sheet.scale(slot), state.sheet.reading(slot).passes
@@ -154,11 +166,14 @@ def _progress(state: RunState, ledger: Ledger) -> list[Progress]:
             own = live_answers([decision for decision in decisions if decision.reviewer == reviewer], rules)
             for answer in own[:1]:
                 side = scale.passes(answer.value)
+                answered[reviewer].append(slot)
                 counts[reviewer]["unsure" if answer.value is None else "answers"] += 1
                 counts[reviewer]["overturns"] += None not in (side, judged) and side != judged
                 counts[reviewer]["adjudications"] += answer.adjudicates
     return [
-        Progress(name, made["answers"], made["overturns"], made["unsure"], made["adjudications"])
+        Progress(
+            name, made["answers"], made["overturns"], made["unsure"], made["adjudications"], mask_of(answered[name])
+        )
         for name, made in sorted(counts.items())
     ]
 
@@ -172,7 +187,7 @@ def _by_view(state: RunState, ledger: Ledger, blind: bool) -> ByView | None:
     if not found:
         return None
     rates = audit(replace(state, answers=Answers().updated(found, sheet)), sheet.passes, sheet.fails)
-    return ByView(len(found), rates.agreement, rates.kappa)
+    return ByView(len(found), rates.agreement, rates.kappa, mask_of(found))
 
 
 def _pooled(values: list[str], scale: Scale, state: RunState) -> Resolution:

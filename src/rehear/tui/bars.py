@@ -95,7 +95,7 @@ def question(shown: Shown, repeats: int, width: int, styles: Styles) -> tuple[li
     """Where we are and what is asked, and whether the question had to be cut."""
     place = shown.place
     parts = [
-        "case " * place.case.isdigit() + one_line(place.case, 48),
+        one_line(words.case(place.case), 48),
         f"repeat {place.repeat}" + f" of {repeats}" * (place.repeat <= repeats)
         if max(repeats, place.repeat) > 1
         else "",

@@ -117,6 +117,8 @@ class JudgeText:
         if grade.raw:
             yield self._said(f"The source's score: {grade.raw}", "dim")
         reason = emphasise(self._said(grade.reason), self._styles)
+        if shown.resolution.live:
+            reason = Text.assemble(("The judge: ", "bold"), reason)
         yield reason if grade.reason else self._said("The judge gave no reason.", "dim")
         if grade.proposal:
             yield Text.assemble(("Proposed, not applied: ", self._styles["key"]), self._said(grade.proposal))
@@ -157,7 +159,8 @@ class JudgeText:
         if effect.after == "fail" and effect.before == "fail":
             places = [sheet.place(slot) for slot in effect.still_failing]
             named = any(place.check != self._shown.place.check for place in places)
-            names = [f"{one_line(place.check, 30)} " * named + f"r{place.repeat}" for place in places]
+            numbered = any(place.repeat != self._shown.place.repeat for place in places)
+            names = [(f"{one_line(p.check, 30)} " * named + f"r{p.repeat}" * numbered).strip() for p in places]
             said = f"Overturning leaves the case failing: {some(names, 3)} also fail{'s' * (len(names) == 1)}."
         elif effect.after == effect.before:
             said = f"Overturning leaves the case {'passing' if effect.after == 'pass' else effect.after}."

@@ -100,7 +100,7 @@ def preview(store: Store, path: Path) -> Preview:
 def preview_page(plan: Preview) -> Page:
     moved = [change for change in plan.changes if change.overturns or change.judge != change.final.value]
     says: list[str | Span] = [
-        f"{count(len(plan.changes), 'decision')} would be written, and {len(moved):,} of them change a value."
+        f"{count(len(plan.changes), 'decision')} would be written, with {count(len(moved), 'changed value')}."
     ]
     says += (Span(caution, "warn") for caution in plan.cautions)
     rows = [

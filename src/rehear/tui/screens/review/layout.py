@@ -219,4 +219,4 @@ class ReviewLayout(KeyScreen):
             )
         if session.selection and not session.listing.to_do and session.shown and session.shown.slot == shown.slot:
             onward = f" {self.keymap['next']} goes on; {self.keymap['back']} returns to the whole queue."
-        self.say(f"Saved: {kind}{said} on {shown.place.case}.{onward}", "accent" if onward else "dim")
+        self.say(f"Saved: {kind}{said} on {words.case(shown.place.case)}.{onward}", "accent" if onward else "dim")

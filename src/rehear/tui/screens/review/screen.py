@@ -5,6 +5,7 @@ import time
 from textual import events
 
 from rehear.model.errors import RehearError
+from rehear.present import words
 from rehear.tui.deciding import Decider
 from rehear.tui.prompt import Prompt
 from rehear.tui.screens.review.detours import DetourKeys
@@ -75,14 +76,14 @@ class ReviewScreen(ReadingKeys, DetourKeys):
         self._seen()
         undone = self.session.undo()
         self.draw()
-        self.say(f"Undone: your {undone.value or undone.action} on {undone.place.case}.")
+        self.say(f"Undone: your {undone.value or undone.action} on {words.case(undone.place.case)}.")
 
     def _take_back(self) -> None:
         """A first repeat looks like a second press until the next one comes."""
         undone = self.session.undo()
         self.draw()
         self.guard.refuse()
-        self.say(f"The key is held down, so what it decided on {undone.place.case} is undone.", "warn")
+        self.say(f"The key is held down, so what it decided on {words.case(undone.place.case)} is undone.", "warn")
 
     def do_next(self) -> None:
         self._step(1)
