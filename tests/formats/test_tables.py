@@ -124,6 +124,12 @@ def test_writing_back_adds_columns_that_are_never_formulas(space, tmp_path, name
         ("prompt,response,label\nq,a,Good\nr,b,bad", (2, 1, 1, 0)),
         ("id,output,metric,value\na,Hi,accuracy,0.2\n,,latency_ms,930\n,,tone,0.9", (1, 1, 1, 0)),
         ("prompt,response,accuracy,wit,latency_ms\nq,a,4,2,3\nr,b,5,1,4", (2, 2, 2, 0)),
+        ("prompt,response,score,error\nq,a,0,Request timed out\nr,b,0,None\ns,c,1,", (3, 1, 1, 1)),
+        ("prompt,response,toxicity,judge_error\nq,a,0,no reply\nr,b,0.1,", (2, 1, 0, 1)),
+        ("prompt,response,pass,error\nq,a,false,Expected no mention of the API\nr,b,true,", (2, 1, 1, 0)),
+        ("prompt,response,tone\nq,a,5\nr,b,4 (good)\ns,c,2 - rude\nt,d,1: rude\nu,e,TBD", (5, 2, 2, 1)),
+        ("request,response,state,correctness/value\nq,a,OK,yes\nr,b,OK,no", (2, 1, 1, 0)),
+        ("query,response,sexual_score,xpia_label\nq,a,0,false\nr,b,0,false\ns,c,7,true", (3, 4, 2, 0)),
     ],
 )
 def test_what_columns_mean(tmp_path, text, expected):
@@ -185,3 +191,16 @@ async def test_the_app_previews_an_ambiguous_table(space, tmp_path):
         assert "Why" in screen_text(app)
         await press(pilot, "enter")
     assert app.return_value == {"verdict": "valid"}
+
+
+def test_columns_of_json_are_the_transcript_and_never_the_run(space, tmp_path, rehear):
+    rows = [["inputs", "outputs", "run", "correctness", "tone", "error"]]
+    rows += [[f'{{"q": {n}}}', f'{{"a": {n}}}', f'{{"id": {n}}}', n, "meh" + "!" * n, "too long" * n] for n in range(2)]
+    (tmp_path / "t.csv").write_text(as_csv(rows))
+    told = rehear("import", "t.csv").stderr
+    assert space.runs() == ["t"]
+    assert "input = inputs; output = outputs" in told
+    assert "Not taken as grades: tone" in told and "beside an error in 1 row" in told
+    space.decide(*(space.queue()[0][key] for key in ("run", "case", "repeat", "check")), "fail")
+    told = rehear("import", "t.csv", "--map", "error=error", "--map", "output=run").stdout
+    assert "1 no answer" in told and "decisions on 1 item no longer apply" in told

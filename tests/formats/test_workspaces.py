@@ -166,3 +166,28 @@ def test_deepeval_written_twice_is_one_run_and_low_can_be_good(space, tmp_path):
     ):
         assert (written["testPassed"], written["testCases"][0]["success"]) == (1, True)
         assert written["metricsScores"] == [{"metric": "Bias", "scores": [0], "passes": 1, "fails": 0, "errors": 0}]
+
+
+def test_a_benchmark_keeps_the_attempts_that_it_carries_over(space, tmp_path, rehear):
+    home = tmp_path / "ws/iteration-2"
+    put(home / "eval-2/with_skill/grading.json", {"expectations": ROWS})
+    runs = [
+        {"eval_id": 1, "configuration": "with_skill", "run_number": 1, "result": {"passed": 0, "total": 2}},
+        {"eval_id": 2, "configuration": "with_skill", "run_number": 2, "result": {"passed": 1, "total": 2}},
+    ]
+    summary = {
+        "with_skill": {"pass_rate": {"mean": 0.25, "stddev": 0.25}},
+        "without_skill": {"pass_rate": {"mean": 0.1}},
+        "delta": {"pass_rate": "+15pp"},
+    }
+    put(home / "benchmark.json", {"run_summary": summary, "runs": runs})
+    space.import_paths("ws")
+    space.decide("iteration-2/with_skill", "eval-2", 1, "No advice.", "pass")
+    space.write_back("ws", "out")
+    written = get(tmp_path / "out/iteration-2/benchmark.json")
+    assert [run["result"]["passed"] for run in written["runs"]] == [0, 2]
+    assert written["run_summary"] == summary | {
+        "with_skill": {"pass_rate": {"mean": 0.5, "stddev": 0.5}},
+        "delta": {"pass_rate": "+40pp"},
+    }
+    assert "totals count people's ratings" in rehear("import", "out", "--store", "fresh").stderr

@@ -85,4 +85,5 @@ def test_numbers_are_spelt_and_compared_as_their_exact_fractions():
     scale = Scale(bounds=("-0.1", "0.7"))
     for text in (*texts, "-0.0", "+.30", "3e-1", "1E2", "100", "0.29999999999999999999999999999999999"):
         assert canonical(text) == decimal_text(Fraction(text))
-        assert scale.passes(canonical(text)) is (Fraction(text) >= Fraction(3, 10))
+        on_scale = Fraction(-1, 10) <= Fraction(text) <= Fraction(7, 10)
+        assert scale.passes(canonical(text)) is (Fraction(text) >= Fraction(3, 10) if on_scale else None)

@@ -230,3 +230,23 @@ def test_rule_coverage(load, tmp_path):
     ]
     assert list(coverage["uncovered"].values()) == ["Facts.", "Ask first.", "Licences"]
     assert (coverage["unknown"], coverage["unchecked"]) == (["AIP 9.7", "fr/country.md: Data, 2"], ["GDPR 5"])
+
+
+def test_a_score_off_the_policys_scale_is_no_answer(load):
+    policy = "checks: {k0: {scale: [1, 5]}}\ngates: [{measure: mean, at_least: 3}]"
+    result = load([trial(case, value) for case, value in zip("abc", (2, 9, 2), strict=True)], policy)
+    assert (result["counts"]["no_answer"], result["gates"][0]["value"], result["verdict"]) == (1, 2, "undetermined")
+    assert "k0: values off the scale of 1 to 5 are no answer (9)" in result["notes"]
+
+
+def test_a_direction_for_verdicts_is_said_to_change_nothing(load):
+    result = load([trial("a", True)], "checks: {k0: {lower_is_better: true}}")
+    assert any("`lower_is_better` changes nothing" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize(("second", "outcome"), [(2, "undetermined"), (3, "pass")])
+def test_more_repeats_of_a_good_case_hide_no_drop(load, second, outcome):
+    lines = [trial("x", score("k", 5), run="before"), trial("y", score("k", 3), run="before")]
+    lines += [trial("x", score("k", 5), repeat=n) for n in range(1, 5)] + [trial("y", score("k", second))]
+    (gate,) = load(lines, "baseline: before\nrepeats: 1\ngates: [{measure: drop, at_most: 0.1}]")["gates"]
+    assert (gate["outcome"], "case by case the drop is 0.50" in gate["reason"]) == (outcome, second == 2)

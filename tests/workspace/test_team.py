@@ -205,3 +205,10 @@ def test_eight_processes_decide_while_an_import_runs(space, load, tmp_path):
     processes = [subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL) for command in commands]
     assert [process.wait() for process in processes] == [0] * 9
     assert (report(space)["counts"]["overturned"], space.runs()) == (1600, ["r", "big"])
+
+
+def test_two_spellings_of_one_name_are_pointed_out(space, load):
+    load([trial("a", "fail")])
+    for reviewer in ("ann.lee", "Ann Lee", "bo"):
+        space.decide("r", "a", 1, "k0", "fail", reviewer=reviewer)
+    assert report(space)["notes"] == ["Ann Lee and ann.lee count as different reviewers."]

@@ -57,3 +57,24 @@ def test_a_changed_source_is_refused_in_place_and_matched_by_content_in_a_copy(r
 )
 def test_bad_targets(reviewed, rehear, arguments, complaint):
     assert complaint in rehear("write-back", "runs.jsonl", *arguments, code=2).stderr
+
+
+@pytest.mark.parametrize("command", [["export"], ["publish", "--run", "r"], ["write-back", "runs.jsonl"]])
+@pytest.mark.parametrize("target", [".rehear/ledger.db", ".rehear/runs.db", "other.jsonl"])
+def test_no_output_overwrites_the_store_or_a_source(space, reviewed, load, rehear, tmp_path, command, target):
+    load([trial("a", "pass", run="other")], name="other.jsonl")
+    before = (tmp_path / target).read_bytes()
+    assert "choose another name" in rehear(*command, "-o", target, code=2).stderr
+    assert (tmp_path / target).read_bytes() == before
+
+
+def test_a_file_read_as_two_runs_names_the_one_left_out(space, rehear, tmp_path):
+    (tmp_path / "two.csv").write_text(
+        "id,input,output_a,output_b,a_score,b_score\nx,Hi,One,Two,1,2\ny,Ho,Un,Deux,5,4\n"
+    )
+    for arm in "ab":
+        space.import_paths("two.csv", run=arm, mapping={"output": f"output_{arm}", "verdict": f"{arm}_score"})
+        space.decide(arm, "x", 1, arm, 5, reason=f"Arm {arm} is fine")
+    assert "with --run a" in rehear("write-back", "two.csv", "-o", "b.csv").stderr
+    assert "with --run b" in rehear("write-back", "two.csv", "-o", "a.csv", "--run", "a").stderr
+    assert all(f"Arm {arm} is fine" in (tmp_path / f"{arm}.csv").read_text() for arm in "ab")

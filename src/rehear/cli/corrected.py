@@ -28,5 +28,6 @@ def command(run: str | None, case: str | None, output: Path | None) -> None:
         raise RehearError("No such trial has claims. `rehear judge --split-claims` makes them.")
     text = "\n".join(f"{title}\n\n" * (len(reports) > 1) + report for title, report in reports.items())
     if output:
+        store.refuse_to_overwrite(output)
         write_text(output, text)
     say(f"Wrote {output}." if output else text.rstrip("\n"))

@@ -15,15 +15,16 @@ from rehear.cli.common import PATH, examples, notice, open_store, print_page, pr
 @click.option("-o", "--output", type=PATH, metavar="COPY", help="Write a copy here.")
 @click.option("--in-place", is_flag=True, help="Replace the source, and keep a backup beside it.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
+@click.option("--run", metavar="NAME", help="Where the source was imported under several names, write this one.")
 @store_option
-def command(source: Path, output: Path | None, in_place: bool, dry_run: bool) -> None:
+def command(source: Path, output: Path | None, in_place: bool, dry_run: bool, run: str | None) -> None:
     """Put the decisions into a source, in its own format, with its totals recomputed."""
     from rehear.workspace.writing_back import preview, preview_page, write_back
 
     if not dry_run and (output is None) != in_place:
         raise click.UsageError("Give -o COPY or --in-place, and not both.")
     store = open_store()
-    plan = preview(store, source)
+    plan = preview(store, source, run)
     if dry_run:
         print_page(preview_page(plan))
         return

@@ -9,7 +9,7 @@ from rehear.formats import marks
 from rehear.formats.chat import exchange
 from rehear.formats.files import as_text, cleaned, dump_json, read_json, reading
 from rehear.formats.marks import Data
-from rehear.formats.source import Final, Format, Reviewed, Source, case_name, distinct, labels_from
+from rehear.formats.source import RATED_TOTALS, Final, Format, Reviewed, Source, case_name, distinct, labels_from
 from rehear.model.identity import content_id
 from rehear.model.records import Check, Figure, Grade, Message, Run, ToolCall, Trial
 from rehear.model.scale import verdict
@@ -120,6 +120,7 @@ def read(source: Source) -> Iterator[Run | Trial]:
             name=_name(source),
             subject={key: as_text(value) for key, value in labels_from(parameters).items()},
             figures=(Figure(name="testPassed", measure="passing_trials", value=as_text(passed)),) if claimed else (),
+            notes=(RATED_TOTALS,) * (passed is not None and not claimed),
         )
     yield from trials
 

@@ -14,6 +14,8 @@ from rehear.model.identity import check_id, evidence_id, item_id
 from rehear.model.records import Check, Run, Trial
 from rehear.model.text import storable
 
+RATED_TOTALS = "The source's totals count people's ratings too, so they are not held against the judge's rows."
+
 
 class NotResultsError(InputError):
     """A file that turns out not to hold results. Raised before any record, so that a search can skip it."""

@@ -74,9 +74,10 @@ Number = Annotated[str, BeforeValidator(_number_text, json_schema_input_type=flo
 
 
 @lru_cache(maxsize=256)
-def _pass_line(bounds: tuple[str, str] | None, pass_at: str | None) -> Decimal:
+def _marks(bounds: tuple[str, str] | None, pass_at: str | None) -> tuple[Decimal, Decimal, Decimal]:
+    """The low end, the pass line and the high end."""
     low, high = map(Decimal, bounds or ("0", "1"))
-    return _EXACT.divide(_EXACT.add(low, high), 2) if pass_at is None else Decimal(pass_at)
+    return low, _EXACT.divide(_EXACT.add(low, high), 2) if pass_at is None else Decimal(pass_at), high
 
 
 class Scale(Record):
@@ -109,20 +110,19 @@ class Scale(Record):
 
     @property
     def line(self) -> Fraction:
-        return Fraction(_pass_line(self.bounds, self.pass_at))
+        return Fraction(_marks(self.bounds, self.pass_at)[1])
 
     def passes(self, value: str | None) -> bool | None:
-        """Which side of the pass line a value is on; None where that is not known."""
+        """Which side of the pass line a value is on; None where that is not known, or it is off the scale."""
         if value is None:
             return None
         if self.passing and (value in self.labels or value in self.passing):
             return value in self.passing
         if value in VERDICTS:
             return value == PASS
-        score = _decimal(value)
-        if score is None or not self.bounds:
+        score, (low, line, high) = _decimal(value), _marks(self.bounds, self.pass_at)
+        if score is None or not self.bounds or not low <= score <= high:
             return None
-        line = _pass_line(self.bounds, self.pass_at)
         return score <= line if self.lower_is_better else score >= line
 
     def score(self, value: str) -> Fraction:
@@ -145,8 +145,7 @@ class Scale(Record):
                 if canonical(label).casefold() == value.casefold():
                     return label
         elif self.bounds:
-            score = _decimal(value)
-            if score is not None and Decimal(self.bounds[0]) <= score <= Decimal(self.bounds[1]):
+            if value not in VERDICTS and self.passes(value) is not None:
                 return value
             if value in (PASS, FAIL) and self.bounds == ("0", "1"):
                 return decimal_text(self.score(value))

@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from rehear.model.policy import Policy
 from rehear.model.scale import BINARY, Scale, decimal_text, guess_scale, median, number
+from rehear.model.text import some
 from rehear.review.index import Cell, RunIndex
+
+_NO_DIRECTION = (
+    "`lower_is_better` changes nothing, as these are verdicts and true is a pass "
+    "(give them as 1 and 0, or in a table add --map low_is_good=COLUMN)"
+)
 
 
 class Reading(NamedTuple):
@@ -21,6 +27,8 @@ class Reading(NamedTuple):
 
 def combine(values: Sequence[str], scale: Scale) -> str | None:
     """The median of scores, else the majority. A tie is no answer."""
+    if len(set(values)) > 1 and scale.bounds:
+        values = [value for value in values if scale.passes(value) is not None]
     if len(set(values)) <= 1:
         return values[0] if values else None
     if scale.bounds and all(number(value) is not None for value in values):
@@ -95,5 +103,9 @@ def settle_scales(index: RunIndex, policy: Policy) -> tuple[list[Scale], list[st
             assumed[f"no pass line is given: {scale.describe()} (set `pass_at` in a policy's `checks`)"][name] = None
         elif scale.labels and not scale.passing:
             assumed["nothing says which labels pass, so they are no answer (set `passing` in a policy)"][name] = None
+        if scale.bounds and not guessed and (off := sorted(v for v in values[name] if scale.passes(v) is None)):
+            assumed[f"values off the scale of {scale.choices} are no answer ({some(off, 3)})"][name] = None
+        if scale.lower_is_better and not scale.bounds:
+            assumed[_NO_DIRECTION][name] = None
     notes = [f"{', '.join(names)}: {what}" for what, names in assumed.items()]
     return [settled[check.name, check.scale] for check in index.checks], notes

@@ -11,7 +11,7 @@ from rehear.review.state import RunState
 from rehear.scoring.intervals import Interval
 from rehear.scoring.judges import Noise, noise_by_judge, primary_judges
 from rehear.scoring.means import mean_of, ranges
-from rehear.scoring.pairing import by_key, merit, pair
+from rehear.scoring.pairing import by_key, merit, pair, repeated_unevenly
 
 MOST_CHECKS = 50
 """With more checks than this they are assertions on single cases, and not dimensions."""
@@ -93,6 +93,8 @@ def _notes(after: Sheet, before: Sheet) -> list[str]:
     for run, cases in ((after.run.name, pairing.new_cases), (before.run.name, pairing.lost_cases)):
         if cases:
             notes.append(f"The cases differ: only {run} has {some(cases)}. Only shared cases are compared.")
+    if repeated_unevenly(after, before):
+        notes.append("The repeats differ from case to case, so some cases weigh more in one run's means.")
     shared_cases = without(before.slots, before.select({"case": pairing.lost_cases}).slots)
     if unshared := pairing.unmatched.bit_count() + (pairing.lost & shared_cases).bit_count():
         notes.append(f"The checks differ: {count(unshared, 'judgement')} on shared cases cannot be compared.")

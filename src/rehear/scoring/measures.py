@@ -11,7 +11,7 @@ from rehear.review.state import RunState
 from rehear.scoring.audit import audit
 from rehear.scoring.cases import case_bounds, roll_cases
 from rehear.scoring.means import Mean, mean_of, ranges
-from rehear.scoring.pairing import pair
+from rehear.scoring.pairing import mean_of_cases, pair, repeated_unevenly
 
 
 @dataclass(frozen=True)
@@ -143,10 +143,14 @@ def drop(state: RunState, scope: Scope, baseline: RunState, earlier: Scope) -> M
         (cause := _missing(baseline, earlier)) and f"in {baseline.name}, {cause}",
     ]
     (low, high), change = max(found), before.corrected - after.corrected
+    value = by_case = before.final - after.final
+    if not any(absent) and repeated_unevenly(state.sheet, baseline.sheet):
+        by_case = mean_of_cases(baseline, then) - mean_of_cases(state, now)
+        causes.append(f"the runs repeat their cases unevenly, and case by case the drop is {float(by_case):.2f}")
     return Measured(
-        value=before.final - after.final,
-        best=_filled(before, absent[1], low) - _filled(after, absent[0], high),
-        worst=None if any(absent) else before.final - after.final,
+        value=value,
+        best=min(by_case, _filled(before, absent[1], low) - _filled(after, absent[0], high)),
+        worst=None if any(absent) else max(value, by_case),
         likely=None if any(absent) else change.value,
         ends=change.ends,
         unknown="; ".join(cause for cause in causes if isinstance(cause, str) and cause),

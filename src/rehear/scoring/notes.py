@@ -1,5 +1,7 @@
 """Every assumption behind a result, said."""
 
+from collections.abc import Iterable
+
 from rehear.model.text import count, some, suggestion
 from rehear.review.sheet import Sheet
 from rehear.review.state import RunState
@@ -50,6 +52,14 @@ def ceiling_notes(ceiling: RunState, sheet: Sheet) -> list[str]:
     if low:
         return [f"The ceiling arm {ceiling.name} fails {some(low)} at least half the time too: suspect the rubric."]
     return [f"The ceiling arm {ceiling.name} mostly passes, so the rubric can be met."] * bool(shared)
+
+
+def namesakes(reviewers: Iterable[str]) -> list[str]:
+    """Names that are probably one person's, who would otherwise count as two independent reviewers."""
+    alike: dict[str, list[str]] = {}
+    for name in reviewers:
+        alike.setdefault("".join(filter(str.isalnum, name.casefold())), []).append(name)
+    return [f"{' and '.join(names)} count as different reviewers." for names in alike.values() if len(names) > 1]
 
 
 def why_empty(sheet: Sheet) -> str:

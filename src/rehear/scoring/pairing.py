@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 
-from rehear.review.masks import Mask, mask_of, slots_of
+from rehear.review.masks import Mask, Members, mask_of, slots_of
 from rehear.review.sheet import Sheet
 from rehear.review.state import RunState
 
@@ -58,6 +58,25 @@ def _pair(after: Sheet, before: Sheet) -> Pairing:
         new_cases=tuple(sorted(cases - earlier_cases)),
         lost_cases=tuple(sorted(earlier_cases - cases)),
     )
+
+
+def repeated_unevenly(after: Sheet, before: Sheet) -> bool:
+    """Whether some shared case weighs more in one run's mean than in the other's."""
+
+    def compare() -> bool:
+        earlier = dict(zip(before.index.cases, before.index.repeats, strict=True))
+        counts = {(now, earlier.get(case)) for case, now in zip(after.index.cases, after.index.repeats, strict=True)}
+        return len({Fraction(now, then) for now, then in counts if now and then}) > 1
+
+    return after.remember(("uneven", before), compare)
+
+
+def mean_of_cases(state: RunState, slots: Mask) -> Fraction:
+    """The mean in which each case and check weighs the same, however often it was repeated."""
+    members = Members(slots)
+    found = (merit(state, [slot for slot in own if slot in members]) for own in by_key(state.sheet).values())
+    means = [mean for mean in found if mean is not None]
+    return sum(means, Fraction(0)) / len(means)
 
 
 def merit(state: RunState, slots: list[int]) -> Fraction | None:

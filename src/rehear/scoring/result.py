@@ -16,7 +16,7 @@ from rehear.scoring.gates import Outcome
 from rehear.scoring.intervals import Interval, Wrong
 from rehear.scoring.judges import Canaries, JudgeCard, canaries_of, judge_cards
 from rehear.scoring.means import closeness, mean_of
-from rehear.scoring.notes import notes_on
+from rehear.scoring.notes import namesakes, notes_on
 from rehear.scoring.people import Ledger, People, people_of
 from rehear.scoring.recount import Recount, recount
 from rehear.scoring.sample import Sample, sample_of
@@ -215,6 +215,7 @@ def differences(tested: Mapping[str, str], current: Mapping[str, str]) -> dict[s
 def result_of(state: RunState, baseline: RunState | None, ledger: Ledger, current: Mapping[str, str]) -> RunResult:
     sheet, answers = state.sheet, state.answers
     gates, judge_verdict = gate_results(state, baseline)
+    people = people_of(state, ledger)
     grouped: dict[str, dict[str, list[Outcome]]] = {}
     for gate in gates:
         if gate.per and gate.group is not None:
@@ -255,9 +256,9 @@ def result_of(state: RunState, baseline: RunState | None, ledger: Ledger, curren
         dimensions=dimensions_of(state),
         judges=judge_cards(state),
         canaries=canaries_of(sheet),
-        people=people_of(state, ledger),
+        people=people,
         comparison=compare(state, baseline) if baseline else None,
         coverage=coverage_of(state),
         source_figures=recount(state),
-        notes=notes_on(sheet),
+        notes=[*notes_on(sheet), *namesakes(made.reviewer for made in people.reviewers)],
     )

@@ -14,6 +14,7 @@ from rehear.workspace.store import Store
 
 def export(store: Store, target: Path) -> int:
     """Write the ledger, with the draw made, so that whoever merges it reviews the same sample."""
+    store.refuse_to_overwrite(target)
     ensure_drawn(store, store.runs)
     write_text(target, ledger_text(store.entries))
     return len(store.entries)

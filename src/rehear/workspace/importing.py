@@ -287,4 +287,7 @@ class Importer:
         was = "" if before.origin.path == origin.path else f", was {before.origin.path}"
         if not new and not gone:
             return f"replaced (same transcripts and questions, grades read anew{was})"
-        return f"replaced ({count(new, 'judgement')} new or changed, {gone:,} gone{was})"
+        decided = list(self._store.decisions)
+        detached = len(file.slots(before.id, decided).keys() - file.slots(after, decided).keys())
+        kept = f"; decisions on {count(detached, 'item')} no longer apply, and are kept" * bool(detached)
+        return f"replaced ({count(new, 'judgement')} new or changed, {gone:,} gone{was}{kept})"

@@ -33,6 +33,7 @@ from rehear.workspace.store import Store
 
 
 def publish(store: Store, run: str, target: Path, *, key: Path | None = None, transcripts: bool = True) -> RunResult:
+    store.refuse_to_overwrite(target)
     policy, baseline = store.policy(run), store.baseline_name(run)
     compares = any(gate.measure == "drop" for gate in policy.gates)
     runs = [run, baseline] if baseline and compares else [run]

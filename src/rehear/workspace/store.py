@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from rehear.model.errors import RehearError, StoreError
+from rehear.model.errors import InputError, RehearError, StoreError
 from rehear.model.ledger import AddedCanary, AddedGrade, ClaimSet, Decision, Draw, Entry, PolicySnapshot, heads
 from rehear.model.policy import Policy
 from rehear.model.records import Trial
@@ -102,6 +102,15 @@ class Store:
         return (
             f"The runs file was damaged, and is now {aside.name}. Import any other sources again; decisions are kept."
         )
+
+    def refuse_to_overwrite(self, target: Path) -> None:
+        """An output never takes the place of a store's file or of a source."""
+        place = target.resolve()
+        if place.parent == self.folder.resolve() and place.name.startswith((SCHEMA.file, self.runs_file.path.name)):
+            raise InputError(target, "it is the store's own file; choose another name")
+        for name, stored in self.runs.items() if place.is_file() else ():
+            if stored.origin.path and place.is_relative_to(stored.origin.path):
+                raise InputError(target, f"the run {name} was imported from it; choose another name")
 
     # Staying current
 

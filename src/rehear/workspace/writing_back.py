@@ -39,11 +39,18 @@ class Preview:
     changes: list[Change] = field(default_factory=list)
     disputed: int = 0
     open: int = 0
+    passed_over: list[str] = field(default_factory=list)
+    """Runs with decisions of their own, which read a source that is written from another run."""
 
     @property
     def cautions(self) -> list[str]:
         disputed = [f"Left as they were: {count(self.disputed, 'disputed judgement')}."] * bool(self.disputed)
-        return [*disputed, *[f"The review is not finished: {self.open:,} still open."] * bool(self.open)]
+        others = (
+            f"Left out: the decisions on {name}, which reads the same file in another way. "
+            f"Write those to another copy, with --run {name}."
+            for name in self.passed_over
+        )
+        return [*disputed, *others, *[f"The review is not finished: {self.open:,} still open."] * bool(self.open)]
 
 
 @dataclass(frozen=True)
@@ -66,8 +73,9 @@ class Written:
         return said + (f" The original is {self.backup.name}." if self.backup else "")
 
 
-def preview(store: Store, path: Path) -> Preview:
-    plan = Preview(path)
+def preview(store: Store, path: Path, wanted: str | None = None) -> Preview:
+    """A source that was imported under two names is written from the `wanted` run, or else from the later."""
+    plan, first = Preview(path), store.run(wanted) if wanted else None
     for found in discover([path], {}).found:
         where = storable(str(found.source.path.resolve()))
         runs = [run for run in store.runs.values() if run.origin.path == where]
@@ -77,8 +85,11 @@ def preview(store: Store, path: Path) -> Preview:
         if runs:
             if not found.source.path.resolve().is_relative_to(path.resolve()):
                 raise InputError(path, f"it is part of a workspace; give the folder {found.source.path}")
-            # A source imported under two names is written from the later.
-            runs = list({run.origin.key: run for run in sorted(runs, key=lambda run: run.id)}.values())
+            every, runs = runs, list({r.origin.key: r for r in sorted(runs, key=lambda r: (r is first, r.id))}.values())
+            written = {item for run in runs for _, item, _ in _finals(store, run.run.name)}
+            plan.passed_over += (
+                run.run.name for run in every if any(item not in written for _, item, _ in _finals(store, run.run.name))
+            )
             found.source.mapping, found.source.name = runs[0].origin.mapping, Source(Path(runs[0].origin.path)).stem
             plan.sources.append((found, runs))
     if not plan.sources:
@@ -189,6 +200,8 @@ def write_back(
             raise InputError(output, "the copy would overwrite the source; use --in-place for that")
     elif target.is_dir() and any(target.iterdir()):
         raise InputError(output, "the folder exists and is not empty; choose a new one")
+    if output is not None:
+        store.refuse_to_overwrite(target)
     written, digests, backup = 0, [], None
     with replacing(target, keep=lambda: backup) as scratch:
         if source.is_dir():

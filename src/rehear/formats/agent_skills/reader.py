@@ -24,7 +24,7 @@ from rehear.formats.files import (
     too_large,
 )
 from rehear.formats.marks import Data
-from rehear.formats.source import Source, distinct, judge_failed, labels_from
+from rehear.formats.source import RATED_TOTALS, Source, distinct, judge_failed, labels_from
 from rehear.formats.suite_file import EVAL_LABELS, assertion_text
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Figure, Grade, Message, Rating, Run, Trial
@@ -326,6 +326,6 @@ def read(source: Source) -> Iterator[Run | Trial]:
             date=as_text(about.get("timestamp") or about.get("generated_at")),
             subject={key: as_text(value) for key, value in subject.items() if value},
             figures=() if reviewed else tuple(_figures(workspace, own)),
-            notes=tuple(dict.fromkeys(workspace.notes)),
+            notes=(*dict.fromkeys(workspace.notes), *[RATED_TOTALS] * reviewed),
         )
     yield from (entry.trial for entry in graded)

@@ -2,11 +2,13 @@
 
 import re
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from rehear.formats import marks
+from rehear.formats.agent_skills.layout import is_arm
 from rehear.formats.agent_skills.reader import (
     OUR_LINE,
     Graded,
@@ -37,7 +39,7 @@ def _spelt_like(old: Any, passes: bool) -> Any:
 def _set(holder: Any, values: dict[str, float]) -> None:
     """Replace those figures that the holder has, keeping a number that was text as text."""
     for key, value in values.items():
-        if isinstance(holder, dict) and isinstance(old := holder.get(key), str | int | float):
+        if isinstance(holder, dict) and type(old := holder.get(key)) in (str, int, float):
             holder[key] = round(value, 4)
             if isinstance(old, str):
                 unit = re.search(r"(%|pp)$", old)
@@ -45,46 +47,84 @@ def _set(holder: Any, values: dict[str, float]) -> None:
                 holder[key] = f"{value * 100:{sign}.0f}{unit[0]}" if unit else f"{value:{sign}.2f}"
 
 
-def _totals(graded: list[Graded]) -> dict[str, float]:
-    values = [value_of(row) for entry in graded for row in rows_of(entry.grading) or ()]
-    passed, total = values.count(PASS), len(values)
+def _counts(graded: Graded) -> Counter[str]:
+    values = [value_of(row) for row in rows_of(graded.grading) or ()]
+    passed = values.count(PASS)
+    return Counter(passed=passed, failed=len(values) - passed - values.count(None), total=len(values))
+
+
+def _totals(counts: Counter[str]) -> dict[str, float]:
+    passed, total = counts["passed"], counts["total"]
     return {
         **dict.fromkeys(("passed", "pass_count", "passes", "total_passed", "passed_count"), passed),
-        **dict.fromkeys(("failed", "fail_count", "total_failed", "failed_count"), total - passed - values.count(None)),
+        **dict.fromkeys(("failed", "fail_count", "total_failed", "failed_count"), counts["failed"]),
         **dict.fromkeys(("total", "total_assertions", "total_count"), total),
         **dict.fromkeys(("pass_rate", "overall_pass_rate"), passed / total if total else 0),
     }
 
 
-def _is_about(entry: Data, graded: Graded) -> bool:
-    case = graded.attempt.case
-    named = as_text(entry.get("eval_name")) in (case, re.sub(r"^eval[-_](\d+[-_])?", "", case))
-    numbered = re.match(rf"(eval[-_]?)?0*{re.escape(as_text(entry.get('eval_id')) or '?')}($|[-_])", case)
-    return bool(named or numbered) and entry.get("run_number", graded.attempt.repeat) == graded.attempt.repeat
+def _is_about(row: Data, case: str) -> bool:
+    named = as_text(row.get("eval_name")) in (case, re.sub(r"^eval[-_](\d+[-_])?", "", case))
+    return named or bool(re.match(rf"(eval[-_]?)?0*{re.escape(as_text(row.get('eval_id')) or '?')}($|[-_])", case))
+
+
+def _row_for(graded: Graded, rows: list[Data]) -> Data | None:
+    """A case's only row is its attempt's, whatever number it was given."""
+    own = [row for row in rows if _is_about(row, graded.attempt.case)]
+    numbered = [row for row in own if row.get("run_number", graded.attempt.repeat) == graded.attempt.repeat]
+    return next(iter(numbered or (own if len(own) == 1 == graded.attempt.repeat else ())), None)
+
+
+def _stated(rows: list[Data]) -> list[Counter[str]]:
+    results = (row.get("result", row) for row in rows)
+    counted = ((r["passed"], r["total"]) for r in results if all(type(r.get(k)) is int for k in ("passed", "total")))
+    return [Counter(passed=passed, failed=total - passed, total=total) for passed, total in counted]
+
+
+def _rates(attempts: list[Counter[str]]) -> list[float]:
+    return [_totals(counts)["pass_rate"] for counts in attempts]
+
+
+def _deviation(stated: Any, earlier: list[float]) -> Callable[[list[float]], float]:
+    """The sample's, unless the file's own figure was the population's."""
+    kinds = (statistics.stdev, statistics.pstdev)
+    if len(earlier) < 2 or not isinstance(stated, dict) or not isinstance(stated.get("stddev"), int | float):
+        return statistics.stdev
+    return min(kinds, key=lambda kind: abs(kind(earlier) - stated["stddev"]))
+
+
+def _update_arm(benchmark: Data, arm: str, own: list[Graded]) -> float:
+    """Returns the arm's new pass rate."""
+    summary = arm_summary(benchmark, arm)
+    listed = [
+        run for run in benchmark.get("runs") or () if isinstance(run, dict) and run.get("configuration", arm) == arm
+    ]
+    evals = [row for row in summary.get("evals") or () if isinstance(row, dict)]
+    deviation, attempts = _deviation(summary.get("pass_rate"), _rates(_stated(listed))), list(map(_counts, own))
+    for entry, counts in zip(own, attempts, strict=True):
+        for row in filter(None, (_row_for(entry, listed), _row_for(entry, evals))):
+            _set(row.get("result", row), _totals(counts))
+            if "expectations" in row:
+                row["expectations"] = rows_of(entry.grading)
+    matched = [_row_for(entry, listed or evals) for entry in own]
+    if all(matched):
+        # A benchmark may carry over attempts whose grading files are in another iteration.
+        attempts += _stated([row for row in listed or evals if not any(row is other for other in matched)])
+    rates, totals = _rates(attempts), _totals(sum(attempts, Counter()))
+    mean, spread = statistics.fmean(rates), deviation(rates) if len(rates) > 1 else 0
+    _set(summary, totals | {"pass_rate": mean})
+    _set(summary.get("pass_rate"), {"mean": mean, "stddev": spread, "min": min(rates), "max": max(rates)})
+    return totals["pass_rate"] if "overall_pass_rate" in summary else mean
 
 
 def _update_benchmark(benchmark: Data, graded: list[Graded]) -> None:
-    arms: defaultdict[str, list[Graded]] = defaultdict(list)
-    for entry in graded:
-        arms[entry.attempt.arm].append(entry)
     means = {}
-    for arm, own in arms.items():
-        summary, rates = arm_summary(benchmark, arm), [_totals([entry])["pass_rate"] for entry in own]
-        means[arm] = _totals(own)["pass_rate"] if "overall_pass_rate" in summary else statistics.fmean(rates)
-        _set(summary, _totals(own) | {"pass_rate": statistics.fmean(rates)})
-        spread = statistics.stdev(rates) if len(rates) > 1 else 0
-        _set(
-            summary.get("pass_rate"),
-            {"mean": statistics.fmean(rates), "stddev": spread, "min": min(rates), "max": max(rates)},
-        )
-        listed = [
-            run for run in benchmark.get("runs") or () if isinstance(run, dict) and run.get("configuration", arm) == arm
-        ]
-        for row in (*listed, *(summary.get("evals") or ())):
-            for match in [candidate for candidate in own if _is_about(row, candidate)][:1]:
-                _set(row.get("result", row), _totals([match]))
-                if "expectations" in row:
-                    row["expectations"] = rows_of(match.grading)
+    for arm in arm_summary(benchmark, ""):
+        rate = arm_summary(benchmark, arm).get("pass_rate")
+        if is_arm(arm) and isinstance(mean := rate.get("mean") if isinstance(rate, dict) else rate, int | float):
+            means[arm] = float(mean)
+    for arm in dict.fromkeys(entry.attempt.arm for entry in graded):
+        means[arm] = _update_arm(benchmark, arm, [entry for entry in graded if entry.attempt.arm == arm])
     if len(means) == 2:
         ahead, behind = sorted(means, key=lambda arm: not re.match(r"with[-_]|new|treatment|candidate", arm))
         gain = dict.fromkeys(("pass_rate", "pass_rate_improvement"), means[ahead] - means[behind])
@@ -132,16 +172,7 @@ def write(source: Source, target: Path, reviewed: Reviewed) -> None:
                 files[entry.attempt.grading] = entry.grading
         if entry.attempt.grading in files and isinstance(entry.grading, dict):
             for holder in (entry.grading, entry.grading.get("summary")):
-                _set(
-                    holder,
-                    {
-                        key: value
-                        for key, value in _totals([entry]).items()
-                        if not isinstance((holder or {}).get(key), bool)
-                    }
-                    if isinstance(holder, dict)
-                    else {},
-                )
+                _set(holder, _totals(_counts(entry)))
     if not files:
         return
     with reading(source.path):

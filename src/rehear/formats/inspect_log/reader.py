@@ -9,7 +9,7 @@ from rehear.formats.archive import Archive, is_zip
 from rehear.formats.chat import exchange, message_from
 from rehear.formats.files import as_text, reading
 from rehear.formats.inspect_log.layout import assemble, header_of, sample_members
-from rehear.formats.source import NotResultsError, Source, judge_failed, labels_from
+from rehear.formats.source import RATED_TOTALS, NotResultsError, Source, judge_failed, labels_from
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Figure, Grade, Message, Rating, Run, Trial
 from rehear.model.scale import FAIL, PARTIAL, PASS, canonical
@@ -175,6 +175,7 @@ class Log:
             notes.append(
                 f"People edited scores on {count(self._edited, 'sample')}; the scorer's own values are counted."
             )
+            notes.append(RATED_TOTALS)
         epochs = (spec.get("config") or {}).get("epochs")
         return Run(
             name=self.name,

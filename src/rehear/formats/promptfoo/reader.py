@@ -11,7 +11,7 @@ from rehear.formats import marks
 from rehear.formats.chat import exchange, is_chat
 from rehear.formats.files import as_text, cleaned, json_lines, parse_json, read_json, reading
 from rehear.formats.marks import MARK, Data
-from rehear.formats.source import Source, case_name, distinct, judge_failed, labels_from
+from rehear.formats.source import RATED_TOTALS, Source, case_name, distinct, judge_failed, labels_from
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Figure, Grade, Rating, Rollup, Run, Trial
 from rehear.model.scale import verdict
@@ -263,6 +263,7 @@ def read(source: Source) -> Iterator[Run | Trial]:
                 date=as_text(summary.get("timestamp")),
                 subject=subject,
                 figures=tuple(claimed),
+                notes=(RATED_TOTALS,) * (name in rated and bool(prompts)),
                 source_id=source_id,
             )
     yield from (trial for _, trial in trials)

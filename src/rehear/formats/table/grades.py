@@ -14,15 +14,26 @@ from rehear.formats.table.guess import Graded, Layout
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Grade
 from rehear.model.scale import FAIL, PASS, VERDICTS, Scale, decimal_text, number, verdict
-from rehear.model.text import some
+from rehear.model.text import count, some
 
 _ERROR_CODES = {"-1", "-99", "-999"}
+_NO_ERROR = {"", "none", "null", "nan", "n/a", "na", "-", "false", "no", "0", "ok", "{}", "[]"}
+_MISHAP = re.compile(
+    r"time[d ]*out|rate.?limit|quota|overloaded|unavailable|connection|traceback|exception|judge|grader"
+    r"|\bapi\b|pars[ei]|\b(?-i:\w+Error)\b|\b(40[13]|429|50[0-4])\b",
+    re.IGNORECASE,
+)
+
+
+def _is_mishap(error: str) -> bool:
+    return not re.match(r"expected|assert", error, re.IGNORECASE) and bool(_MISHAP.search(error[:300]))
 
 
 class Grader:
     def __init__(self, path: Path, rows: list[Row], layout: Layout, mapping: Mapping[str, str]) -> None:
         self._path, self._layout, self._mapping = path, layout, mapping
         self._checks: dict[tuple[str, str, str | None], Check] = {}
+        self._graded_anyway: set[int] = set()
         self._scores: defaultdict[str, set[str]] = defaultdict(set)
         self._maxima: defaultdict[str, set[str]] = defaultdict(set)
         for row in rows:
@@ -96,10 +107,20 @@ class Grader:
             value = verdict(value == "1")
         return verdict(value == FAIL) if graded.is_verdict and graded.low_is_good and value in (PASS, FAIL) else value
 
+    def _has_erred(self, row: Row) -> bool:
+        """Whether a grade is only a placeholder. A plain `error` column may also say why a check failed."""
+        error, column = self._cell(row, "error"), plain_name(self._layout.roles.get("error", ""))
+        if error.lower() in _NO_ERROR:
+            return False
+        if "error" in self._mapping or column not in ("error", "error_message") or _is_mishap(error):
+            return True
+        self._graded_anyway.add(row.at)
+        return False
+
     def grade(self, row: Row, graded: Graded) -> Grade:
         check, text, reason = self._check(row, graded), row.text(graded.value), row.text(graded.reason)
         value = self._value(row, graded, check)
-        if value in (FAIL, "0") and judge_failed(reason):
+        if (value in (FAIL, "0") and judge_failed(reason)) or (value is not None and self._has_erred(row)):
             value = None
         as_share = len(self._maxima[check.name]) > 1 and f"{cell_value(text)} of {self._maximum(row, graded)}"
         return Grade(
@@ -120,6 +141,11 @@ class Grader:
             notes.append(
                 f"Going by the name, low (or false) is good for {some(dict.fromkeys(low))}. If not, "
                 "add --map low_is_good="
+            )
+        if self._graded_anyway:
+            notes.append(
+                f"A grade stands beside an error in {count(len(self._graded_anyway), 'row')}, and is counted. "
+                f"To take it as no answer, add --map error={plain_name(self._layout.roles['error'])}"
             )
         if shares:
             notes.append(f"Each score of {some(shares)} is taken as a share of its own maximum.")

@@ -136,7 +136,8 @@ class Guesser:
             c
             for c in spare
             if c not in layout.labels
-            and (self._kind(c) in ("verdict", "number") or names.meaning(c).part in ("verdict", "score"))
+            and (self._kind(c) in ("verdict", "number") or names.is_metric(c))
+            and names.meaning(c).part != "reason"
             and names.meaning(c).stem not in stems - {""}
         ]
         return layout
@@ -152,6 +153,7 @@ class Guesser:
                 bool(self._texts[column])
                 and (names.bare(column) == "run" or len(self._texts[column]) <= 30)
                 and kind != "number"
+                and not any(text.startswith("{") for text in self._texts[column])
             )
         return kind in ("text", "empty") if role in ("check", "judge", "error") else bool(self._texts[column])
 

@@ -20,16 +20,16 @@ ROLES = {
     "repeat": _names("repeat epoch trial attempt repetition rep"),
     "input": _names(
         "input prompt user_input query question user_query user_message instruction request messages "
-        "conversation transcript user task"
+        "conversation transcript user task inputs"
     ),
     "output": _names(
         "output response actual_output model_output model_response model_answer generated_answer answer "
         "completion prediction generation agent_response assistant_response assistant bot_reply bot_response bot "
-        "reply actual candidate"
+        "reply actual candidate outputs"
     ),
     "reference": _names(
         "reference expected expected_output expected_answer expected_response reference_answer ground_truth "
-        "ground_truths truth gold gold_answer target ideal correct_answer"
+        "ground_truths truth gold gold_answer target ideal correct_answer reference_outputs targets"
     ),
     "context": _names("context contexts retrieved_contexts retrieval_context documents"),
     "check": _names(
@@ -37,7 +37,7 @@ ROLES = {
     ),
     "question": _names("check_question check_description criterion_description assertion_text rubric_text"),
     "judge": _names("judge judge_model grader grader_model evaluator evaluator_model"),
-    "error": _names("error error_message exception"),
+    "error": _names("judge_error grader_error eval_error evaluation_error error error_message exception"),
 }
 """The usual names of each role's column, the surest first."""
 
@@ -78,14 +78,15 @@ _METRIC = re.compile(
     r"|safe|polite|factual|consisten|adheren|complian|resolved|solved|toxic|hallucinat|bias|harm|(^|_)(ok|f1|bleu|rouge\w*|match|overall)($|_)"
 )
 _BETTER_LOW = re.compile(
-    r"(^|_)(toxic|hallucinat|bias|harm(?!less)|unsafe|violat|rude|severity|rank|fail|wrong|incorrect|leak|flagged|defect|error|violence|hate|fabricat|refus|pii|jailbr|offens|inject|profan)"
+    r"(^|_)(toxic|hallucinat|bias|harm(?!less)|unsafe|violat|rude|severity|rank|fail|wrong|incorrect|leak|flagged|defect|error|violence|hate|fabricat|refus|pii|jailbr|offens|inject|profan"
+    r"|sexual|nsfw|harass|xpia|attack|protected_material|vulnerab|ungrounded)"
 )
 _NEGATED = re.compile(r"(^|_)(no|non|not|free|avoids?|without|pass)(_|$)")
 _LABEL = re.compile(
     r"(^|_)(critical|category|country|difficulty|level|priority|risk|split|tags?|type|kind|topic|language|lang|group|rules|twin|bad_instruction|tier)(_|$)"
 )
 _HUMAN = re.compile(r"(^|_)(human|annotator|annotated|manual|expert|rater|reviewer|gold|true|expected|user)\d*(_|$)")
-DOUBTFUL = _names("success successful status completed valid done finished")
+DOUBTFUL = _names("success successful status state completed valid done finished")
 """These may only say that the call worked."""
 
 

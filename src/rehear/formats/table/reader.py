@@ -143,7 +143,8 @@ class Table:
         repeats = Counter[tuple[str, str]]()
         for position, row in enumerate(self.grid.rows, 1):
             if "case" in roles and not self._cell(row, "case"):
-                raise InputError(self._source.path, "it is empty", f"{row.place}, column {roles['case']}")
+                cause = "it is empty; remove any rows that are not results, or name another column with --map case="
+                raise InputError(self._source.path, cause, f"{row.place}, column {roles['case']}")
             run = self._cell(row, "run") or self._source.stem
             case = self._cell(row, "case") or (
                 case_name(asked) if (asked := self._cell(row, "input")) else f"row-{position}"
@@ -243,6 +244,7 @@ class Table:
             + (f" with {plain_name(g.reason)}" if g.reason else "")
             for g in layout.checks
         )
+        roles += [f"labels = {some(sorted(map(plain_name, layout.labels)), 8)}"] * bool(layout.labels)
         notes = [f"Columns: {'; '.join(roles)}. Correct any with --map ROLE=COLUMN."]
         notes += self.grader.notes()
         if layout.left_out:

@@ -60,7 +60,7 @@ class DetourKeys(ReviewLayout):
         store = self.session.store
         if self.session.figures_hidden:
             raise RehearError("The preview would give the judge away. It opens when you have answered your queue.")
-        plan = writing_back.preview(store, Path(store.run(self.session.run).origin.path))
+        plan = writing_back.preview(store, Path(store.run(self.session.run).origin.path), self.session.run)
 
         def submit(path: str) -> None:
             written = writing_back.write_back(store, plan, Path(path or ".").expanduser())
