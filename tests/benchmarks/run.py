@@ -91,7 +91,11 @@ def key_latency(store):
 
 def bench_inspect():
     log = data.inspect_log(Path("big.eval").absolute())
-    ours, peer = measure(*REHEAR, "import", log, "--store", "inspect"), measure(sys.executable, "-c", PEER_READ, log)
+    turns = [
+        (measure(*REHEAR, "import", log, "--store", store), measure(sys.executable, "-c", PEER_READ, log))
+        for store in ("first", "second", "inspect")
+    ]
+    ours, peer = map(statistics.median_low, zip(*turns, strict=True))
     work = f"import a 5,000-sample Inspect log ({data.kilobytes_a_sample(log):.0f} KB a sample)"
     row(work, "{:.1f} s, {:.0f} MB".format(*ours), "{:.1f} s, {:.0f} MB".format(*peer))
     decide("inspect", 600)

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic_core import to_json
+
 from rehear.formats.archive import Archive, is_zip
 from rehear.formats.chat import exchange, message_from
 from rehear.formats.files import as_text, reading
@@ -99,10 +101,11 @@ class Log:
         self._trials = 0
 
     def trial(self, sample: Data) -> Trial:
-        attachments = sample.get("attachments")
         scores = sample.get("scores") or {}
         raw: list[Any] = [sample.get("messages") or [], sample.get("input"), sample.get("target"), scores]
-        messages, prompt, target, scores = _resolved(raw, attachments) if attachments else raw
+        # Most attachments belong to events, and serialising is quicker than walking.
+        refers = sample.get("attachments") and _ATTACHMENT.encode() in to_json(raw)
+        messages, prompt, target, scores = _resolved(raw, sample["attachments"]) if refers else raw
         grades = [grade for name, score in scores.items() for grade in self._grades(name, score)]
         ratings = [rating for name, score in scores.items() for rating in _ratings(name, score)]
         error = sample.get("error")
