@@ -52,16 +52,18 @@ def _parts(content: Any) -> tuple[list[str], list[str], list[ToolCall]]:
 
 
 def message_from(raw: dict[str, Any]) -> Message:
-    role = raw["role"].lower()
-    if len(raw) == 2 and isinstance(raw.get("content"), str):
-        return Message(role=_ROLES.get(role, role), content=raw["content"])
-    said, thought, calls = _parts(raw.get("content"))
+    role, content = raw["role"].lower(), raw.get("content")
+    if len(raw) == 2 and isinstance(content, str):
+        return Message(role=_ROLES.get(role, role), content=content)
+    said, thought, calls = ([content], [], []) if isinstance(content, str) else _parts(content)
     if legacy := raw.get("function_call"):
         calls.append(_call(legacy))
     if error := raw.get("error"):
         said.append(f"Error: {as_text(error.get('message') if isinstance(error, dict) else error)}")
-    thought.append(as_text(raw.get("reasoning") or raw.get("reasoning_content")))
-    said.append(as_text(raw.get("refusal")))
+    if reasoning := raw.get("reasoning") or raw.get("reasoning_content"):
+        thought.append(as_text(reasoning))
+    if (refusal := raw.get("refusal")) is not None:
+        said.append(as_text(refusal))
     return Message(
         role=_ROLES.get(role, role),
         content="\n".join(filter(None, said)),

@@ -21,6 +21,7 @@ DEEPEST = 200
 
 _NEVER_RESULTS = {".git", ".hg", ".rehear", ".venv", "node_modules", "__pycache__"}
 BACKUP = ".rehear-backup"
+_as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, default=str).encode
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -152,7 +153,7 @@ def as_text(value: Any) -> str:
     """Any JSON value as something to read."""
     if value is None or isinstance(value, str):
         return value or ""
-    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
+    return _as_json(value)
 
 
 def first_problem(error: ValidationError) -> tuple[tuple[str | int, ...], str]:

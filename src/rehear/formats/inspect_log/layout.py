@@ -4,7 +4,10 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from pydantic_core import SchemaValidator, core_schema
+
 from rehear.formats.archive import Archive
+from rehear.formats.files import parse_json
 from rehear.model.errors import InputError
 
 HEADER, START = "header.json", "_journal/start.json"
@@ -12,6 +15,23 @@ _WHOLE = re.compile(r"samples/(.*)_epoch_\d+\.json", re.DOTALL)
 _PIECE = re.compile(
     r"(samples/(.*)_epoch_\d+)/(sample\.json|metadata\.json|(?:messages|attachments)/\d+\.json)", re.DOTALL
 )
+
+
+_READ = "id epoch input target messages message_refs output scores metadata error invalidation attachments"
+_SAMPLE = SchemaValidator(
+    core_schema.typed_dict_schema(
+        {key: core_schema.typed_dict_field(core_schema.any_schema(), required=False) for key in _READ.split()}
+    )
+)
+
+
+def sample_of(archive: Archive, name: str) -> Any:
+    """The keys of a sample that are read. Its events are most of it, and are never made into objects."""
+    data = archive.read(name)
+    try:
+        return _SAMPLE.validate_json(data)
+    except ValueError:
+        return parse_json(data, archive.path, name)
 
 
 def header_of(archive: Archive) -> Any:

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from rehear.formats.archive import Archive, is_zip
 from rehear.formats.chat import exchange, message_from
 from rehear.formats.files import as_text, reading
-from rehear.formats.inspect_log.layout import assemble, header_of, sample_members
+from rehear.formats.inspect_log.layout import assemble, header_of, sample_members, sample_of
 from rehear.formats.source import RATED_TOTALS, NotResultsError, Source, judge_failed, labels_from
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Figure, Grade, Message, Rating, Run, Trial
@@ -44,7 +44,7 @@ def read(source: Source) -> Iterator[Run | Trial]:
         def unpacked() -> Iterator[tuple[str, Data]]:
             for name, pieces in members.items():
                 with reading(source.path, name):
-                    yield name, assemble(archive, archive.json(name), pieces)
+                    yield name, assemble(archive, sample_of(archive, name), pieces)
 
         with reading(source.path, "header"):
             header = header_of(archive)
