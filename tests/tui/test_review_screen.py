@@ -327,3 +327,17 @@ async def test_painting_only_what_changed_leaves_nothing_stale(space, load, size
                 pane.repaint()
                 pane.refresh()
             assert await after() == painted, key
+
+
+async def test_the_queue_keeps_its_place_while_a_transcripts_other_checks_are_decided(space, load):
+    load([trial(f"case{n}", "fail", "fail") for n in range(100)])
+    first, second = space.queue()[:2]
+
+    def listed(screen):
+        return [line[1:25].split()[-2:] for line in screen.splitlines() if line.startswith("│") and "case" in line[:25]]
+
+    async with opened(space, (140, 20)) as after:
+        before, screen = listed(await after()), await after("c")
+        assert before[0] == [first["case"], first["check"]]
+        assert listed(screen) == [*before[:-1], [second["case"], second["check"]]]
+        assert f"▌· {second['case']} {second['check']}" in screen

@@ -44,7 +44,8 @@ class Session:
         """The model to ask for second opinions, and its address."""
         self._blind, self._masked = blind, masked
         self._lister = Lister(store, share)
-        self._anchor: int | None = None
+        self.anchor: int | None = None
+        """The place in the list to go on from. It stays put while a transcript's other checks are decided."""
         self._kinds: dict[str, str] = {}
         # In a read-only store the sample is the one it would draw.
         with suppress(StoreError):
@@ -94,7 +95,7 @@ class Session:
         self.listing = self._lister.listing(self._state, self.viewer, self.selection)
 
     def open(self, slot: int | None) -> None:
-        self._anchor = slot
+        self.anchor = slot
         self._show(slot)
 
     def _show(self, slot: int | None) -> None:
@@ -102,7 +103,7 @@ class Session:
         self.store.ledger.claim([(self.shown.slot, self.shown.item)] if self.shown else [])
 
     def step(self, direction: int) -> None:
-        self.open(next(self.listing.after(self.shown.slot if self.shown else self._anchor, direction), None))
+        self.open(next(self.listing.after(self.shown.slot if self.shown else self.anchor, direction), None))
 
     def advance(self) -> None:
         """Go to the next thing to do: on this transcript, in this list, or in the next run."""
@@ -114,25 +115,25 @@ class Session:
             if name != left and len(set(self.progress(name))) > 1:
                 self.switch(name)
                 return
-        self._anchor = self.shown.slot if self.shown else self._anchor
+        self.anchor = self.shown.slot if self.shown else self.anchor
         self._show(None)
 
     def _advance_here(self) -> bool:
         to_do, here = Members(self.listing.to_do), self.shown.slot if self.shown else None
         disputed = Members(self._state.answers.disputed)
         nearby = [] if here is None else [s for s in trial_slots(self._state.sheet, here) if s not in disputed]
-        candidates = (s for s in chain(nearby, self.listing.after(self._anchor)) if s in to_do and s != here)
+        candidates = (s for s in chain(nearby, self.listing.after(self.anchor)) if s in to_do and s != here)
         run = self.store.run(self.run).id
         slot = self.store.ledger.claim((slot, self.store.runs_file.items(run, [slot])[slot]) for slot in candidates)
         if slot is not None:
-            self._anchor = self._anchor if slot in nearby else slot
+            self.anchor = self.anchor if slot in nearby else slot
             self.shown = show(self.store, self._state, slot, self.viewer)
         return slot is not None
 
     def switch(self, run: str, selection: Selection | None = None) -> None:
         with suppress(StoreError):
             sampling.ensure_drawn(self.store, [run])
-        self.run, self.selection, self.shown, self._anchor = run, selection, None, None
+        self.run, self.selection, self.shown, self.anchor = run, selection, None, None
         self._update()
         if not self._advance_here():
             self.open(next(self.listing.after(None), None) if selection else None)
@@ -150,7 +151,7 @@ class Session:
         if renumbered and self._state.sheet.index.digest != self.store.sheet(self.run).index.digest:
             place = self.shown.place if self.shown else None
             sheet = self.store.sheet(self.run)
-            slot = self._anchor = sheet.find(place.case, place.repeat, place.check) if place else None
+            slot = self.anchor = sheet.find(place.case, place.repeat, place.check) if place else None
             self.selection = None
         self._update()
         self.shown = None if slot is None else show(self.store, self._state, slot, self.viewer)

@@ -24,26 +24,32 @@ class QueuePane(Scroller):
         self._entries: dict[tuple[object, ...], Strip] = {}
 
     def update(self) -> None:
-        session, top = self._session, 0
-        self._to_do, self._queued, self._row = (
-            Members(session.listing.to_do),
-            Members(session.listing.queued),
-            None,
-        )
-        for group in session.listing.groups:
-            if session.shown and has(group.mask, session.shown.slot):
-                self._row = top + 1 + group.position(session.shown.slot)
-            top += len(group.slots) + 1
+        session, listing = self._session, self._session.listing
+        self._to_do, self._queued = Members(listing.to_do), Members(listing.queued)
+        self._row = self._row_of(session.shown.slot) if session.shown else None
+        self._rows = sum(len(group.slots) + 1 for group in listing.groups)
         self.caption("title", Text(one_line(session.selection.title, 60) if session.selection else "Queue"))
-        self._rows = top
         self.on_resize()
         self.repaint()
 
+    def _row_of(self, slot: int | None) -> int | None:
+        top = 0
+        for group in self._session.listing.groups:
+            if slot is not None and has(group.mask, slot):
+                return top + 1 + group.position(slot)
+            top += len(group.slots) + 1
+        return None
+
     def on_resize(self) -> None:
         self.resize_to(self._rows)
+        row = self._row and (self._row_of(self._session.anchor) or self._row)
         # By half a page, as each scroll costs a layout.
-        if self._row is not None and not 0 < self._row - self.scroll_offset.y < self.size.height - 2:
-            self.scroll_to(y=max(0, self._row - self.size.height // 3), animate=False, immediate=True, force=True)
+        if row and not 0 < row - self.scroll_offset.y < self.size.height - 2:
+            self.scroll_to(y=max(0, row - self.size.height // 3), animate=False, immediate=True, force=True)
+
+    def _in_view(self, rows: range) -> list[int]:
+        """The list keeps its place, so a current row that is out of view takes the last line."""
+        return [*rows[:-1], self._row] if rows and self._row and self._row not in rows else list(rows)
 
     def _at(self, row: int) -> tuple[Group, int | None] | None:
         for group in self._session.listing.groups:
@@ -54,12 +60,12 @@ class QueuePane(Scroller):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and (found := self._at(offset.y + self.scroll_offset.y)) and found[1] is not None:
+        if offset and (found := self._at(self._in_view(self._viewport()[0])[offset.y])) and found[1] is not None:
             self.post_message(Chosen(found[1]))
 
     def strips(self, rows: range, width: int, styles: Styles) -> Iterator[Strip]:
         earlier, self._entries = self._entries, {}
-        for row in rows:
+        for row in self._in_view(rows):
             if (found := self._at(row)) is None:
                 return
             (group, slot), current = found, row == self._row
