@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from rehear.model.base import Record, Text, Texts
-from rehear.model.scale import Number, Scale, number
+from rehear.model.scale import Number, Scale, number, require_ordered
 
 Where = dict[str, Texts]
 """Selects judgements by label, `check` or `case`. Any listed value matches, and `*` matches all."""
@@ -92,8 +92,7 @@ class CheckRule(Record):
 
     @model_validator(mode="after")
     def _is_a_scale(self) -> Self:
-        if self.scale and Fraction(self.scale[0]) >= Fraction(self.scale[1]):
-            raise ValueError("a scale is [lowest, highest]; for 'low is good' set lower_is_better")
+        require_ordered(self.scale)
         return self
 
 

@@ -80,6 +80,11 @@ def _marks(bounds: tuple[str, str] | None, pass_at: str | None) -> tuple[Decimal
     return low, _EXACT.divide(_EXACT.add(low, high), 2) if pass_at is None else Decimal(pass_at), high
 
 
+def require_ordered(ends: tuple[str, str] | None) -> None:
+    if ends and Fraction(ends[0]) >= Fraction(ends[1]):
+        raise ValueError("a scale is [lowest, highest]; for 'low is good' set lower_is_better")
+
+
 class Scale(Record):
     """Pass/fail when empty; a range when it has bounds; else a set of labels."""
 
@@ -96,8 +101,8 @@ class Scale(Record):
 
     @model_validator(mode="after")
     def _is_ordered(self) -> Self:
-        if any(ends and Fraction(ends[0]) >= Fraction(ends[1]) for ends in (self.bounds, self.assumed)):
-            raise ValueError("a scale is [lowest, highest]; for 'low is good' set lower_is_better")
+        require_ordered(self.bounds)
+        require_ordered(self.assumed)
         return self
 
     @property

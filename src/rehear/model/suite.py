@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from rehear.model.base import Record, Text, Texts
 from rehear.model.policy import ExpectedCase
 from rehear.model.records import Check, Message, Trial
-from rehear.model.scale import Number, Scale, canonical
+from rehear.model.scale import Number, Scale, canonical, require_ordered
 
 
 def _compiles(pattern: str) -> str:
@@ -83,8 +83,7 @@ class SuiteCheck(Record):
             raise ValueError("a check by code has one test and no scale")
         if self.before and not self.called:
             raise ValueError("`before` needs `called`")
-        if self.scale and float(self.scale[0]) >= float(self.scale[1]):
-            raise ValueError("a scale is [lowest, highest]")
+        require_ordered(self.scale)
         return self
 
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 from rehear.model.policy import Where
 from rehear.model.scale import VERDICTS
 from rehear.present.page import Bar, Span, Tone
+from rehear.scoring.gates import Ruling
 from rehear.scoring.intervals import Interval
 
 Figure = float | Fraction | None
@@ -82,6 +83,12 @@ def value_word(value: str | None, passes: bool | None) -> str:
     if value in VERDICTS:
         return value.upper()
     return f"{value} ({'NO ANSWER' if passes is None else 'PASS' if passes else 'FAIL'})"
+
+
+def gate_figure(ruling: Ruling) -> str:
+    """A gate's value at its shortest: `7/10`, `2` or `3.90`."""
+    measured = ruling.measured
+    return measured.tally if ruling.gate.measure in ("pass_share", "fails") else decimal(measured.value, ruling.limit)
 
 
 def gate_title(measure: str, name: str, where: Where, group: str | None) -> str:

@@ -82,8 +82,12 @@ class Sheet:
         return Place(run=self.run.name, case=case, repeat=self.index.repeat[slot], check=self.check(slot).name)
 
     def find(self, case: str, repeat: int, check: str) -> int | None:
+        return next((slot for slot in self.named(case, repeat) if self.check(slot).name == check), None)
+
+    def named(self, case: str, repeat: int | None) -> list[int]:
+        """The judgements of one repeat of a case, or of all its repeats. There are none if the run lacks it."""
         slots = self.case_slots(self.case_numbers[case]) if case in self.case_numbers else ()
-        return next((s for s in slots if self.index.repeat[s] == repeat and self.check(s).name == check), None)
+        return [slot for slot in slots if repeat in (None, self.index.repeat[slot])]
 
     def _scale_of(self, cell: Cell) -> Scale:
         return self.scales[cell.check] if cell.marks else BINARY
@@ -135,6 +139,11 @@ class Sheet:
         return self.by_cell(lambda cell, _: (self.index.checks[cell.check].name,))
 
     @cached_property
+    def check_order(self) -> dict[str, int]:
+        """Where the source first gave each check."""
+        return {check.name: at for at, check in reversed(list(enumerate(self.index.checks)))}
+
+    @cached_property
     def by_scale(self) -> dict[tuple[str, Scale], Mask]:
         """The scored judgements, by check and scale."""
         keys = [((c.name, s),) if s.bounds else () for c, s in zip(self.index.checks, self.scales, strict=True)]
@@ -173,8 +182,7 @@ class Sheet:
         if key == "check":
             names = [name for name, slots in self.by_check.items() if slots & scope.slots]
             names += sorted({gap.check for gap in scope.gaps if gap.check}.difference(names))
-            order = {check.name: at for at, check in reversed(list(enumerate(self.index.checks)))}
-            names.sort(key=lambda name: order.get(name, len(order)))
+            names.sort(key=lambda name: self.check_order.get(name, len(self.check_order)))
             return {name: self._on_checks(scope, frozenset([name])) for name in names}
         masks: dict[str | None, Mask]
         if key == "case":

@@ -34,11 +34,7 @@ class Finding:
 
 
 def named_slots(sheet: Sheet, claim: Claim) -> Mask:
-    case = sheet.case_numbers.get(claim.case)
-    slots = sheet.case_slots(case) if case is not None else ()
-    return mask_of(
-        s for s in slots if claim.repeat in (None, sheet.index.repeat[s]) and claim.check in ("", sheet.check(s).name)
-    )
+    return mask_of(s for s in sheet.named(claim.case, claim.repeat) if claim.check in ("", sheet.check(s).name))
 
 
 def findings(state: RunState, result: RunResult, claims: Sequence[Claim], past: Sequence[Past]) -> list[Finding]:

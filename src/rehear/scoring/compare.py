@@ -79,8 +79,7 @@ def _movement(name: str, after: RunState, now: Mask, before: RunState, then: Mas
 
 
 def _noise(sheet: Sheet) -> list[Noise]:
-    measured = sheet.remember("noise", lambda: noise_by_judge(sheet))
-    return [found for judge in primary_judges(sheet) for found in measured.get(judge, ())]
+    return [found for judge in primary_judges(sheet) for found in noise_by_judge(sheet).get(judge, ())]
 
 
 def _notes(after: Sheet, before: Sheet) -> list[str]:

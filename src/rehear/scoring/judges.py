@@ -1,7 +1,7 @@
 """Each judge's report card: agreement with people, with other judges and with itself, and canaries."""
 
 import statistics
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -57,8 +57,14 @@ def noise_of(scale: str, repeats: Iterable[tuple[Sequence[Fraction], int]]) -> N
 
 
 def noise_by_judge(sheet: Sheet) -> dict[str, list[Noise]]:
+    return sheet.remember("noise", lambda: _measure_noise(sheet))
+
+
+def _measure_noise(sheet: Sheet) -> dict[str, list[Noise]]:
     repeated = {at: found for at, cell in enumerate(sheet.index.cells) if (found := _repeats(cell))}
-    times = sheet.tally(sheet.slots) if repeated else Counter()
+    if not repeated:
+        return {}
+    times = sheet.tally(sheet.slots)
     sets: defaultdict[tuple[str, str], list[tuple[list[Fraction], int]]] = defaultdict(list)
     gaps: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
     for at, found in repeated.items():
@@ -72,11 +78,7 @@ def noise_by_judge(sheet: Sheet) -> dict[str, list[Noise]]:
                 float(abs(scale.score(v) - statistics.mean(scores))) for v in at_zero
             ] * times[at]
     noise: dict[str, list[Noise]] = {}
-    slots = (
-        sheet.by_cell(lambda cell, _: tuple((j, sheet.scales[cell.check].choices) for j, _ in _repeats(cell)))
-        if sets
-        else {}
-    )
+    slots = sheet.by_cell(lambda cell, _: tuple((j, sheet.scales[cell.check].choices) for j, _ in _repeats(cell)))
     for (judge, choices), repeats in sets.items():
         off_zero = statistics.fmean(gaps[judge, choices]) if gaps[judge, choices] else None
         noise.setdefault(judge, []).append(

@@ -40,9 +40,7 @@ def _slots(state: RunState, figure: Figure) -> Mask:
     sheet = state.sheet
     slots = sheet.by_check.get(figure.check, 0) if figure.check else sheet.slots
     if figure.case:
-        case = sheet.case_numbers.get(figure.case)
-        own = sheet.case_slots(case) if case is not None else ()
-        slots &= mask_of(slot for slot in own if figure.repeat in (None, sheet.index.repeat[slot]))
+        slots &= mask_of(sheet.named(figure.case, figure.repeat))
     return slots
 
 

@@ -187,7 +187,7 @@ def case_counts(state: RunState, scope: Scope) -> CaseCounts:
 
 def dimensions_of(state: RunState) -> list[Dimension]:
     found = []
-    order = {check.name: at for at, check in reversed(list(enumerate(state.sheet.index.checks)))}
+    order = state.sheet.check_order
     for (name, scale), slots in sorted(state.sheet.by_scale.items(), key=lambda entry: order[entry[0][0]]):
         mean, close = mean_of(state, slots, Scale.score), closeness(state, name, scale, slots)
         judged = mean_of(state.unreviewed(), slots, Scale.score).final

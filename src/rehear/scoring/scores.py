@@ -138,7 +138,7 @@ def total_error(stratum: ScoreStratum) -> Estimate:
     """The sum of |judge - person| over a stratum."""
     s, span = stratum, stratum.high - stratum.low
     gaps = counted((abs(human - judge), times) for (judge, human), times in s.sample.items())
-    known = total(counted((abs(human - judge), times) for (judge, human), times in s.known.items()))
+    known = _sum((abs(human - judge), times) for (judge, human), times in s.known.items())
     unseen = s.judged.size - s.sample.total() - s.known.total()
     worst = [Counter({end: 1 + s.skipped.total()}) for end in (Fraction(0), span)]
     return Estimate(total(gaps)) + _extended(s.judged.size, gaps, worst, (known, known + unseen * span), known)

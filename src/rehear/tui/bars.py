@@ -72,11 +72,7 @@ def _standing(session: Session, rulings: list[Ruling], styles: Styles) -> list[T
     chips: list[tuple[Outcome | None, Text]] = []
     for name, found in list(groups.items())[:40]:
         outcome, first = verdict_of(state, [ruling.outcome for ruling in found]), found[0]
-        value = (
-            first.measured.tally
-            if first.gate.measure in ("pass_share", "fails")
-            else words.decimal(first.measured.value, first.limit)
-        )
+        value = words.gate_figure(first)
         word = words.outcome(outcome)
         chips.append(
             (

@@ -10,6 +10,7 @@ from rehear.model.text import one_line, some, visible
 from rehear.present import words
 from rehear.present.terminal import Line, Styles
 from rehear.review.quotes import quotes
+from rehear.review.resolve import standing
 from rehear.scoring.effect import Effect
 from rehear.tui.blocks import emphasise, hanging
 from rehear.tui.widgets.transcript import TranscriptPane
@@ -92,8 +93,7 @@ class JudgeText:
             same = shown.scale.passes(found.value) == shown.reading.passes
             adjusted = ", adjusted" * (bool(shown.scale.bounds) and found.value != shown.reading.value)
             yield self._said(f"✓ Confirmed{adjusted}" if same else "✗ Overturned", "good" if same else "bad")
-        undone = {old for decision in shown.decisions if decision.action == "retract" for old in decision.replaces}
-        notes = [decision for decision in shown.decisions if decision.action == "note" and decision.id not in undone]
+        notes = [decision for decision in standing(shown.decisions) if decision.action == "note"]
         given = sorted((*found.live, *notes), key=lambda decision: decision.time)
         yield from (answer_text(decision, shown, self._styles) for decision in given)
         for hint in shown.hints[-1:] if not found.live else ():
@@ -168,12 +168,7 @@ class JudgeText:
             said = f"Overturning makes the case {effect.after}."
         yield self._said(said, "dim")
         for old, new in effect.gates[:4]:
-            values = [
-                r.measured.tally
-                if r.gate.measure in ("pass_share", "fails")
-                else words.decimal(r.measured.value, r.limit)
-                for r in (old, new)
-            ]
+            values = [words.gate_figure(ruling) for ruling in (old, new)]
             title = words.gate_title(new.gate.measure, new.gate.name, new.gate.where, new.group)
             outcome = words.outcome(new.outcome)
             result = (

@@ -26,9 +26,7 @@ def locate(store: Store, run: str, case: str, repeat: int, check: str) -> tuple[
         raise LookupError("case", f"{run} has no case {case!r}{suggestion(case, sheet.index.cases[:2000])}")
     if (slot := sheet.find(case, repeat, check)) is not None:
         return run, slot
-    checks = [
-        sheet.check(s).name for s in sheet.case_slots(sheet.case_numbers[case]) if sheet.index.repeat[s] == repeat
-    ]
+    checks = [sheet.check(slot).name for slot in sheet.named(case, repeat)]
     if not checks:
         raise LookupError("repeat", f"{case} has no graded repeat {repeat}")
     raise LookupError("check", f"{case} has no check {check!r}{suggestion(check, checks)}")

@@ -78,12 +78,7 @@ def apply_filter(store: Store, run: str, query: str, *, blind: bool = False) -> 
 def _with_text(store: Store, state: RunState, text: str) -> Mask:
     sheet, needle = state.sheet, text.lower()
     trials = store.runs_file.search(store.run(state.name).id, text)
-    slots = mask_of(
-        s
-        for case, repeat in trials
-        for s in sheet.case_slots(sheet.case_numbers[case])
-        if sheet.index.repeat[s] == repeat
-    )
+    slots = mask_of(slot for case, repeat in trials for slot in sheet.named(case, repeat))
     asked = [needle in check.name.lower() or needle in check.question.lower() for check in sheet.index.checks]
     noted = (
         slot

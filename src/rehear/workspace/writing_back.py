@@ -85,11 +85,9 @@ def preview(store: Store, path: Path, wanted: str | None = None) -> Preview:
         if runs:
             if not found.source.path.resolve().is_relative_to(path.resolve()):
                 raise InputError(path, f"it is part of a workspace; give the folder {found.source.path}")
-            every, runs = runs, list({r.origin.key: r for r in sorted(runs, key=lambda r: (r is first, r.id))}.values())
-            written = {item for run in runs for _, item, _ in _finals(store, run.run.name)}
-            plan.passed_over += (
-                run.run.name for run in every if any(item not in written for _, item, _ in _finals(store, run.run.name))
-            )
+            chosen = list({run.origin.key: run for run in sorted(runs, key=lambda r: (r is first, r.id))}.values())
+            plan.passed_over += _passed_over(store, runs, chosen)
+            runs = chosen
             found.source.mapping, found.source.name = runs[0].origin.mapping, Source(Path(runs[0].origin.path)).stem
             plan.sources.append((found, runs))
     if not plan.sources:
@@ -106,6 +104,13 @@ def preview(store: Store, path: Path, wanted: str | None = None) -> Preview:
                     )
                 )
     return plan
+
+
+def _passed_over(store: Store, runs: list[StoredRun], chosen: list[StoredRun]) -> Iterator[str]:
+    def items(run: StoredRun) -> set[str]:
+        return {item for _, item, _ in _finals(store, run.run.name)}
+
+    return (run.run.name for run in runs if run not in chosen and items(run).difference(*map(items, chosen)))
 
 
 def preview_page(plan: Preview) -> Page:

@@ -278,6 +278,11 @@ def arm_summary(benchmark: Data, arm: str) -> Data:
     return found if isinstance(found, dict) else {}
 
 
+def stated_rate(summary: Data) -> Any:
+    rate = summary.get("pass_rate")
+    return rate.get("mean") if isinstance(rate, dict) else rate
+
+
 def _figures(workspace: Workspace, graded: list[Graded]) -> Iterator[Figure]:
     claims: list[tuple[Any, dict[str, Any]]] = []
     for entry in graded:
@@ -288,13 +293,7 @@ def _figures(workspace: Workspace, graded: list[Graded]) -> Iterator[Figure]:
                 (summary.get(key), {"name": f"summary.{key} of {entry.trial.case}", "measure": measure, **place})
             )
     totals = arm_summary(workspace.benchmark, graded[0].attempt.arm)
-    rate = totals.get("pass_rate")
-    claims.append(
-        (
-            rate.get("mean") if isinstance(rate, dict) else rate,
-            {"name": "the benchmark's mean pass rate", "measure": "trial_rate"},
-        )
-    )
+    claims.append((stated_rate(totals), {"name": "the benchmark's mean pass rate", "measure": "trial_rate"}))
     claims.append(
         (totals.get("overall_pass_rate"), {"name": "the benchmark's overall pass rate", "measure": "pass_rate"})
     )

@@ -17,6 +17,7 @@ from rehear.formats.agent_skills.reader import (
     check_names,
     review_id,
     rows_of,
+    stated_rate,
     value_of,
     verdict_key,
     without_our_lines,
@@ -120,8 +121,7 @@ def _update_arm(benchmark: Data, arm: str, own: list[Graded]) -> float:
 def _update_benchmark(benchmark: Data, graded: list[Graded]) -> None:
     means = {}
     for arm in arm_summary(benchmark, ""):
-        rate = arm_summary(benchmark, arm).get("pass_rate")
-        if is_arm(arm) and isinstance(mean := rate.get("mean") if isinstance(rate, dict) else rate, int | float):
+        if is_arm(arm) and isinstance(mean := stated_rate(arm_summary(benchmark, arm)), int | float):
             means[arm] = float(mean)
     for arm in dict.fromkeys(entry.attempt.arm for entry in graded):
         means[arm] = _update_arm(benchmark, arm, [entry for entry in graded if entry.attempt.arm == arm])
