@@ -1,0 +1,2 @@
+gates:
+  - {measure: pass_share, at_least: 0.5}
