@@ -134,7 +134,7 @@ def test_agreement_on_scores(given, expected):
 @cases("noise")
 def test_noise(given, expected):
     noise = noise_of("0 to 100", [(list(map(Fraction, scores)), 1) for scores in given["repeats"]])
-    assert [noise.claims(gap) for gap in given["gaps"]] == expected.pop("claimed")
+    assert [noise.is_exceeded_by(gap) for gap in given["gaps"]] == expected.pop("claimed")
     assert {name: getattr(noise, name) for name in expected} == close(expected)
 
 

@@ -18,7 +18,7 @@ def command(file: Path | None, run: str | None, as_json: bool, markdown: bool) -
     FILE is stored in place of earlier claims. The source's own totals are always checked.
     """
     from rehear.present.spot_check import spot_check_page
-    from rehear.scoring.as_json import plain
+    from rehear.scoring.as_json import claims_json
     from rehear.workspace import reporting, spot_checks
 
     store = open_store()
@@ -30,6 +30,6 @@ def command(file: Path | None, run: str | None, as_json: bool, markdown: bool) -
     )
     checks = [spot_checks.spot_check(store, reporting.result(store, name)) for name in runs]
     if as_json:
-        print_json({"runs": plain(checks)})
+        print_json(claims_json(checks))
     else:
         print_page([section for check in checks for section in spot_check_page(check)], markdown)

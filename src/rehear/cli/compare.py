@@ -12,13 +12,13 @@ from rehear.cli.report import markdown_option
 @store_option
 def command(before: str, after: str, as_json: bool, markdown: bool) -> None:
     """Show what moved between two runs, by check and by case."""
-    from rehear.scoring.as_json import plain
+    from rehear.scoring.as_json import comparison_json
     from rehear.scoring.compare import case_movements, compare
     from rehear.workspace.pages import compared
 
     store = open_store()
     if as_json:
         states = store.state(after), store.state(before)
-        print_json(plain(compare(*states)) | {"cases": plain(case_movements(*states))})
+        print_json(comparison_json(compare(*states), case_movements(*states)))
     else:
         print_page(compared(store, before, after), markdown)

@@ -12,14 +12,13 @@ from rehear.cli.report import markdown_option
 def command(run: str | None, as_json: bool, markdown: bool) -> None:
     """Plot each check across runs, and name the last run that failed."""
     from rehear.present.change import history_page
-    from rehear.scoring.as_json import plain
-    from rehear.scoring.history import last_failure
+    from rehear.scoring.as_json import history_json
     from rehear.workspace import reporting
 
     store = open_store()
     runs = reversed(reporting.chosen_runs(store, run))
     past = reporting.history(store, max(runs, key=lambda name: len(reporting.series(store, name))))
     if as_json:
-        print_json({"runs": plain(past), "last_failed": plain(last_failure(past))})
+        print_json(history_json(past))
     else:
         print_page(history_page(past), markdown)

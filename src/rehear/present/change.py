@@ -14,7 +14,7 @@ _MOST_CASES = 200
 
 
 def _moved(move: Movement) -> Span:
-    if move.claimed is False and move.change:
+    if move.beyond_noise is False and move.change:
         return Span("not claimed", "dim")
     if move.better is None:
         return Span("same" if move.change == 0 else "not comparable", "dim")
@@ -25,7 +25,7 @@ def comparison_page(comparison: Comparison, cases: Sequence[CaseMovement] = ()) 
     run, baseline = comparison.run, comparison.baseline
     says: list[str | Span] = []
     for word, better in (("Worse", False), ("Better", True)):
-        if names := [m.check for m in comparison.dimensions if m.better is better and m.claimed is not False]:
+        if names := [m.check for m in comparison.dimensions if m.better is better and m.beyond_noise is not False]:
             says.append(f"{word}: {some(names, 8)}.")
     says += (Span(note, "warn") for note in comparison.notes)
     rows = [
@@ -43,7 +43,7 @@ def comparison_page(comparison: Comparison, cases: Sequence[CaseMovement] = ()) 
         for m in comparison.dimensions
     ]
     noisy = "A change inside twice the judge's noise is not claimed." * any(
-        m.claimed is False for m in comparison.dimensions
+        m.beyond_noise is False for m in comparison.dimensions
     )
     page = [
         Section(

@@ -26,7 +26,7 @@ class Movement:
     """Of final values, in the scale's own direction."""
     audited: Interval
     better: bool | None
-    claimed: bool | None
+    beyond_noise: bool | None
     """False where the change is inside twice the judge's noise; None where noise was not measured."""
     slots: Mask
 
@@ -74,8 +74,10 @@ def _movement(name: str, after: RunState, now: Mask, before: RunState, then: Mas
     change = new.final - old.final
     better = (change > 0) != bool(scale.lower_is_better and not pooled) if change else None
     noise = [found for sheet in (after.sheet, before.sheet) for found in _noise(sheet) if found.scale == scale.choices]
-    claimed = all(found.claims(change) for found in noise) if noise else None
-    return Movement(name, old.final, new.final, change, (new.corrected - old.corrected).interval, better, claimed, now)
+    beyond_noise = all(found.is_exceeded_by(change) for found in noise) if noise else None
+    return Movement(
+        name, old.final, new.final, change, (new.corrected - old.corrected).interval, better, beyond_noise, now
+    )
 
 
 def _noise(sheet: Sheet) -> list[Noise]:

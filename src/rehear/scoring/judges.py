@@ -33,7 +33,7 @@ class Noise:
     slots: Mask = 0
     """The judgements that it answered more than once."""
 
-    def claims(self, gap: float | Fraction) -> bool:
+    def is_exceeded_by(self, gap: float | Fraction) -> bool:
         return abs(float(gap)) > 2 * self.mean_sd
 
 

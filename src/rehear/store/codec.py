@@ -1,4 +1,8 @@
-"""How trials and indexes are laid out in the runs file."""
+"""How trials and indexes are laid out in the runs file.
+
+The keys and the order of the lists here are the stored format: changing one needs a migration.
+The classes that they are read into can be renamed and rearranged freely.
+"""
 
 import sys
 from array import array
@@ -7,6 +11,7 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
+from rehear.model.base import Labels
 from rehear.model.records import Check, Grade, Rollup, Trial
 from rehear.review.index import Cell, Gap, Head, Mark, RunIndex
 from rehear.review.masks import Column, as_bytes
@@ -14,18 +19,17 @@ from rehear.review.order import Order
 from rehear.review.quotes import is_unfounded
 
 Parts = dict[str, bytes]
-_COLUMNS = ("cell", "labelset", "repeat", "ends", "repeats")
 
 
-def _mark(grade: Grade, check: int, trial: Trial) -> tuple[object, ...]:
-    """The fields of a `Mark`. A plain tuple is made and serialised much faster."""
+def _pack_grade(grade: Grade, check: int, trial: Trial) -> tuple[object, ...]:
+    """The countable part of a grade, in the order that `_unpack_grades` reads."""
     unfounded = grade.unfounded if trial.withheld else is_unfounded(grade, trial)
     return check, grade.judge, grade.kind == "code", grade.value, grade.temperature, grade.noise, unfounded
 
 
 def pack_head(trial: Trial, checks: Sequence[int]) -> str:
-    """What an index needs, apart from the transcript so that building one reads little."""
-    marks = [_mark(grade, check, trial) for grade, check in zip(trial.grades, checks, strict=True)]
+    """What an index needs of a trial. It is stored apart from the transcript, so that building one reads little."""
+    marks = [_pack_grade(grade, check, trial) for grade, check in zip(trial.grades, checks, strict=True)]
     return to_json(
         [
             trial.labels,
@@ -46,10 +50,10 @@ def unpack_head(row: int, case: str, repeat: int, evidence: str, packed: str) ->
         case,
         repeat,
         evidence,
-        {key: tuple(values) for key, values in labels.items()},
+        _unpack_labels(labels),
         error,
         has_output,
-        list(map(Mark._make, marks)),
+        _unpack_grades(marks),
         known,
         rollup and Rollup.model_validate(rollup),
         asks,
@@ -80,22 +84,71 @@ def _unpack_column(data: bytes) -> Column:
 
 
 def pack_index(index: RunIndex) -> Parts:
-    rest = {name: value for name, value in vars(index).items() if name not in _COLUMNS}
-    return {"rest": to_json(rest), **{name: _pack_column(getattr(index, name)) for name in _COLUMNS}}
+    """An index as named blobs: one for each column, and one of JSON for everything else."""
+    rest = {
+        "checks": index.checks,
+        "cells": [_pack_judgement(cell) for cell in index.cells],
+        "labelsets": index.labelsets,
+        "cases": index.cases,
+        "gaps": [(gap.case, gap.check, gap.trials, gap.why) for gap in index.gaps],
+        "rollups": index.rollups,
+        "copied": index.copied,
+        "silent": index.silent,
+        "counts": index.counts,
+        "digest": index.digest,
+        "shape": index.shape,
+    }
+    return {
+        "rest": to_json(rest),
+        "cell": _pack_column(index.cell),
+        "labelset": _pack_column(index.labelset),
+        "repeat": _pack_column(index.repeat),
+        "ends": _pack_column(index.ends),
+        "repeats": _pack_column(index.repeats),
+    }
 
 
 def unpack_index(parts: Parts) -> RunIndex:
-    data: dict[str, Any] = from_json(parts["rest"], cache_strings="keys")
-    data["checks"] = [Check.model_validate(check) for check in data["checks"]]
-    data["cells"] = [
-        Cell(check, tuple(map(Mark._make, marks)), tuple(echoes), known, canary)
-        for check, marks, echoes, known, canary in data["cells"]
+    rest = from_json(parts["rest"], cache_strings="keys")
+    return RunIndex(
+        checks=[Check.model_validate(check) for check in rest["checks"]],
+        cells=[_unpack_judgement(packed) for packed in rest["cells"]],
+        cell=_unpack_column(parts["cell"]),
+        labelsets=[_unpack_labels(labels) for labels in rest["labelsets"]],
+        labelset=_unpack_column(parts["labelset"]),
+        repeat=_unpack_column(parts["repeat"]),
+        cases=rest["cases"],
+        ends=_unpack_column(parts["ends"]),
+        repeats=_unpack_column(parts["repeats"]),
+        gaps=[Gap(case, check, trials, why) for case, check, trials, why in rest["gaps"]],
+        rollups=[(slots, Rollup.model_validate(rule)) for slots, rule in rest["rollups"]],
+        copied=rest["copied"],
+        silent=rest["silent"],
+        counts=rest["counts"],
+        digest=rest["digest"],
+        shape=rest["shape"],
+    )
+
+
+def _pack_judgement(cell: Cell) -> tuple[object, ...]:
+    packed_grades = [(g.check, g.judge, g.by_code, g.value, g.temperature, g.noise, g.unfounded) for g in cell.marks]
+    return cell.check, packed_grades, cell.echoes, cell.known, cell.canary
+
+
+def _unpack_judgement(packed: list[Any]) -> Cell:
+    check, packed_grades, echoes, known, canary = packed
+    return Cell(check, tuple(_unpack_grades(packed_grades)), tuple(echoes), known, canary)
+
+
+def _unpack_grades(packed: list[list[Any]]) -> list[Mark]:
+    return [
+        Mark(check, judge, by_code, value, temperature, noise, unfounded)
+        for check, judge, by_code, value, temperature, noise, unfounded in packed
     ]
-    data["labelsets"] = [{key: tuple(values) for key, values in labels.items()} for labels in data["labelsets"]]
-    data["gaps"] = list(map(Gap._make, data["gaps"]))
-    data["rollups"] = [(slots, Rollup.model_validate(rule)) for slots, rule in data["rollups"]]
-    data |= {name: _unpack_column(parts[name]) for name in _COLUMNS}
-    return RunIndex(**data)
+
+
+def _unpack_labels(packed: dict[str, list[str]]) -> Labels:
+    return {key: tuple(values) for key, values in packed.items()}
 
 
 def pack_order(order: Order) -> Parts:

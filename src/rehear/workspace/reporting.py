@@ -9,6 +9,7 @@ from rehear.model.errors import RehearError, StoreError
 from rehear.model.text import some
 from rehear.present.verdict import source_mismatches
 from rehear.review.lineup import review_order
+from rehear.scoring.as_json import queue_entry_json
 from rehear.scoring.history import Past, history_of
 from rehear.scoring.notes import ceiling_notes, notes_on, why_empty
 from rehear.scoring.recount import recount
@@ -69,7 +70,7 @@ def queue(store: Store, run: str | None = None) -> Iterator[dict[str, Any]]:
         ordered = review_order(state)
         items = store.runs_file.items(store.run(name).id, [slot for slot, _ in ordered])
         for slot, why in ordered:
-            yield {"item": items[slot], **state.sheet.place(slot).model_dump(), "why": why}
+            yield queue_entry_json(items[slot], state.sheet.place(slot), why)
 
 
 def import_notes(store: Store, run: str) -> list[str]:
