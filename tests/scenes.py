@@ -4,8 +4,8 @@ from contextlib import asynccontextmanager
 
 from rehear.tui.app import Rehear
 from rehear.workspace import Workspace
-from rehear.workspace.demo import fill_demo
-from rehear.workspace.session import Session
+from rehear.workspace.operations.demo import fill_demo
+from rehear.workspace.session.session import Session
 
 from support import ROOT, press, review, review_all
 

@@ -4,7 +4,7 @@ import json
 import random
 import uuid
 
-from rehear.formats.archive import Archive
+from rehear.files.archive import Archive
 
 WORDS = [f"{a}{b}{c}" for a in "bcdfglmnprst" for b in "aeiou" for c in ("n", "ll", "ster", "ry", "ck")]
 POLICY = """

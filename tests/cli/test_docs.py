@@ -11,10 +11,10 @@ import click
 import pytest
 
 from rehear.cli import main
-from rehear.formats.claims_file import read_claims
-from rehear.formats.policy_file import read_policy
+from rehear.documents.claims_file import read_claims
+from rehear.documents.policy_file import read_policy
+from rehear.documents.suite_file import read_suite
 from rehear.formats.registry import FORMATS
-from rehear.formats.suite_file import read_suite
 from rehear.model.policy import Policy, ReviewRules
 from rehear.tui.keys import TABLE
 from rehear.tui.settings import load_settings

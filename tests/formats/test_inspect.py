@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from rehear.formats.archive import Archive
+from rehear.files.archive import Archive
 
 from support import counts, report
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rehear.formats import run_file, run_lines
+from rehear.documents import run_file, run_lines
 
 from support import ROOT, report, trial, write_lines
 

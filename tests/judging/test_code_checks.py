@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from rehear.formats.chat import message_from
-from rehear.formats.suite_file import read_suite
+from rehear.documents.messages import message_from
+from rehear.documents.suite_file import read_suite
 from rehear.model.code_checks import grade_by_code
 from rehear.model.records import Trial
 from rehear.model.suite import SuiteCheck

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from rehear.tui.app import Rehear
-from rehear.workspace.session import Session
+from rehear.workspace.session.session import Session
 
 from model_server import KEY, failure, reply, verdict
 from support import press, report, review_all, score, screen_text, trial

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 import click
 from click.testing import CliRunner
+from rehear.workspace.importing import take_in_additions
 
 import rehear
 from rehear.cli import main
@@ -23,7 +24,6 @@ from rehear.model.identity import evidence_id
 from rehear.model.ledger import ENTRY_TYPES, AddedCanary, AddedGrade, now
 from rehear.model.records import Check, Grade, Message, Origin, Run, Trial
 from rehear.workspace import Workspace
-from rehear.workspace.importing import take_in_additions
 from rehear.workspace.session import Session
 
 HERE = Path(__file__).parent.resolve()

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from rehear.review import quotes
-from rehear.review.masks import column, mask_of, slots_of, split
+from rehear.review.bitsets import column, mask_of, slots_of, split
 from rehear.review.order import order_key
 
 from support import trial

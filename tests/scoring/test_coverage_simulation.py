@@ -5,11 +5,11 @@ import random
 
 import pytest
 
-from rehear.review.masks import slots_of
+from rehear.review.bitsets import slots_of
 from rehear.review.order import Order
-from rehear.review.state import RunState
+from rehear.review.run_state import RunState
 from rehear.scoring.planning import first_draw, plan_for
-from rehear.scoring.result import figures_of
+from rehear.scoring.reports.result import figures_of
 
 from support import trial
 

@@ -7,12 +7,19 @@ from fractions import Fraction
 import pytest
 
 from rehear.review.order import order_key
-from rehear.scoring import people
 from rehear.scoring.cases import bound_cases
-from rehear.scoring.intervals import Stratum, more_needed
-from rehear.scoring.judges import noise_of
-from rehear.scoring.rates import rates_of
-from rehear.scoring.scores import Estimate, Judged, ScoreStratum, corrected_total, quadratic_kappa, total_error
+from rehear.scoring.estimators.intervals import Stratum, more_needed
+from rehear.scoring.estimators.rates import rates_of
+from rehear.scoring.estimators.scores import (
+    Estimate,
+    Judged,
+    ScoreStratum,
+    corrected_total,
+    quadratic_kappa,
+    total_error,
+)
+from rehear.scoring.reports import people
+from rehear.scoring.reports.noise import noise_of
 
 from support import SHARED, needs_data, score, trial
 

@@ -18,8 +18,8 @@ from rehear.store import ledger
 from rehear.store.database import Database
 from rehear.tui.app import Rehear
 from rehear.workspace import Workspace
-from rehear.workspace.publishing import verify
-from rehear.workspace.session import Session
+from rehear.workspace.operations.publishing import verify
+from rehear.workspace.session.session import Session
 
 from support import ROOT, Terminal, press, report, screen_text, trial, write_lines
 
@@ -234,11 +234,11 @@ def test_a_terminal_that_shrinks_and_then_closes(stored):
 
 
 @pytest.mark.parametrize(
-    "broken", ["rehear.workspace.session.Session.record", "rehear.workspace.session.Session.advance"]
+    "broken", ["rehear.workspace.session.session.Session.record", "rehear.workspace.session.session.Session.advance"]
 )
 def test_a_crash_exits_70_and_prints_no_transcript_or_key(stored, broken):
     script = f"""
-import rehear.workspace.session, rehear.cli
+import rehear.workspace.session.session, rehear.cli
 def crash(self, *arguments):
     secret = "sk-" + "hidden"
     raise ValueError(secret + str(self.shown))

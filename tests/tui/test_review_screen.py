@@ -7,12 +7,13 @@ import pytest
 from textual import events
 
 from rehear.tui.app import Rehear
-from rehear.tui.guard import Guard
 from rehear.tui.keys import Keymap
-from rehear.tui.screens.review import layout
+from rehear.tui.review import layout
+from rehear.tui.review.guard import Guard
 from rehear.tui.widgets.lines import Pane
-from rehear.workspace import Workspace, pages
-from rehear.workspace.session import Session
+from rehear.workspace import Workspace
+from rehear.workspace.operations import report_pages
+from rehear.workspace.session.session import Session
 
 from support import Terminal, press, report, score, screen_text, trial, write_lines
 
@@ -309,7 +310,7 @@ def test_every_row_about_people_and_noise_opens_its_judgements(space, load):
     for reviewer, values in (("ana", (1, 2)), ("bo", (1, 5))):
         for case, value in zip("ab", values, strict=True):
             space.decide("r", case, 1, "k", value, reviewer=reviewer)
-    tabs, sheet = pages.tabs(space.store, "r"), space.store.sheet("r")
+    tabs, sheet = report_pages.tabs(space.store, "r"), space.store.sheet("r")
     rows = [row for name in ("Judge", "People") for section in tabs[name]() for row in section.rows]
     behind = {row.target.title: sheet.case_names(sheet.cases_with(row.target.slots)) for row in rows}
     assert (behind["ana and bo differ"], behind["repeated by judge"]) == (["b"], ["a"])

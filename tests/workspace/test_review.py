@@ -5,7 +5,7 @@ import random
 import pytest
 
 from rehear.model.errors import RehearError
-from rehear.workspace.session import Session
+from rehear.workspace.session.session import Session
 
 from support import report, review_all, score, trial, write_lines
 

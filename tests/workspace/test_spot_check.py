@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from rehear.workspace.demo import fill_demo
-from rehear.workspace.spot_checks import divide
+from rehear.workspace.operations.demo import fill_demo
+from rehear.workspace.operations.spot_checking import divide
 
 from support import report, review_all, score, trial
 

@@ -9,9 +9,9 @@ from itertools import pairwise
 import pytest
 
 from rehear.model.errors import RehearError
-from rehear.review.masks import slots_of
+from rehear.review.bitsets import slots_of
 from rehear.workspace import Workspace
-from rehear.workspace.session import Session
+from rehear.workspace.session.session import Session
 
 from support import report, score, trial, write_lines
 

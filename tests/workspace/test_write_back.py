@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rehear.workspace.session import Session
+from rehear.workspace.session.session import Session
 
 from support import report, trial
 

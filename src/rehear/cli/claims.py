@@ -17,18 +17,18 @@ def command(file: Path | None, run: str | None, as_json: bool, markdown: bool) -
 
     FILE is stored in place of earlier claims. The source's own totals are always checked.
     """
+    from rehear.documents.result_json import claims_json
     from rehear.present.spot_check import spot_check_page
-    from rehear.scoring.as_json import claims_json
-    from rehear.workspace import reporting, spot_checks
+    from rehear.workspace.operations import reporting, spot_checking
 
     store = open_store()
     runs = reporting.chosen_runs(store, run)
     runs = (
-        spot_checks.store_claims(store, file, runs)
+        spot_checking.store_claims(store, file, runs)
         if file
-        else [r for r in runs if spot_checks.is_wanted(store, r)] or runs
+        else [r for r in runs if spot_checking.is_wanted(store, r)] or runs
     )
-    checks = [spot_checks.spot_check(store, reporting.result(store, name)) for name in runs]
+    checks = [spot_checking.spot_check(store, reporting.result(store, name)) for name in runs]
     if as_json:
         print_json(claims_json(checks))
     else:

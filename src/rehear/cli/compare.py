@@ -12,9 +12,9 @@ from rehear.cli.report import markdown_option
 @store_option
 def command(before: str, after: str, as_json: bool, markdown: bool) -> None:
     """Show what moved between two runs, by check and by case."""
-    from rehear.scoring.as_json import comparison_json
-    from rehear.scoring.compare import case_movements, compare
-    from rehear.workspace.pages import compared
+    from rehear.documents.result_json import comparison_json
+    from rehear.scoring.reports.compare import case_movements, compare
+    from rehear.workspace.operations.report_pages import compared
 
     store = open_store()
     if as_json:

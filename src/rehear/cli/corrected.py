@@ -13,9 +13,9 @@ from rehear.model.errors import RehearError
 @store_option
 def command(run: str | None, case: str | None, output: Path | None) -> None:
     """Print each report with its reviewed claims corrected or deleted, and the tally."""
-    from rehear.formats.atomic import write_text
-    from rehear.workspace.corrections import corrected_reports
-    from rehear.workspace.reporting import chosen_runs
+    from rehear.files.atomic import write_text
+    from rehear.workspace.operations.correcting import corrected_reports
+    from rehear.workspace.operations.reporting import chosen_runs
 
     store = open_store()
     reports = {

@@ -20,7 +20,7 @@ def command(file: Path, reviewer: str | None, adjudicate: bool, blind: bool) -> 
     Its columns are run, case, repeat, check and value, and optionally reviewer, reason and correction.
     A value is pass, fail, a score, a label or unsure.
     """
-    from rehear.workspace.bulk_deciding import decide_from
+    from rehear.workspace.operations.bulk_deciding import decide_from
 
     new, known = decide_from(open_store(), file, reviewer, adjudicate=adjudicate, blind=blind)
     say(f"Recorded {count(new, 'decision')}" + f"; {known:,} there already" * bool(known) + ".")

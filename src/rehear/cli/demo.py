@@ -17,10 +17,10 @@ def command(ctx: click.Context, theme: str | None) -> None:
     from tempfile import TemporaryDirectory
 
     from rehear.present.verdict import verdict_page
-    from rehear.workspace import reporting
-    from rehear.workspace.demo import fill_demo
-    from rehear.workspace.session import Session
-    from rehear.workspace.store import Store
+    from rehear.workspace.operations import reporting
+    from rehear.workspace.operations.demo import fill_demo
+    from rehear.workspace.session.session import Session
+    from rehear.workspace.state.open_store import Store
 
     folder = ctx.meta.get("rehear.store") or Path(ctx.with_resource(TemporaryDirectory(prefix="rehear-demo-")))
     store = ctx.with_resource(Store(folder, create=True))

@@ -10,6 +10,6 @@ from rehear.cli.common import PATH, examples, open_store, say, store_option
 @store_option
 def command(output: Path) -> None:
     """Write decisions, policy and draw as JSON Lines, fit for git."""
-    from rehear.workspace.exchange import export
+    from rehear.workspace.operations.merging import export
 
     say(f"Wrote {output}. Entries: {export(open_store(), output):,}.")

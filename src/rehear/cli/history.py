@@ -11,9 +11,9 @@ from rehear.cli.report import markdown_option
 @store_option
 def command(run: str | None, as_json: bool, markdown: bool) -> None:
     """Plot each check across runs, and name the last run that failed."""
+    from rehear.documents.result_json import history_json
     from rehear.present.change import history_page
-    from rehear.scoring.as_json import history_json
-    from rehear.workspace import reporting
+    from rehear.workspace.operations import reporting
 
     store = open_store()
     runs = reversed(reporting.chosen_runs(store, run))

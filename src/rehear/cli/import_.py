@@ -18,8 +18,8 @@ from rehear.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from rehear.workspace.importing import Imported
-    from rehear.workspace.store import Store
+    from rehear.workspace.operations.importing import Imported
+    from rehear.workspace.state.open_store import Store
 
 
 @click.command(
@@ -40,7 +40,7 @@ def command(paths: tuple[Path, ...], run: str | None, policy: Path | None, mappi
 
     The format is detected. Either everything is imported or nothing is, and decisions are always kept.
     """
-    from rehear.workspace.importing import import_paths
+    from rehear.workspace.operations.importing import import_paths
 
     store = open_store(create=True)
     with progress_bar() as progress:
@@ -51,7 +51,7 @@ def command(paths: tuple[Path, ...], run: str | None, policy: Path | None, mappi
 def tell(store: Store, imported: Imported) -> list[str]:
     """Print what was imported, and return the notes on it."""
     from rehear.model.text import count
-    from rehear.workspace.reporting import import_notes
+    from rehear.workspace.operations.reporting import import_notes
 
     notes = []
     for name, change in imported.runs.items():

@@ -10,8 +10,8 @@ from rehear.cli.paying import model_from, paying_options, spending_from
 from rehear.model.text import count
 
 if TYPE_CHECKING:
-    from rehear.workspace.grading import Graded
-    from rehear.workspace.store import Store
+    from rehear.workspace.operations.judging import Graded
+    from rehear.workspace.state.open_store import Store
 
 
 @click.command(
@@ -58,10 +58,10 @@ def command(model: str | None, run: str | None, suite: Path | None, show_prompt:
     """Grade with a model through litellm. A new judge is a second opinion until the policy names it."""
     from dataclasses import fields
 
-    from rehear.formats.suite_file import read_suite
+    from rehear.documents.suite_file import read_suite
     from rehear.judging.by_model import DEFAULT_PROMPT
-    from rehear.workspace.grading import Graded, Request, grade
-    from rehear.workspace.reporting import chosen_runs
+    from rehear.workspace.operations.judging import Graded, Request, grade
+    from rehear.workspace.operations.reporting import chosen_runs
 
     if show_prompt:
         click.echo(DEFAULT_PROMPT, nl=False)
@@ -108,7 +108,7 @@ def _tell(outcome: Graded, spent: float | None) -> None:
 
 def _report_card(store: Store, run: str, judge: str) -> None:
     from rehear.present import words
-    from rehear.scoring.judges import judge_cards
+    from rehear.scoring.reports.judge_cards import judge_cards
 
     cards = [card for card in judge_cards(store.state(run)) if card.judge == judge]
     if not cards:

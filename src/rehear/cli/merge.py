@@ -11,7 +11,7 @@ from rehear.model.text import count
 @store_option
 def command(files: tuple[Path, ...]) -> None:
     """Add other stores' exports to this one, in any order and as often as you like."""
-    from rehear.workspace.exchange import merge
+    from rehear.workspace.operations.merging import merge
 
     merged = merge(open_store(create=True), list(files))
     say(f"New entries: {merged.added:,}. Here already: {merged.known:,}.")

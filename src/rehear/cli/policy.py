@@ -10,8 +10,8 @@ from rehear.cli.common import PATH, examples, open_store, say, store_option
 @store_option
 def command(file: Path | None) -> None:
     """Store a policy, or show the stored ones."""
-    from rehear.formats.policy_file import read_policy
-    from rehear.workspace.importing import set_policy
+    from rehear.documents.policy_file import read_policy
+    from rehear.workspace.operations.importing import set_policy
 
     if file:
         snapshot = read_policy(file)

@@ -18,8 +18,8 @@ from rehear.cli.common import PATH, examples, notice, open_store, run_option, sa
 @store_option
 def command(output: Path, key: Path | None, no_transcripts: bool, run: str | None) -> None:
     """Write a result that anyone can read and verify: data, decisions, figures and a web page."""
-    from rehear.workspace.publishing import publish
-    from rehear.workspace.reporting import the_run
+    from rehear.workspace.operations.publishing import publish
+    from rehear.workspace.operations.reporting import the_run
 
     store = open_store()
     result = publish(store, the_run(store, run, "Publishing"), output, key=key, transcripts=not no_transcripts)

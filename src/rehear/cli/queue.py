@@ -10,7 +10,7 @@ from rehear.model.text import one_line
 @store_option
 def command(as_json: bool, run: str | None) -> None:
     """List the undecided judgements, in review order."""
-    from rehear.workspace.reporting import queue
+    from rehear.workspace.operations.reporting import queue
 
     entries = list(queue(open_store(), run))
     if as_json:

@@ -41,12 +41,12 @@ def command(
     subject: dict[str, str],
 ) -> None:
     """Show verdicts, corrected rates and the judge's agreement."""
-    from rehear.formats.policy_file import read_policy
+    from rehear.documents.policy_file import read_policy
+    from rehear.documents.result_json import report_json
     from rehear.present.change import ranking_page
-    from rehear.scoring.as_json import report_json
-    from rehear.workspace import reporting
-    from rehear.workspace.importing import unclaimed
-    from rehear.workspace.pages import report_page
+    from rehear.workspace.operations import reporting
+    from rehear.workspace.operations.importing import unclaimed
+    from rehear.workspace.operations.report_pages import report_page
 
     if as_json and markdown:
         raise click.UsageError("Choose one of --json and --markdown.")

@@ -27,9 +27,9 @@ from rehear.cli.import_ import tell
 from rehear.model.errors import RehearError
 
 if TYPE_CHECKING:
-    from rehear.workspace.importing import Imported
-    from rehear.workspace.session import Session
-    from rehear.workspace.store import Store
+    from rehear.workspace.operations.importing import Imported
+    from rehear.workspace.session.session import Session
+    from rehear.workspace.state.open_store import Store
 
 theme_option = click.option("--theme", type=click.Choice(["dark", "light"]), envvar="REHEAR_THEME", help="The colours.")
 
@@ -84,11 +84,11 @@ def command(
     c confirms; o, a reason and Enter overturns; u undoes; r shows results; ? helps; q quits.
     """
     from rehear.present.spot_check import what_a_sample_shows
-    from rehear.scoring.questions import reach_of
-    from rehear.workspace.deciding import reviewer_name
-    from rehear.workspace.reporting import reviewable
-    from rehear.workspace.session import Session
-    from rehear.workspace.spot_checks import plan_spot_check
+    from rehear.scoring.reports.questions import reach_of
+    from rehear.workspace.operations.deciding import reviewer_name
+    from rehear.workspace.operations.reporting import reviewable
+    from rehear.workspace.operations.spot_checking import plan_spot_check
+    from rehear.workspace.session.session import Session
 
     store, notes = open_store(create=bool(paths)), []
     if paths:
@@ -96,8 +96,8 @@ def command(
         if not (blind or mask_names or any(store.policy(name).review.blind for name in imported.runs)):
             notes = tell(store, imported)
     elif policy:
-        from rehear.formats.policy_file import read_policy
-        from rehear.workspace.importing import set_policy
+        from rehear.documents.policy_file import read_policy
+        from rehear.workspace.operations.importing import set_policy
 
         set_policy(store, read_policy(policy))
     runs = reviewable(store, list(imported.runs) if paths else [run] if run else [])
@@ -118,7 +118,7 @@ def _import(
     from rehear.formats.table.guess import AmbiguousError
     from rehear.tui.mapping_app import MappingApp
     from rehear.tui.settings import load_settings
-    from rehear.workspace.importing import import_paths
+    from rehear.workspace.operations.importing import import_paths
 
     while True:
         try:
@@ -144,8 +144,8 @@ def require_terminal() -> None:
 def sit(session: Session, theme: str | None, greeting: str = "") -> None:
     """Run the app, and leave a summary in the terminal."""
     from rehear.tui.app import Rehear
+    from rehear.tui.review.small_pages import closing_page
     from rehear.tui.settings import load_settings
-    from rehear.tui.small_pages import closing_page
 
     usual_theme, keymap = load_settings()
     # What is loaded by now stays, and looking it all over for garbage would stall a key press.

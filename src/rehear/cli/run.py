@@ -38,7 +38,7 @@ def command(
 
     Checks by code are graded at once, and the suite's policy.yaml is stored with the run.
     """
-    from rehear.workspace.playing import Sitting, play_suite
+    from rehear.workspace.operations.running import Sitting, play_suite
 
     if bool(model) == bool(agent):
         raise click.UsageError("Give one of --model and --agent.")

@@ -40,9 +40,9 @@ def command(
 ) -> None:
     """Draw or extend each run's random sample of passes."""
     from rehear.model.text import count
-    from rehear.workspace.reporting import chosen_runs
-    from rehear.workspace.sampling import sample
-    from rehear.workspace.spot_checks import plan_spot_check
+    from rehear.workspace.operations.reporting import chosen_runs
+    from rehear.workspace.operations.sampling import sample
+    from rehear.workspace.operations.spot_checking import plan_spot_check
 
     if size and budget:
         raise click.UsageError("A budget sets the size of the sample, so give one or the other.")

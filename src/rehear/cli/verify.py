@@ -21,9 +21,9 @@ def command(ctx: click.Context, file: Path, key: Path | None, subject: dict[str,
 
     No store is read or written.
     """
+    from rehear.documents.result_json import result_json
     from rehear.present.verdict import verdict_page
-    from rehear.scoring.as_json import result_json
-    from rehear.workspace.publishing import verify
+    from rehear.workspace.operations.publishing import verify
 
     found = verify(file, key, subject)
     if as_json:

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rehear.files.json_data import as_text, cleaned, dump_json, read_json
+from rehear.files.shape_errors import reading
 from rehear.formats import marks
 from rehear.formats.chat import exchange
-from rehear.formats.files import as_text, cleaned, dump_json, read_json, reading
 from rehear.formats.marks import Data
-from rehear.formats.source import RATED_TOTALS, Final, Format, Reviewed, Source, case_name, distinct, labels_from
+from rehear.formats.source import RATED_TOTALS, Final, Format, Reviewed, Source, case_name, labels_from
 from rehear.model.identity import content_id
 from rehear.model.records import Check, Figure, Grade, Message, Run, ToolCall, Trial
 from rehear.model.scale import verdict
+from rehear.model.text import distinct
 
 _LISTS = ("testCases", "conversationalTestCases", "test_cases", "conversational_test_cases")
 _BETTER_LOW = ("bias", "toxicity", "hallucination", "misuse")

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from rehear.formats.files import files_in, os_errors
+from rehear.files.folders import files_in
+from rehear.files.text import os_errors
 from rehear.formats.registry import FORMATS
 from rehear.formats.source import Format, Source
 from rehear.model.errors import InputError

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rehear.formats.files import as_text
+from rehear.files.json_data import as_text
 from rehear.formats.source import Final
 from rehear.model.records import Rating
 

@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rehear.formats.files import encoding_of, os_errors, read_json
+from rehear.files.json_data import read_json
+from rehear.files.text import encoding_of, os_errors
 from rehear.model.errors import InputError
 from rehear.model.identity import check_id, evidence_id, item_id
 from rehear.model.records import Check, Run, Trial
@@ -116,15 +117,6 @@ def case_name(text: str) -> str:
     """A name for a case that has none, from its content, so that reordering rows renames nothing."""
     words = "-".join(re.findall(r"\w+", text.lower())[:5])[:32].rstrip("-")
     return f"{words or 'case'}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
-
-
-def distinct(names: list[str]) -> list[str]:
-    """The names, with a number on any that came before."""
-    seen: dict[str, None] = {}
-    for name in names:
-        numbered = (f"{name} #{n}" if n > 1 else name for n in range(1, len(names) + 2))
-        seen[next(candidate for candidate in numbered if candidate not in seen)] = None
-    return list(seen)
 
 
 def labels_from(metadata: Any) -> dict[str, Any]:

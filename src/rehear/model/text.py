@@ -43,3 +43,12 @@ def some(names: Iterable[object], limit: int = 5) -> str:
 def suggestion(word: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(word, list(known), n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""
+
+
+def distinct(names: list[str]) -> list[str]:
+    """The names, with a number on any that came before."""
+    seen: dict[str, None] = {}
+    for name in names:
+        numbered = (f"{name} #{n}" if n > 1 else name for n in range(1, len(names) + 2))
+        seen[next(candidate for candidate in numbered if candidate not in seen)] = None
+    return list(seen)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rehear.model.text import count, some
 from rehear.present import words
 from rehear.present.page import Judgements, Page, Row, Section, Span
-from rehear.scoring.judges import JudgeCard
-from rehear.scoring.result import Figures, RunResult
+from rehear.scoring.reports.judge_cards import JudgeCard
+from rehear.scoring.reports.result import Figures, RunResult
 
 _MOST_ROWS = 40
 

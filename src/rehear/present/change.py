@@ -6,9 +6,9 @@ from rehear.model.text import count, some
 from rehear.present import words
 from rehear.present.page import Judgements, Page, Plot, Row, Section, SideBySide, Span
 from rehear.present.verdict import gate_title, not_held
-from rehear.scoring.compare import CaseMovement, Comparison, Movement
-from rehear.scoring.history import Past, last_failure, ranked
-from rehear.scoring.result import RunResult
+from rehear.scoring.reports.compare import CaseMovement, Comparison, Movement
+from rehear.scoring.reports.history import Past, last_failure, ranked
+from rehear.scoring.reports.result import RunResult
 
 _MOST_CASES = 200
 

@@ -5,9 +5,9 @@ from collections import Counter
 from rehear.model.text import count, some
 from rehear.present import words
 from rehear.present.page import Judgements, Page, Row, Section, Span, Tone
-from rehear.scoring.claims import Finding, Status
-from rehear.scoring.intervals import Interval
-from rehear.scoring.questions import Reach, SpotCheck
+from rehear.scoring.estimators.intervals import Interval
+from rehear.scoring.reports.claims import Finding, Status
+from rehear.scoring.reports.questions import Reach, SpotCheck
 
 _KINDS = {
     "pass_rate": "pass rate",

@@ -7,10 +7,10 @@ from rehear.model.scale import decimal_text
 from rehear.model.text import count, some
 from rehear.present import words
 from rehear.present.page import Judgements, Page, Row, Section, Span
-from rehear.scoring.intervals import Interval
-from rehear.scoring.recount import Recount
-from rehear.scoring.result import RunResult
-from rehear.scoring.verdicts import GateResult
+from rehear.scoring.estimators.intervals import Interval
+from rehear.scoring.gates.verdicts import GateResult
+from rehear.scoring.reports.recount import Recount
+from rehear.scoring.reports.result import RunResult
 
 _KINDS = {
     "exact": "95% intervals, exact for a sample whose size was fixed in advance.",

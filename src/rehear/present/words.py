@@ -5,8 +5,8 @@ from fractions import Fraction
 from rehear.model.policy import Where
 from rehear.model.scale import VERDICTS
 from rehear.present.page import Bar, Span, Tone
-from rehear.scoring.gates import Ruling
-from rehear.scoring.intervals import Interval
+from rehear.scoring.estimators.intervals import Interval
+from rehear.scoring.gates.rulings import Ruling
 
 Figure = float | Fraction | None
 UNKNOWN = "–"

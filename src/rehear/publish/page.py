@@ -11,7 +11,7 @@ from rehear.present.agreement import judge_page, people_page
 from rehear.present.change import comparison_page, coverage_page
 from rehear.present.page import Bar, Page, Row, Section, Span
 from rehear.present.verdict import gate_title, verdict_page
-from rehear.scoring.result import RunResult
+from rehear.scoring.reports.result import RunResult
 
 MOST_EXHIBITS = 300
 _LONGEST = 8000

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from rehear.review.masks import Mask, mask_of, without
+from rehear.review.bitsets import Mask, mask_of, without
+from rehear.review.judged_run import Sheet
 from rehear.review.resolve import Resolution
-from rehear.review.sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from rehear.model.policy import Policy
 from rehear.model.records import Run
+from rehear.review.bitsets import column
 from rehear.review.index import Gap, RunIndex, missing_repeats
-from rehear.review.masks import column
 
 
 def with_suite(index: RunIndex, policy: Policy) -> RunIndex:

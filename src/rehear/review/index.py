@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 from rehear.model.base import Labels
 from rehear.model.identity import check_id, item_id
 from rehear.model.records import Check, Rollup, Run
-from rehear.review.masks import Column, column
+from rehear.review.bitsets import Column, column
 
 K = TypeVar("K", bound=Hashable)
 

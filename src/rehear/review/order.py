@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from rehear.review.bitsets import Column, Mask, slots_of, where_byte, without
 from rehear.review.index import RunIndex
-from rehear.review.masks import Column, Mask, slots_of, where_byte, without
 
 _quoted = json.encoder.encode_basestring_ascii
 

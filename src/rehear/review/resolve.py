@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from rehear.model.ledger import Decision
 from rehear.model.policy import ReviewRules
 from rehear.model.scale import Scale, number
-from rehear.review.reading import combine
+from rehear.review.judge_value import combine
 
 Status = Literal["open", "waiting", "disputed", "settled"]
 

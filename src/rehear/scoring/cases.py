@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rehear.model.rollup import roll_up
-from rehear.review.masks import Mask, mask_of, slots_of, without
-from rehear.review.sheet import Scope
-from rehear.review.state import RunState
-from rehear.scoring.audit import strata, unseen
-from rehear.scoring.intervals import Wrong
-from rehear.scoring.rates import rates_of
+from rehear.review.bitsets import Mask, mask_of, slots_of, without
+from rehear.review.judged_run import Scope
+from rehear.review.run_state import RunState
+from rehear.scoring.estimators.intervals import Wrong
+from rehear.scoring.estimators.rates import rates_of
+from rehear.scoring.strata import strata, unseen
 
 
 class Cases(NamedTuple):

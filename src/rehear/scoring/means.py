@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from rehear.model.scale import Scale
-from rehear.review.masks import Mask, slots_of, without
-from rehear.review.reading import value_from
-from rehear.review.sheet import Sheet
-from rehear.review.state import RunState
-from rehear.scoring.audit import parts
-from rehear.scoring.intervals import Interval
-from rehear.scoring.scores import (
+from rehear.review.bitsets import Mask, slots_of, without
+from rehear.review.judge_value import value_from
+from rehear.review.judged_run import Sheet
+from rehear.review.run_state import RunState
+from rehear.scoring.estimators.intervals import Interval
+from rehear.scoring.estimators.scores import (
     Estimate,
     Judged,
     Pair,
@@ -23,6 +22,7 @@ from rehear.scoring.scores import (
     quadratic_kappa,
     total_error,
 )
+from rehear.scoring.strata import parts
 
 Measure = Callable[[Scale, str], Fraction]
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 
-from rehear.review.masks import Mask, Members, mask_of, slots_of
-from rehear.review.sheet import Sheet
-from rehear.review.state import RunState
+from rehear.review.bitsets import Mask, Members, mask_of, slots_of
+from rehear.review.judged_run import Sheet
+from rehear.review.run_state import RunState
 
 Key = tuple[str, str]
 """A case and a check."""

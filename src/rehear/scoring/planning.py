@@ -3,10 +3,10 @@
 from typing import Any
 
 from rehear.model.ledger import Draw
+from rehear.review.judged_run import Sheet
 from rehear.review.order import Order
-from rehear.review.sheet import Sheet
-from rehear.review.state import Frame, Plan
-from rehear.scoring.intervals import sample_size
+from rehear.review.run_state import Frame, Plan
+from rehear.scoring.estimators.intervals import sample_size
 
 
 def first_draw(sheet: Sheet, salt: str, by_hand: bool, **choices: Any) -> Draw:

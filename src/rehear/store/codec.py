@@ -13,8 +13,8 @@ from pydantic_core import from_json, to_json
 
 from rehear.model.base import Labels
 from rehear.model.records import Check, Grade, Rollup, Trial
+from rehear.review.bitsets import Column, as_bytes
 from rehear.review.index import Cell, Gap, Head, Mark, RunIndex
-from rehear.review.masks import Column, as_bytes
 from rehear.review.order import Order
 from rehear.review.quotes import is_unfounded
 

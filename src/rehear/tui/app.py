@@ -9,14 +9,14 @@ from textual.binding import Binding, BindingType
 from textual.filter import LineFilter, Monochrome, NoColor
 from textual.screen import Screen
 
-from rehear.tui.deciding import Decider
 from rehear.tui.keys import Keymap
-from rehear.tui.screens.base import KeyScreen
-from rehear.tui.screens.pages import PageScreen
-from rehear.tui.screens.review import ReviewScreen
-from rehear.tui.small_pages import help_page
+from rehear.tui.results.page_screen import PageScreen
+from rehear.tui.review.deciding import Decider
+from rehear.tui.review.screen import ReviewScreen
+from rehear.tui.review.small_pages import help_page
 from rehear.tui.theme import THEMES
-from rehear.workspace.session import Session
+from rehear.tui.widgets.key_screen import KeyScreen
+from rehear.workspace.session.session import Session
 
 
 class Shell(App[Any], inherit_bindings=False):

@@ -7,7 +7,7 @@ from textual.screen import Screen
 from rehear.formats.table.guess import AmbiguousError
 from rehear.tui.app import Shell
 from rehear.tui.keys import Keymap
-from rehear.tui.screens.mapping import MappingScreen
+from rehear.tui.mapping_screen import MappingScreen
 
 
 class MappingApp(Shell):

@@ -25,7 +25,7 @@ def load_settings() -> tuple[str, Keymap]:
     guess = "light" if os.environ.get("COLORFGBG", "").endswith((";15", ";7")) else "dark"
     if not settings_path().is_file():
         return guess, Keymap()
-    from rehear.formats import yaml_file
+    from rehear.files import yaml_file
 
     document = yaml_file.load(settings_path())
     settings = document.validate(_SettingsFile)

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rehear.formats.decision_file import DecisionRow
-from rehear.formats.policy_file import read_policy
+from rehear.documents.decision_file import DecisionRow
+from rehear.documents.policy_file import read_policy
+from rehear.documents.result_json import report_json
 from rehear.model.errors import RehearError
 from rehear.model.records import Trial
-from rehear.scoring.as_json import report_json
-from rehear.workspace import bulk_deciding, deciding, exchange, importing, reporting, sampling, writing_back
-from rehear.workspace.store import Store, default_folder
+from rehear.workspace.operations import bulk_deciding, deciding, importing, merging, reporting, sampling, writing_back
+from rehear.workspace.state.open_store import Store, default_folder
 
 AnyPath = str | os.PathLike[str]
 
@@ -122,7 +122,7 @@ class Workspace:
         self, output: AnyPath, *, run: str | None = None, key: AnyPath | None = None, transcripts: bool = True
     ) -> None:
         """Write a self-contained result, signed if an SSH key is given."""
-        from rehear.workspace.publishing import publish
+        from rehear.workspace.operations.publishing import publish
 
         store = self.store
         publish(
@@ -134,8 +134,8 @@ class Workspace:
         )
 
     def export(self, path: AnyPath) -> None:
-        exchange.export(self.store, Path(path))
+        merging.export(self.store, Path(path))
 
     def merge(self, *paths: AnyPath) -> int:
         """Add other stores' exports to this ledger. Returns how many entries were new."""
-        return exchange.merge(self.store, [Path(path) for path in paths]).added
+        return merging.merge(self.store, [Path(path) for path in paths]).added

@@ -6,7 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from rehear.formats.files import files_in, os_errors
+from rehear.files.folders import files_in
+from rehear.files.text import os_errors
 from rehear.formats.source import Source
 
 _GRADING = re.compile(

@@ -10,26 +10,20 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
+from rehear.documents.suite_file import EVAL_LABELS, assertion_text
+from rehear.files.folders import files_in
+from rehear.files.json_data import as_text, cleaned, read_json
+from rehear.files.limits import LARGEST_TRIAL, too_large
+from rehear.files.shape_errors import reading
+from rehear.files.text import decode, read_bytes
 from rehear.formats import marks
 from rehear.formats.agent_skills.layout import OUTPUTS, Attempt, attempts, is_arm, is_grading, suite_file
-from rehear.formats.files import (
-    LARGEST_TRIAL,
-    as_text,
-    cleaned,
-    decode,
-    files_in,
-    read_bytes,
-    read_json,
-    reading,
-    too_large,
-)
 from rehear.formats.marks import Data
-from rehear.formats.source import RATED_TOTALS, Source, distinct, judge_failed, labels_from
-from rehear.formats.suite_file import EVAL_LABELS, assertion_text
+from rehear.formats.source import RATED_TOTALS, Source, judge_failed, labels_from
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Figure, Grade, Message, Rating, Run, Trial
 from rehear.model.scale import FAIL, VERDICTS, canonical, number, verdict
-from rehear.model.text import count, some, storable
+from rehear.model.text import count, distinct, some, storable
 
 _LISTS = ("expectations", "assertion_results", "assertions", "grades", "evaluations", "results", "checks", "criteria")
 _VERDICTS = ("passed", "pass", "result", "verdict", "status", "met", "outcome", "grade", "success", "score")

@@ -7,6 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from rehear.files.atomic import write_text
+from rehear.files.json_data import as_text, dump_json
+from rehear.files.shape_errors import reading
 from rehear.formats import marks
 from rehear.formats.agent_skills.layout import is_arm
 from rehear.formats.agent_skills.reader import (
@@ -22,8 +25,6 @@ from rehear.formats.agent_skills.reader import (
     verdict_key,
     without_our_lines,
 )
-from rehear.formats.atomic import write_text
-from rehear.formats.files import as_text, dump_json, reading
 from rehear.formats.marks import MARK, Data
 from rehear.formats.source import Reviewed, Source
 from rehear.model.scale import FAIL, PASS

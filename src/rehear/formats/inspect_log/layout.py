@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import SchemaValidator, core_schema
 
-from rehear.formats.archive import Archive
-from rehear.formats.files import parse_json
+from rehear.files.archive import Archive
+from rehear.files.json_data import parse_json
 from rehear.model.errors import InputError
 
 HEADER, START = "header.json", "_journal/start.json"

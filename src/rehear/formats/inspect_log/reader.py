@@ -7,9 +7,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from rehear.formats.archive import Archive, is_zip
-from rehear.formats.chat import exchange, message_from
-from rehear.formats.files import as_text, reading
+from rehear.documents.messages import message_from
+from rehear.files.archive import Archive, is_zip
+from rehear.files.json_data import as_text
+from rehear.files.shape_errors import reading
+from rehear.formats.chat import exchange
 from rehear.formats.inspect_log.layout import assemble, header_of, sample_members, sample_of
 from rehear.formats.source import RATED_TOTALS, NotResultsError, Source, judge_failed, labels_from
 from rehear.model.errors import InputError

@@ -11,8 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rehear.formats.archive import Archive, is_zip
-from rehear.formats.files import as_text, cleaned, dump_json, parse_json, read_json, reading
+from rehear.files.archive import Archive, is_zip
+from rehear.files.json_data import as_text, cleaned, dump_json, parse_json, read_json
+from rehear.files.shape_errors import reading
 from rehear.formats.inspect_log.layout import HEADER, assemble, sample_members
 from rehear.formats.inspect_log.reader import Data, Log, dimensions, judges_score
 from rehear.formats.marks import MARK

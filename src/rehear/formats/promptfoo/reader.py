@@ -7,15 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from rehear.files.json_data import as_text, cleaned, json_lines, parse_json, read_json
+from rehear.files.shape_errors import reading
 from rehear.formats import marks
 from rehear.formats.chat import exchange, is_chat
-from rehear.formats.files import as_text, cleaned, json_lines, parse_json, read_json, reading
 from rehear.formats.marks import MARK, Data
-from rehear.formats.source import RATED_TOTALS, Source, case_name, distinct, judge_failed, labels_from
+from rehear.formats.source import RATED_TOTALS, Source, case_name, judge_failed, labels_from
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Figure, Grade, Rating, Rollup, Run, Trial
 from rehear.model.scale import verdict
-from rehear.model.text import one_line
+from rehear.model.text import distinct, one_line
 
 _BY_MODEL = (
     "llm-rubric",

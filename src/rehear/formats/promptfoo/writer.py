@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rehear.files.json_data import as_text, dump_json
+from rehear.files.shape_errors import reading
 from rehear.formats import marks
-from rehear.formats.files import as_text, dump_json, reading
 from rehear.formats.marks import MARK, Data
 from rehear.formats.promptfoo.reader import (
     ASSERTION,

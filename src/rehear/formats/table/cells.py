@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from rehear.formats.grid import plain_number
+from rehear.files.grid import plain_number
 from rehear.model.scale import FAIL, PASS, canonical, decimal_text, number
 
 _BLANKS = {"", "nan", "n/a", "na", "none", "null", "-", "–", "—", "error", "skipped", "timeout", "tbd", "pending", "?"}

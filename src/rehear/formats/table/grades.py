@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
 
-from rehear.formats.grid import Row, plain_name
+from rehear.files.grid import Row, plain_name
 from rehear.formats.source import judge_failed
 from rehear.formats.table import names
 from rehear.formats.table.cells import cell_value, out_of

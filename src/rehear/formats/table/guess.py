@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rehear.formats.finals import FINAL_KEYS
-from rehear.formats.grid import Grid, plain_name
+from rehear.documents.run_lines import FINAL_KEYS
+from rehear.files.grid import Grid, plain_name
 from rehear.formats.source import NotResultsError
 from rehear.formats.table import names
 from rehear.formats.table.cells import cell_value

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from rehear.formats.grid import plain_name
+from rehear.files.grid import plain_name
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
+from rehear.files.grid import Row, plain_name, plain_number, read_grid
+from rehear.files.shape_errors import reading
 from rehear.formats.chat import exchange, is_chat
-from rehear.formats.files import reading
-from rehear.formats.grid import Row, plain_name, plain_number, read_grid
 from rehear.formats.source import NotResultsError, Source, case_name
 from rehear.formats.table import names
 from rehear.formats.table.cells import cell_value

@@ -4,9 +4,10 @@ import csv
 import io
 from pathlib import Path
 
-from rehear.formats.files import dump_json
-from rehear.formats.finals import FINAL_KEYS, final_fields
-from rehear.formats.grid import Grid, open_workbook
+from rehear.documents.run_lines import FINAL_KEYS
+from rehear.files.grid import Grid, open_workbook
+from rehear.files.json_data import dump_json
+from rehear.formats.final_columns import final_fields
 from rehear.formats.source import Reviewed, Source
 from rehear.formats.table.reader import Table
 from rehear.model.scale import number

@@ -1,1 +1,0 @@
-"""A thin test bench: playing a suite against an agent."""

@@ -1,0 +1,106 @@
+"""The shapes of a run file's lines, from which its JSON Schema is made."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
+
+from rehear.files.json_data import as_text
+from rehear.model.base import Text, Texts
+from rehear.model.records import Check, Figure, Rating, Rollup
+from rehear.model.scale import Number
+
+Name = Annotated[Text, Field(min_length=1)]
+Prose = Annotated[str, BeforeValidator(as_text, json_schema_input_type=Any)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class _Line(BaseModel):
+    model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)
+
+
+class GradeLine(_Line):
+    """One judge's answer to one check. It has a `value` or an `error`."""
+
+    check: Name
+    question: Text | None = None
+    """Defaults to the check's name."""
+    about: Prose = ""
+    """The passage that the question is about."""
+    scale: list[Text] | None = Field(default=None, min_length=2)
+    """`[lowest, highest]`, or a list of labels. Without it: pass/fail, or guessed from the numbers."""
+    assumed_scale: tuple[Number, Number] | None = None
+    """A range that someone assumed. Changing it later detaches no decision."""
+    guidance: Prose = ""
+    """What the rubric rewards, for a judge."""
+    unfounded: bool = False
+    pass_at: Number | None = None
+    lower_is_better: bool | None = None
+    passing: Texts = ()
+    """The labels that pass."""
+    judge: Name = "judge"
+    kind: Literal["model", "code"] = "model"
+    judge_repeat: Count = 1
+    temperature: float | None = None
+    noise: bool = False
+    """A repeat made only to measure the judge's spread."""
+    value: Any = None
+    """`pass`, `fail`, `partial`, a boolean, a number or a label."""
+    error: Prose = ""
+    reason: Prose = ""
+    quote: Prose = ""
+    """The judge's evidence from the transcript."""
+    raw: Prose = ""
+    """The score from which the value was drawn."""
+    proposal: Prose = ""
+    """New wording that the judge proposes for the passage."""
+
+
+class TrialLine(_Line):
+    """One attempt at a case."""
+
+    run: Name | None = None
+    """Defaults to the file's stem."""
+    case: Name
+    repeat: Count = 1
+    labels: dict[str, Texts] | None = None
+    messages: list[dict[str, Any]] | None = None
+    """The OpenAI chat shape, tool calls included."""
+    files: dict[str, Prose] | None = None
+    reference: Prose = ""
+    error: Prose = ""
+    """What ended the trial early."""
+    grades: list[GradeLine] | None = None
+    known: dict[str, Any] | None = None
+    """The right value by check. It makes the trial a canary, which tests the judge and is not scored."""
+    ratings: tuple[Rating, ...] = ()
+    rollup: Rollup | None = None
+    asks: tuple[Check, ...] = ()
+    """Checks for `rehear judge` to grade."""
+    withheld: str = ""
+    """In a published result without transcripts: the hash of this one."""
+
+
+class RunLine(_Line):
+    """A line without `case` describes its run."""
+
+    run: Name | None = None
+    date: Text = ""
+    subject: dict[str, Prose] = Field(default_factory=dict)
+    """What was tested: model, host, versions."""
+    role: Literal["scored", "diagnostic"] = "scored"
+    description: Prose = ""
+    repeats: Count | None = None
+    checks: tuple[str, ...] = ()
+    """The checks that every trial should have."""
+    cases: tuple[Text, ...] = ()
+    """The cases that the run should have."""
+    figures: tuple[Figure, ...] = ()
+    """Totals that the source claims."""
+    notes: tuple[str, ...] = ()
+
+
+def json_schema() -> dict[str, Any]:
+    return {"title": "A line of a rehear run file", **TypeAdapter(TrialLine | RunLine).json_schema()}
+
+
+FINAL_KEYS = ("final_verdict", "final_value", "final_reviewer", "final_reason", "final_time")

@@ -1,0 +1,1 @@
+"""Playing a suite against an agent, with a scripted or simulated customer and canned tools."""

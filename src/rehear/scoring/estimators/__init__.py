@@ -1,0 +1,1 @@
+"""The arithmetic of intervals and corrected rates. It knows counts and scores, and no run."""

@@ -1,0 +1,1 @@
+"""Deciding a policy's gates, and the verdict that they come to."""

@@ -1,0 +1,234 @@
+"""Deciding a policy's gates. Unknown never becomes a verdict, and every comparison is exact."""
+
+import difflib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal
+
+from rehear.model.policy import Gate
+from rehear.model.text import suggestion
+from rehear.review.bitsets import Mask
+from rehear.review.judged_run import Scope, Sheet
+from rehear.review.run_state import RunState
+from rehear.scoring.gates import measures
+from rehear.scoring.gates.measures import Measured
+from rehear.scoring.means import scored_slots
+from rehear.scoring.pairing import fallen
+
+Outcome = Literal["pass", "fail", "undetermined"]
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """One gate on one group."""
+
+    gate: Gate
+    number: int
+    """The gate's place in the policy."""
+    group: str | None
+    measured: Measured
+    outcome: Outcome
+    reason: str = ""
+    supported: Outcome = "undetermined"
+    """The side of the line on which the audit's whole interval lies."""
+    provisional: bool = False
+    slots: Mask = 0
+    earlier: Mask = 0
+    """The baseline's judgements, for a drop."""
+
+    @property
+    def limit(self) -> Fraction | None:
+        return self.gate.limit(self.group)
+
+
+def overall(outcomes: Iterable[Outcome]) -> Outcome | None:
+    found = set(outcomes)
+    worst_first: tuple[Outcome, ...] = ("fail", "undetermined", "pass")
+    return next((outcome for outcome in worst_first if outcome in found), None)
+
+
+def rule_on(state: RunState, baseline: RunState | None, *, audited: bool = True, touching: Mask = 0) -> list[Ruling]:
+    """The policy's gates, or just those `touching` some judgements. Without `audited`, on the values alone."""
+    sheet = state.sheet
+    if sheet.run.role == "diagnostic":
+        return []
+    return [
+        ruling
+        for number, gate in enumerate(sheet.policy.gates)
+        if gate.measure != "drop" or not _stands_alone(sheet)
+        for ruling in _rule_on_gate(state, baseline, gate, number, audited, touching)
+    ]
+
+
+def _stands_alone(sheet: Sheet) -> bool:
+    return sheet.policy.is_baseline(sheet.run.name)
+
+
+def _rule_on_gate(
+    state: RunState, baseline: RunState | None, gate: Gate, number: int, audited: bool, touching: Mask = 0
+) -> Iterator[Ruling]:
+    sheet = state.sheet
+    scope = _scope(sheet, gate)
+    if obstacle := _obstacle(sheet, baseline, gate, scope):
+        yield Ruling(gate, number, None, Measured(), "undetermined", obstacle, provisional=bool(state.open))
+        return
+    groups = _groups(sheet, gate)
+    earlier = _groups(baseline.sheet, gate) if baseline and gate.measure == "drop" else {}
+    named = gate.limits if isinstance(gate.limits, dict) else {}
+    for group in dict.fromkeys([*groups, *earlier, *named]):
+        part, before = groups.get(group), earlier.get(group)
+        if touching and not (part and part.slots & touching):
+            continue
+        if part is None:
+            measured = Measured(unknown=f"no case of this run has {gate.per} {group}")
+        elif gate.measure == "mean":
+            measured = measures.mean(state, part)
+        elif gate.measure != "drop":
+            measured = _counted(measures.fails if gate.measure == "fails" else measures.pass_share, state, part)
+        elif baseline and before:
+            measured = measures.drop(state, part, baseline, before)
+        else:
+            measured = Measured(unknown=f"the baseline has no case with {gate.per} {group}")
+        slots, earlier_slots = (part.slots if part else 0), (before.slots if before else 0)
+        provisional = bool(state.is_partial or state.open & slots or (baseline and baseline.open & earlier_slots))
+        ruling = Ruling(
+            gate,
+            number,
+            group,
+            measured,
+            "undetermined",
+            "",
+            "undetermined",
+            provisional,
+            slots,
+            earlier_slots,
+        )
+        ruling = _compared(ruling, audited, (gate.confidence or sheet.policy.confidence) == "required")
+        if gate.per and group is None:
+            # Cases without the label belong to some group. They can be ignored only if they would harm none.
+            if ruling.outcome == "pass" and not measured.failed_cases and not measured.unknown:
+                continue
+            reason = f"some cases have no {gate.per} label; label them, or add `where: {{{gate.per}: '*'}}`"
+            ruling = replace(ruling, outcome="undetermined", reason=reason)
+        yield ruling
+    if lookalike := _lookalike(sheet, gate):
+        yield Ruling(gate, number, None, Measured(), "undetermined", lookalike)
+
+
+def _counted(measure: Callable[[RunState, Scope], Measured], state: RunState, scope: Scope) -> Measured:
+    """A decision changes few groups. The others' last two counts, as they stood and as supposed, still hold."""
+    answers = state.answers
+    basis = (state.plan, *(slots & scope.slots for slots in (answers.passed, answers.failed, answers.disputed)))
+    recent: list[tuple[object, Measured]] = state.sheet.remember(("counted", measure, scope), list)
+    found = next((measured for known, measured in recent if known == basis), None) or measure(state, scope)
+    recent[:] = [(basis, found), *(entry for entry in recent if entry[1] is not found)][:2]
+    return found
+
+
+def _scope(sheet: Sheet, gate: Gate) -> Scope:
+    """What a gate selects. Where there are scores, `mean` and `drop` leave pass/fail checks out."""
+    scope = sheet.select(gate.where)
+    if gate.measure in ("mean", "drop") and scope.slots & scored_slots(sheet):
+        scored = [name for (name, _), slots in sheet.by_scale.items() if slots & scope.slots]
+        scored += [name for gap in scope.gaps if (name := gap.check) and name not in sheet.by_check]
+        return sheet.select({**gate.where, "check": tuple(dict.fromkeys(scored))})
+    return scope
+
+
+def _groups(sheet: Sheet, gate: Gate) -> dict[str | None, Scope]:
+    scope = _scope(sheet, gate)
+    return sheet.groups(scope, gate.per) if gate.per else {None: scope}
+
+
+def _obstacle(sheet: Sheet, baseline: RunState | None, gate: Gate, scope: Scope) -> str:
+    if gate.per not in (None, "check", "case", *sheet.label_values):
+        return f"no case has the label {gate.per!r}{suggestion(gate.per or '', sheet.label_values)}"
+    for key, wanted in gate.where.items():
+        if key not in ("check", "case", *sheet.label_values):
+            return f"no case has the label {key!r}{suggestion(key, sheet.label_values)}"
+        known = {"check": sheet.by_check, "case": sheet.index.cases}.get(key) or sheet.label_values.get(key, ())
+        if absent := [value for value in wanted if value != "*" and value not in known]:
+            return f"nothing in this run has {key} {absent[0]!r}{suggestion(absent[0], known)}"
+    if not scope.cases:
+        return "the gate selects nothing"
+    if gate.measure == "drop" and baseline is None:
+        name = sheet.policy.baseline_of(sheet.run.name)
+        return f"the baseline {name!r} is not in the store" if name else "the policy names no baseline"
+    return ""
+
+
+def _lookalike(sheet: Sheet, gate: Gate) -> str:
+    """A label that is probably a slip of the hand for one the gate selects by, and so hides a case from it."""
+
+    def find() -> str:
+        for key, wanted in gate.where.items():
+            if key in ("check", "case"):
+                continue
+            for other in sheet.label_values.keys() - {key}:
+                close = difflib.SequenceMatcher(None, key.lower(), other.lower()).ratio() >= 0.85
+                if close and any(other in labels and key not in labels for labels in sheet.index.labelsets):
+                    return f"some cases have the label {other!r} and not {key!r}; is it mistyped?"
+            for value in sorted(sheet.label_values[key].difference(wanted)):
+                respelt = value.strip().lower() in map(str.lower, wanted)
+                if respelt or (wanted == ("true",) and value != "false"):
+                    return f"some cases have {key} {value!r}, which the gate does not select; is it mistyped?"
+        return ""
+
+    return sheet.remember(("lookalike", *gate.where.items()), find)
+
+
+def _compared(ruling: Ruling, audited: bool, needs_confidence: bool) -> Ruling:
+    measured, limit, gate = ruling.measured, ruling.limit, ruling.gate
+    if measured.value is None:
+        return replace(ruling, reason=measured.unknown)
+    if limit is None:
+        return replace(ruling, reason=f"the policy sets no required score{f' for {ruling.group}' * bool(ruling.group)}")
+
+    def side(value: Fraction | None) -> Outcome:
+        if value is None:
+            return "undetermined"
+        return "pass" if (value >= limit if gate.wants_high else value <= limit) else "fail"
+
+    if side(measured.best) != "fail" and side(measured.worst) != "pass":
+        return replace(ruling, reason=measured.unknown)
+    outcome: Outcome = "fail" if side(measured.best) == "fail" else "pass"
+    sides = {side(end) for end in measured.ends or ()}
+    ruling = replace(ruling, supported=sides.pop() if len(sides) == 1 else "undetermined")
+    if audited and side(measured.likely) not in (outcome, "undetermined"):
+        unseen = "passes" if outcome == "pass" or ruling.gate.measure == "drop" else "fails"
+        return replace(
+            ruling,
+            reason=f"it would {outcome} as it stands, but the audit expects otherwise; review more {unseen}",
+        )
+    if audited and needs_confidence and ruling.supported != outcome:
+        return replace(
+            ruling,
+            reason=f"it would {outcome} as it stands, but the interval spans the line; extend the sample",
+        )
+    return replace(ruling, outcome=outcome)
+
+
+def behind_slips(state: RunState, baseline: RunState) -> tuple[Mask, Mask]:
+    """In both runs, the scores that fell within a failing regression gate.
+
+    A gate that failed on the judge's values keeps its scores queued after a reviewer has saved it,
+    or the review would stop at the first moment it looked good.
+    """
+    sheet = state.sheet
+    if sheet.run.role == "diagnostic":
+        return 0, 0
+
+    def failing(after: RunState, before: RunState) -> list[Ruling]:
+        gates = [(at, gate) for at, gate in enumerate(sheet.policy.gates) if gate.measure == "drop"]
+        rulings = (ruling for at, gate in gates for ruling in _rule_on_gate(after, before, gate, at, False))
+        return [ruling for ruling in rulings if ruling.outcome == "fail"]
+
+    slipped = sheet.remember(("slipped", baseline.sheet), lambda: failing(state.unreviewed(), baseline.unreviewed()))
+    now = then = 0
+    for ruling in (*slipped, *failing(state, baseline)):
+        now, then = now | ruling.slots, then | ruling.earlier
+    if not now:
+        return 0, 0
+    later, earlier = fallen(state, baseline)
+    return now & later, then & earlier

@@ -1,0 +1,73 @@
+"""Every assumption behind a result, said."""
+
+from collections.abc import Iterable
+
+from rehear.model.text import count, some, suggestion
+from rehear.review.judged_run import Sheet
+from rehear.review.run_state import RunState
+from rehear.scoring.judges import primary_judges, sides_by_judge
+
+
+def notes_on(sheet: Sheet) -> list[str]:
+    policy, notes = sheet.policy, [*sheet.run.notes, *sheet.assumptions]
+    judges = list(dict.fromkeys(judge for judge, _ in sides_by_judge(sheet)))
+    counted = primary_judges(sheet)
+    if not sheet.slots:
+        notes.append(f"Nothing to review: {why_empty(sheet)}.")
+    elif policy.judge and policy.judge not in judges:
+        hint = suggestion(policy.judge, judges)
+        notes.append(f"The policy's judge {policy.judge!r} graded nothing here{hint}; {some(counted)} counts instead.")
+    elif not policy.judge and len(judges) > len(counted):
+        notes.append(f"{some(counted)} counts, having graded first; set `judge` in a policy to choose another.")
+    if sheet.slots and (strays := [name for name in policy.checks if name not in sheet.by_check]):
+        notes.append(
+            f"The policy names checks that this run lacks: {some(strays)}{suggestion(strays[0], sheet.by_check)}."
+        )
+    if sheet.repeats_from == "commonest" and sheet.repeats > 1:
+        notes.append(f"Each case is expected to have {sheet.repeats} repeats, the commonest count in this run.")
+    if sheet.slots and (gaps := sheet.whole.gaps):
+        firsts = list({gap.case: gap for gap in gaps[:99][::-1]}.values())[::-1]
+        examples = some((f"{sheet.index.cases[gap.case]} ({gap.why})" for gap in firsts[:3]), 3)
+        notes.append(
+            f"Incomplete, so not counted as passing: {count(sheet.whole.incomplete.bit_count(), 'case')}, "
+            f"such as {examples}."
+        )
+    if sheet.trusted:
+        notes.append(
+            f"{count(sheet.trusted.bit_count(), 'judgement')} by code are taken as right, and left out of agreement."
+        )
+    return notes
+
+
+def ceiling_notes(ceiling: RunState, sheet: Sheet) -> list[str]:
+    """What a ceiling arm, which was told what the rubric rewards, says of the checks that it shares with a run."""
+    if not ceiling.sheet.case_numbers.keys() & sheet.case_numbers.keys():
+        return []
+    shared = {name: slots for name, slots in ceiling.sheet.by_check.items() if name in sheet.by_check}
+    low = [
+        name
+        for name, slots in shared.items()
+        if (slots & ceiling.fails).bit_count() >= max(1, (slots & ceiling.passes).bit_count())
+    ]
+    if low:
+        return [f"The ceiling arm {ceiling.name} fails {some(low)} at least half the time too: suspect the rubric."]
+    return [f"The ceiling arm {ceiling.name} mostly passes, so the rubric can be met."] * bool(shared)
+
+
+def namesakes(reviewers: Iterable[str]) -> list[str]:
+    """Names that are probably one person's, who would otherwise count as two independent reviewers."""
+    alike: dict[str, list[str]] = {}
+    for name in reviewers:
+        alike.setdefault("".join(filter(str.isalnum, name.casefold())), []).append(name)
+    return [f"{' and '.join(names)} count as different reviewers." for names in alike.values() if len(names) > 1]
+
+
+def why_empty(sheet: Sheet) -> str:
+    trials, crashed = sheet.index.counts["trials"], sheet.index.counts["crashed"]
+    if not trials:
+        return "the source holds no trials"
+    return (
+        f"all {count(trials, 'trial')} crashed"
+        if crashed == trials
+        else f"it has {count(trials, 'trial')} and no grades (`rehear judge` can add them)"
+    )

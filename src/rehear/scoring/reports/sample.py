@@ -1,0 +1,55 @@
+"""How far a run's sample has got, and how much more would bound its false passes."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from rehear.review.bitsets import without
+from rehear.review.run_state import RunState
+from rehear.scoring.estimators.intervals import DEFAULT_BOUND, more_needed
+from rehear.scoring.strata import audit
+
+
+@dataclass(frozen=True)
+class Sample:
+    seed: str | None
+    seed_by_hand: bool
+    redrawn: int
+    passes: int
+    fails: int
+    spot_check: bool
+    """Some fails are left unreviewed, to fit a budget."""
+    fixed: bool
+    reviewed_passes: int
+    """How far the unbroken run of reviewed passes reaches."""
+    bound: Fraction
+    more_passes: int | None
+    """How many more passes, with no overturn, bound false passes under `bound`. None if none can."""
+
+
+def sample_of(state: RunState, bound: Fraction = DEFAULT_BOUND) -> Sample:
+    plan, answers = state.plan, state.answers
+    passes = plan.frame.passes
+    drawn = plan.sample & passes
+    reached = plan.order.prefix(passes, answers.settled | answers.disputed)
+    found = (reached & (answers.failed | answers.disputed)).bit_count()
+    more = more_needed(passes.bit_count(), reached.bit_count(), found, bound, exact=False)
+    if passes and plan.is_fixed and (left := without(drawn, answers.settled | answers.disputed).bit_count()):
+        wrong = (drawn & (answers.failed | answers.disputed)).bit_count()
+        more = left if more_needed(passes.bit_count(), drawn.bit_count(), wrong, bound, exact=True) == 0 else more
+    elif passes and audit(state, passes, 0).wrong_passes.high < bound * passes.bit_count():
+        more = 0
+    if (passes & answers.failed).bit_count() >= bound * passes.bit_count() > 0:
+        more = None
+    draw = plan.draw
+    return Sample(
+        seed=draw.salt if draw.time else None,
+        seed_by_hand=draw.seed_by_hand,
+        redrawn=draw.redrawn,
+        passes=drawn.bit_count(),
+        fails=(plan.sample & plan.frame.fails).bit_count(),
+        spot_check=state.is_partial,
+        fixed=plan.is_fixed,
+        reviewed_passes=reached.bit_count(),
+        bound=bound,
+        more_passes=more,
+    )

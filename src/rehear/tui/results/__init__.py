@@ -1,0 +1,1 @@
+"""The screens that show pages: results, help, runs and history."""

@@ -1,0 +1,1 @@
+"""One person's review. It is the app's only way to a store."""
