@@ -95,7 +95,7 @@ def survives(space, source):
         json.dumps(space.report(run), allow_nan=False)
         render(report_page(result(space.store, run)), 80)
         for entry in space.queue(run)[:1]:
-            sheet, place = space.store.sheet(run), [entry[key] for key in ("case", "repeat", "check")]
+            sheet, place = space.store.judged_run(run), [entry[key] for key in ("case", "repeat", "check")]
             space.decide(run, *place, sheet.scale(sheet.find(*place)).nearest(True))
     return True
 

@@ -36,7 +36,7 @@ def test_writing_back_keeps_the_judge_and_twice_adds_nothing(space, rehear, tmp_
     queue = space.queue()
     for entry in queue[:12]:
         place = [entry[key] for key in ("run", "case", "repeat", "check")]
-        sheet = space.store.sheet(entry["run"])
+        sheet = space.store.judged_run(entry["run"])
         space.decide(*place, sheet.scale(sheet.find(*place[1:])).nearest(entry["why"] != "sample"), reason="=looked")
     before = space.report()
     first, second = (tmp_path / folder / source.name for folder in "ab")

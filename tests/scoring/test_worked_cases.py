@@ -12,7 +12,7 @@ from rehear.scoring.estimators.intervals import Stratum, more_needed
 from rehear.scoring.estimators.rates import rates_of
 from rehear.scoring.estimators.scores import (
     Estimate,
-    Judged,
+    JudgeScores,
     ScoreStratum,
     corrected_total,
     quadratic_kappa,
@@ -106,7 +106,7 @@ def stratum(rows, rest=()):
     for judge, human, times in rows:
         pairs[Fraction(judge), Fraction(human)] += times
         judged[Fraction(judge)] += times
-    return ScoreStratum(Fraction(1), Fraction(5), Judged.of(judged.items()), pairs)
+    return ScoreStratum(Fraction(1), Fraction(5), JudgeScores.of(judged.items()), pairs)
 
 
 @cases("scores")

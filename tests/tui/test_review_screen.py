@@ -310,9 +310,9 @@ def test_every_row_about_people_and_noise_opens_its_judgements(space, load):
     for reviewer, values in (("ana", (1, 2)), ("bo", (1, 5))):
         for case, value in zip("ab", values, strict=True):
             space.decide("r", case, 1, "k", value, reviewer=reviewer)
-    tabs, sheet = report_pages.tabs(space.store, "r"), space.store.sheet("r")
+    tabs, judged_run = report_pages.tabs(space.store, "r"), space.store.judged_run("r")
     rows = [row for name in ("Judge", "People") for section in tabs[name]() for row in section.rows]
-    behind = {row.target.title: sheet.case_names(sheet.cases_with(row.target.slots)) for row in rows}
+    behind = {row.target.title: judged_run.case_names(judged_run.cases_with(row.target.slots)) for row in rows}
     assert (behind["ana and bo differ"], behind["repeated by judge"]) == (["b"], ["a"])
     assert behind["answered by ana"] == ["a", "b"]
 

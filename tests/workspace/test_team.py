@@ -108,7 +108,7 @@ def test_a_blind_queue_mixes_passes_among_fails(space, load):
     session = Session(space.store, "a", blind=True)
     session.extend_sample()
     (group,) = session.listing.groups
-    sides = [session.state.sheet.reading(slot).passes for slot in group.slots]
+    sides = [session.state.judged_run.judge_value(slot).passes for slot in group.slots]
     assert (len(sides), sum(sides)) == (200, 100)
     assert all(15 <= sum(sides[at : at + 50]) <= 35 for at in range(0, 200, 50))
     assert 70 < sum(a != b for a, b in pairwise(sides)) < 130

@@ -15,7 +15,7 @@ from rehear.model.text import one_line, visible
 
 if TYPE_CHECKING:
     from rehear.present.page import Page
-    from rehear.workspace.state.open_store import Store
+    from rehear.workspace.state.open_store import OpenStore
 
 PATH = click.Path(path_type=Path)
 
@@ -80,11 +80,11 @@ subject_option = click.option(
 )
 
 
-def open_store(*, create: bool = False) -> Store:
-    from rehear.workspace.state.open_store import Store, default_folder
+def open_store(*, create: bool = False) -> OpenStore:
+    from rehear.workspace.state.open_store import OpenStore, default_folder
 
     ctx = click.get_current_context()
-    return ctx.with_resource(Store(ctx.meta.get("rehear.store") or default_folder(), create=create))
+    return ctx.with_resource(OpenStore(ctx.meta.get("rehear.store") or default_folder(), create=create))
 
 
 def notice(message: str) -> None:

@@ -20,10 +20,10 @@ def command(ctx: click.Context, theme: str | None) -> None:
     from rehear.workspace.operations import reporting
     from rehear.workspace.operations.demo import fill_demo
     from rehear.workspace.session.session import Session
-    from rehear.workspace.state.open_store import Store
+    from rehear.workspace.state.open_store import OpenStore
 
     folder = ctx.meta.get("rehear.store") or Path(ctx.with_resource(TemporaryDirectory(prefix="rehear-demo-")))
-    store = ctx.with_resource(Store(folder, create=True))
+    store = ctx.with_resource(OpenStore(folder, create=True))
     fill_demo(store)
     if is_interactive():
         sit(Session(store, "you"), theme, "Invented examples. R switches between the suites, and ? shows every key.")

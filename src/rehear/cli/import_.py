@@ -19,7 +19,7 @@ from rehear.cli.common import (
 
 if TYPE_CHECKING:
     from rehear.workspace.operations.importing import Imported
-    from rehear.workspace.state.open_store import Store
+    from rehear.workspace.state.open_store import OpenStore
 
 
 @click.command(
@@ -48,19 +48,19 @@ def command(paths: tuple[Path, ...], run: str | None, policy: Path | None, mappi
     tell(store, imported)
 
 
-def tell(store: Store, imported: Imported) -> list[str]:
+def tell(store: OpenStore, imported: Imported) -> list[str]:
     """Print what was imported, and return the notes on it."""
     from rehear.model.text import count
     from rehear.workspace.operations.reporting import import_notes
 
     notes = []
     for name, change in imported.runs.items():
-        sheet = store.sheet(name)
+        judged_run = store.judged_run(name)
         sides = (
-            f"{sheet.passes.bit_count():,} pass, {sheet.fails.bit_count():,} fail, "
-            f"{sheet.unanswered.bit_count():,} no answer"
+            f"{judged_run.passes.bit_count():,} pass, {judged_run.fails.bit_count():,} fail, "
+            f"{judged_run.unanswered.bit_count():,} no answer"
         )
-        say(f"{name}: {change}; {count(sheet.index.counts['trials'], 'trial')}, {sides}")
+        say(f"{name}: {change}; {count(judged_run.index.counts['trials'], 'trial')}, {sides}")
         for note in import_notes(store, name) if name not in imported.unchanged else ():
             notes.append(note)
             notice(f"  {note}")

@@ -10,8 +10,8 @@ from rehear.cli.paying import model_from, paying_options, spending_from
 from rehear.model.text import count
 
 if TYPE_CHECKING:
-    from rehear.workspace.operations.judging import Graded
-    from rehear.workspace.state.open_store import Store
+    from rehear.workspace.operations.judging import JudgeOutcome
+    from rehear.workspace.state.open_store import OpenStore
 
 
 @click.command(
@@ -60,7 +60,7 @@ def command(model: str | None, run: str | None, suite: Path | None, show_prompt:
 
     from rehear.documents.suite_file import read_suite
     from rehear.judging.by_model import DEFAULT_PROMPT
-    from rehear.workspace.operations.judging import Graded, Request, grade
+    from rehear.workspace.operations.judging import JudgeOutcome, JudgeRequest, grade
     from rehear.workspace.operations.reporting import chosen_runs
 
     if show_prompt:
@@ -68,14 +68,16 @@ def command(model: str | None, run: str | None, suite: Path | None, show_prompt:
         return
     if not model and not suite:
         raise click.UsageError("Give --model, or --suite for its checks by code alone.")
-    store, outcome = open_store(), Graded()
+    store, outcome = open_store(), JudgeOutcome()
     runs, loaded = chosen_runs(store, run), read_suite(suite) if suite else None
     if loaded:
         runs = [
-            name for name in runs if any(case.name in store.sheet(name).case_numbers for case in loaded.suite.cases)
+            name
+            for name in runs
+            if any(case.name in store.judged_run(name).case_numbers for case in loaded.suite.cases)
         ] or runs
-    request = Request(
-        model_from(model, given), loaded, **{f.name: given[f.name] for f in fields(Request) if f.name in given}
+    request = JudgeRequest(
+        model_from(model, given), loaded, **{f.name: given[f.name] for f in fields(JudgeRequest) if f.name in given}
     )
     try:
         with spending_from(given) as spending:
@@ -92,7 +94,7 @@ def _item(value: str | None) -> str | None:
     return value
 
 
-def _tell(outcome: Graded, spent: float | None) -> None:
+def _tell(outcome: JudgeOutcome, spent: float | None) -> None:
     tally = outcome.tally
     if tally["grades"] + tally["errors"] + tally["by code"] + tally["known"]:
         extra = f", {tally['by code']:,} by code" * bool(
@@ -106,7 +108,7 @@ def _tell(outcome: Graded, spent: float | None) -> None:
         notice(f"  {times:,} × {cause}")
 
 
-def _report_card(store: Store, run: str, judge: str) -> None:
+def _report_card(store: OpenStore, run: str, judge: str) -> None:
     from rehear.present import words
     from rehear.scoring.reports.judge_cards import judge_cards
 

@@ -12,7 +12,7 @@ from rehear.cli.common import api_base_option, is_interactive, notice, progress_
 from rehear.model.errors import RehearError
 
 if TYPE_CHECKING:
-    from rehear.client.batch import Spending
+    from rehear.client.batch import SpendingTerms
     from rehear.client.model import Model
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -67,8 +67,8 @@ def model_from(name: str | None, terms: dict[str, Any]) -> Model | None:
 
 
 @contextmanager
-def spending_from(terms: dict[str, Any], *, script_needs_yes: bool = True) -> Iterator[Spending]:
-    from rehear.client.batch import Spending
+def spending_from(terms: dict[str, Any], *, script_needs_yes: bool = True) -> Iterator[SpendingTerms]:
+    from rehear.client.batch import SpendingTerms
 
     with ExitStack() as stack:
 
@@ -80,5 +80,5 @@ def spending_from(terms: dict[str, Any], *, script_needs_yes: bool = True) -> It
                 raise RehearError("Nothing was spent. Add --yes to go ahead.")
             spending.progress = stack.enter_context(progress_bar())
 
-        spending = Spending(terms["concurrency"], terms["max_cost"], confirm)
+        spending = SpendingTerms(terms["concurrency"], terms["max_cost"], confirm)
         yield spending

@@ -29,7 +29,7 @@ from rehear.model.errors import RehearError
 if TYPE_CHECKING:
     from rehear.workspace.operations.importing import Imported
     from rehear.workspace.session.session import Session
-    from rehear.workspace.state.open_store import Store
+    from rehear.workspace.state.open_store import OpenStore
 
 theme_option = click.option("--theme", type=click.Choice(["dark", "light"]), envvar="REHEAR_THEME", help="The colours.")
 
@@ -112,7 +112,12 @@ def command(
 
 
 def _import(
-    store: Store, paths: list[Path], run: str | None, policy: Path | None, mapping: dict[str, str], theme: str | None
+    store: OpenStore,
+    paths: list[Path],
+    run: str | None,
+    policy: Path | None,
+    mapping: dict[str, str],
+    theme: str | None,
 ) -> Imported:
     """Import, asking the person wherever a table can be read in more than one way."""
     from rehear.formats.table.guess import AmbiguousError

@@ -38,12 +38,14 @@ def command(
 
     Checks by code are graded at once, and the suite's policy.yaml is stored with the run.
     """
-    from rehear.workspace.operations.running import Sitting, play_suite
+    from rehear.workspace.operations.running import RunRequest, play_suite
 
     if bool(model) == bool(agent):
         raise click.UsageError("Give one of --model and --agent.")
     store = open_store(create=True)
-    sitting = Sitting(suite, model_from(model, terms), agent, model_from(customer_model, terms), repeats, ceiling, name)
+    sitting = RunRequest(
+        suite, model_from(model, terms), agent, model_from(customer_model, terms), repeats, ceiling, name
+    )
     with spending_from(terms, script_needs_yes=False) as spending:
         imported = play_suite(store, sitting, spending)
     tell(store, imported)

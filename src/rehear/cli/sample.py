@@ -53,7 +53,7 @@ def command(
     for name in plan_spot_check(store, runs, claims, budget):
         state = store.state(name)
         passes = state.plan.frame.passes
-        queued = f", {count(state.sheet.suspects.bit_count(), 'suspect')}" * (state.plan.draw.suspects != "no")
+        queued = f", {count(state.judged_run.suspects.bit_count(), 'suspect')}" * (state.plan.draw.suspects != "no")
         say(
             f"{name}: {(state.plan.sample & passes).bit_count():,} of {count(passes.bit_count(), 'pass')} "
             f"sampled{queued}; {state.open.bit_count():,} to review"

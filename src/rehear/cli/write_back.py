@@ -19,12 +19,12 @@ from rehear.cli.common import PATH, examples, notice, open_store, print_page, pr
 @store_option
 def command(source: Path, output: Path | None, in_place: bool, dry_run: bool, run: str | None) -> None:
     """Put the decisions into a source, in its own format, with its totals recomputed."""
-    from rehear.workspace.operations.writing_back import preview, preview_page, write_back
+    from rehear.workspace.operations.writing_back import plan_write_back, preview_page, write_back
 
     if not dry_run and (output is None) != in_place:
         raise click.UsageError("Give -o COPY or --in-place, and not both.")
     store = open_store()
-    plan = preview(store, source, run)
+    plan = plan_write_back(store, source, run)
     if dry_run:
         print_page(preview_page(plan))
         return

@@ -33,7 +33,7 @@ def total_cost(jobs: Sequence[Job[T]]) -> float | None:
 
 
 @dataclass
-class Spending:
+class SpendingTerms:
     """The terms on which jobs are run."""
 
     concurrency: int = 4

@@ -19,7 +19,7 @@ from rehear.model.errors import InputError
 from rehear.model.ledger import Entry
 from rehear.model.policy import Policy
 from rehear.model.records import Run, Trial
-from rehear.model.text import some
+from rehear.model.text import first_few
 
 VERSION = 1
 MANIFEST, SIGNATURE = "manifest.json", "manifest.json.sig"
@@ -73,14 +73,14 @@ def pack(target: Path, files: Mapping[str, bytes]) -> None:
 
 
 @dataclass
-class Bundle:
+class PublishedResult:
     path: Path
     manifest: Manifest
     files: dict[str, bytes]
     duplicates: int
 
     @classmethod
-    def open(cls, path: Path) -> "Bundle":
+    def open(cls, path: Path) -> "PublishedResult":
         with Archive(path) as archive:
             if sum(info.file_size for info in archive.members.values()) > LARGEST_DOCUMENT:
                 raise InputError(path, "it unpacks to more than the limit of 2 GB")
@@ -114,7 +114,7 @@ class Bundle:
             ("added", found.keys() - expected.keys()),
         ):
             if names:
-                yield f"in {TRIALS}, {what}: {some(sorted(names), 10)}"
+                yield f"in {TRIALS}, {what}: {first_few(sorted(names), 10)}"
 
     def _lines(self, name: str) -> Iterator[tuple[str, Any]]:
         for number, line in enumerate(self.files[name].splitlines(), 1):

@@ -9,20 +9,20 @@ from fractions import Fraction
 from typing import Any
 
 from rehear.model.ledger import Place
-from rehear.scoring.estimators.intervals import Interval, Wrong
+from rehear.scoring.estimators.intervals import Interval, WrongCount
 from rehear.scoring.gates.verdicts import GateResult
 from rehear.scoring.judges import Canaries
 from rehear.scoring.reports.claims import Finding
 from rehear.scoring.reports.compare import CaseMovement, Comparison
 from rehear.scoring.reports.coverage import Coverage
-from rehear.scoring.reports.history import Past, last_failure, ranked
+from rehear.scoring.reports.history import PastRun, last_failure, ranked
 from rehear.scoring.reports.judge_cards import JudgeCard
 from rehear.scoring.reports.noise import Noise
 from rehear.scoring.reports.people import ByView, Pairwise, People
 from rehear.scoring.reports.questions import SpotCheck
 from rehear.scoring.reports.recount import Recount
-from rehear.scoring.reports.result import CaseCounts, Counts, Dimension, Figures, RunResult
-from rehear.scoring.reports.sample import Sample
+from rehear.scoring.reports.result import CaseCounts, Counts, Dimension, PassFailFigures, RunResult
+from rehear.scoring.reports.sample import SampleProgress
 
 Json = dict[str, Any]
 
@@ -86,7 +86,7 @@ def comparison_json(comparison: Comparison, cases: Sequence[CaseMovement]) -> Js
     return {**_comparison(comparison), "cases": [_case_movement(move) for move in cases]}
 
 
-def history_json(past: list[Past]) -> Json:
+def history_json(past: list[PastRun]) -> Json:
     """What `rehear history --json` prints."""
     failed = last_failure(past)
     return {"runs": [_past_run(run) for run in past], "last_failed": _past_run(failed) if failed else None}
@@ -105,7 +105,7 @@ def _interval(interval: Interval) -> Json:
     return {"estimate": interval.estimate, "low": interval.low, "high": interval.high}
 
 
-def _wrong_count(wrong: Wrong) -> Json:
+def _wrong_count(wrong: WrongCount) -> Json:
     return {"estimate": _number(wrong.estimate), "low": wrong.low, "high": wrong.high}
 
 
@@ -141,7 +141,7 @@ def _cases(cases: CaseCounts) -> Json:
     }
 
 
-def _figures(figures: Figures) -> Json:
+def _figures(figures: PassFailFigures) -> Json:
     rate = figures.pass_rate
     return {
         "judgements": figures.judgements,
@@ -184,7 +184,7 @@ def _gate(gate: GateResult) -> Json:
     }
 
 
-def _sample(sample: Sample) -> Json:
+def _sample(sample: SampleProgress) -> Json:
     return {
         "seed": sample.seed,
         "seed_by_hand": sample.seed_by_hand,
@@ -361,7 +361,7 @@ def _source_figure(figure: Recount) -> Json:
     }
 
 
-def _past_run(run: Past) -> Json:
+def _past_run(run: PastRun) -> Json:
     return {
         "run": run.run,
         "date": run.date,

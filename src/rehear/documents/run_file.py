@@ -13,7 +13,7 @@ from rehear.model.errors import InputError
 from rehear.model.openai_chat import chat_message
 from rehear.model.records import Check, Grade, Message, Rating, Run, Trial
 from rehear.model.scale import VERDICTS, Scale, canonical, number
-from rehear.model.text import some
+from rehear.model.text import first_few
 
 
 @lru_cache(maxsize=4096)
@@ -182,7 +182,7 @@ def parse(lines: Iterator[tuple[str, Any]], file: object, stem: str) -> Iterator
     ignored = sorted(unknown.difference(FINAL_KEYS))
     for run in runs.values():
         yield (
-            run.model_copy(update={"notes": (*run.notes, f"Keys that were ignored: {some(ignored)}.")})
+            run.model_copy(update={"notes": (*run.notes, f"Keys that were ignored: {first_few(ignored)}.")})
             if ignored
             else run
         )

@@ -14,7 +14,7 @@ from rehear.files.yaml_file import Steps
 from rehear.model.errors import InputError
 from rehear.model.identity import content_id
 from rehear.model.suite import Case, LoadedSuite, Suite, SuiteCheck
-from rehear.model.text import distinct, suggestion
+from rehear.model.text import numbered_apart, suggestion
 
 EVAL_LABELS = ("country", "risk", "rules", "critical")
 
@@ -131,7 +131,7 @@ def _from_evals(data: Any, path: Path) -> Suite:
                 reference=as_text(entry.get("expected_output")),
                 checks=tuple(
                     SuiteCheck(name=name, question=text)
-                    for name, text in zip(distinct(questions), questions, strict=True)
+                    for name, text in zip(numbered_apart(questions), questions, strict=True)
                 ),
             )
         )

@@ -19,7 +19,7 @@ from rehear.files.limits import LARGEST_DOCUMENT, LARGEST_TRIAL, too_large
 from rehear.files.text import decode, read_bytes
 from rehear.model.base import scalar_text
 from rehear.model.errors import InputError
-from rehear.model.text import distinct
+from rehear.model.text import numbered_apart
 
 if TYPE_CHECKING:
     from openpyxl import Workbook
@@ -160,7 +160,7 @@ def _tabulate(path: Path, kind: str, records: list[list[Any]], places: list[str]
     if not likeness[1]:
         raise InputError(path, "no header row with two or more columns was found")
     names = ["" if cell is None else str(cell).strip() for cell in records[header]]
-    columns = distinct([name or f"(column {at + 1})" for at, name in enumerate(names)])
+    columns = numbered_apart([name or f"(column {at + 1})" for at, name in enumerate(names)])
     rows = []
     for at in range(header + 1, len(records)):
         record, filled = records[at], _filled(records[at])
@@ -236,7 +236,7 @@ def _by_name(value: Any) -> dict[str, Any]:
         ):
             return dict(
                 zip(
-                    distinct([e[key] for e in value]),
+                    numbered_apart([e[key] for e in value]),
                     ({k: v for k, v in e.items() if k != key} for e in value),
                     strict=True,
                 )

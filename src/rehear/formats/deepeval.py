@@ -10,11 +10,11 @@ from rehear.files.shape_errors import reading
 from rehear.formats import marks
 from rehear.formats.chat import exchange
 from rehear.formats.marks import Data
-from rehear.formats.source import RATED_TOTALS, Final, Format, Reviewed, Source, case_name, labels_from
+from rehear.formats.source import RATED_TOTALS, FinalAnswer, Format, Reviewed, Source, case_name, labels_from
 from rehear.model.identity import content_id
 from rehear.model.records import Check, Figure, Grade, Message, Run, ToolCall, Trial
 from rehear.model.scale import verdict
-from rehear.model.text import distinct
+from rehear.model.text import numbered_apart
 
 _LISTS = ("testCases", "conversationalTestCases", "test_cases", "conversational_test_cases")
 _BETTER_LOW = ("bias", "toxicity", "hallucination", "misuse")
@@ -42,7 +42,7 @@ def _cases(run: Data) -> list[tuple[str, Data]]:
 
 def _metrics(case: Data) -> dict[str, Data]:
     metrics = _get(case, "metricsData") or _get(case, "metricsMetadata") or []
-    names = distinct([cleaned(as_text(metric.get("name") or metric["metric"])) for metric in metrics])
+    names = numbered_apart([cleaned(as_text(metric.get("name") or metric["metric"])) for metric in metrics])
     return dict(zip(names, metrics, strict=True))
 
 
@@ -133,7 +133,7 @@ def digest(source: Source) -> str:
         return content_id([case for _, case in _cases(_run(source.json))])
 
 
-def _changes(metric: Data, final: Final) -> Data:
+def _changes(metric: Data, final: FinalAnswer) -> Data:
     """An overturned metric gets the score at the end of its range, so that it agrees with `success`."""
     score, threshold, success = metric.get("score"), metric.get("threshold"), metric.get("success")
     if success == final.passes and not metric.get("error"):

@@ -12,14 +12,14 @@ from rehear.formats.source import Format, Source
 from rehear.model.errors import InputError
 
 
-class Found(NamedTuple):
+class FoundSource(NamedTuple):
     format: Format
     source: Source
 
 
 @dataclass
 class Discovery:
-    found: list[Found] = field(default_factory=list)
+    found: list[FoundSource] = field(default_factory=list)
     skipped: dict[Path, str] = field(default_factory=dict)
 
 
@@ -40,13 +40,13 @@ def discover(paths: list[Path], mapping: Mapping[str, str]) -> Discovery:
     return discovery
 
 
-def _recognise(path: Path, mapping: Mapping[str, str], searched: bool) -> Found | None:
+def _recognise(path: Path, mapping: Mapping[str, str], searched: bool) -> FoundSource | None:
     source = Source(path, mapping)
     for format in FORMATS:
         if format.detect(source):
             homes = list(format.folders([path])) if format.folders else []
             # A new Source, so that a thousand files' beginnings are not all kept.
-            return Found(format, Source(homes[0] if homes else path, mapping, searched=searched))
+            return FoundSource(format, Source(homes[0] if homes else path, mapping, searched=searched))
     return None
 
 
@@ -54,7 +54,7 @@ def _search(folder: Path, mapping: Mapping[str, str], discovery: Discovery) -> N
     files = list(files_in(folder, discovery.skipped))
     for format in FORMATS:
         for home, members in format.folders(files).items() if format.folders else ():
-            discovery.found.append(Found(format, Source(home, mapping, searched=True)))
+            discovery.found.append(FoundSource(format, Source(home, mapping, searched=True)))
             taken = set(members)
             files = [file for file in files if file not in taken]
     for file in files:

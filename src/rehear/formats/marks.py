@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rehear.files.json_data import as_text
-from rehear.formats.source import Final
+from rehear.formats.source import FinalAnswer
 from rehear.model.records import Rating
 
 MARK = "rehear"
@@ -29,7 +29,7 @@ def rating_from(check: str, holder: Any) -> list[Rating]:
 _RATING = {"author": "reviewer", "value": "value", "reason": "reason"}
 
 
-def apply(entry: Data, final: Final, changes: Mapping[str, Any], holder: Data | None = None) -> bool:
+def apply(entry: Data, final: FinalAnswer, changes: Mapping[str, Any], holder: Data | None = None) -> bool:
     """Put a decision into an entry, or take a withdrawn one out. False if it was so already."""
     home = entry if holder is None else holder
     mark = home.get(MARK)
@@ -53,5 +53,5 @@ def apply(entry: Data, final: Final, changes: Mapping[str, Any], holder: Data | 
     return True
 
 
-def explained(final: Final) -> str:
+def explained(final: FinalAnswer) -> str:
     return f"Reviewed by {final.reviewer}" + (f": {final.reason}" if final.reason else ".")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rehear.documents.published_result import LEDGER, MANIFEST, RESULT, SAMPLE, Bundle
+from rehear.documents.published_result import LEDGER, MANIFEST, RESULT, SAMPLE, PublishedResult
 from rehear.files.archive import Archive, is_zip
 from rehear.files.shape_errors import reading
 from rehear.formats.source import Format, Source
@@ -28,7 +28,7 @@ def detect(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Run | Trial]:
     """For review by someone else: the publisher's decisions become ratings and claims, and their draw is dropped."""
-    bundle = Bundle.open(source.path)
+    bundle = PublishedResult.open(source.path)
     if problems := list(bundle.tampering()):
         raise InputError(source.path, f"it is not as it was published: {'; '.join(problems[:3])}")
     decisions: dict[str, list[Decision]] = {}

@@ -55,7 +55,7 @@ class Source:
         return read_json(self.path)
 
 
-class Final(NamedTuple):
+class FinalAnswer(NamedTuple):
     """What people settled on for one item."""
 
     value: str | None
@@ -72,7 +72,7 @@ class Final(NamedTuple):
 class Reviewed:
     """A review's outcome, for a writer to look up. It matches by content, so a changed transcript finds nothing."""
 
-    finals: Mapping[str, Final]
+    finals: Mapping[str, FinalAnswer]
     """By item."""
     run_names: Mapping[str, str]
     """The store's name for each run of the source."""
@@ -82,7 +82,7 @@ class Reviewed:
     """The judge's value and side, under the store's policy."""
     written: set[tuple[str, str, int, str]] = field(default_factory=set)
 
-    def of(self, trial: Trial) -> dict[str, Final]:
+    def of(self, trial: Trial) -> dict[str, FinalAnswer]:
         """A trial's decisions, by check name."""
         if trial.case not in self.cases:
             return {}

@@ -19,7 +19,7 @@ PLACEHOLDERS = ("fence", "question", "details", "transcript", "values")
 _REPLY_TOKENS = 200
 
 
-class Made(NamedTuple):
+class JudgeReply(NamedTuple):
     grade: Grade
     unpaid: bool = False
 
@@ -78,7 +78,7 @@ class Judge:
     masker: Masker
     prompt: str = DEFAULT_PROMPT
 
-    def job(self, trial: Trial, scale: Scale, blank: Grade) -> Job[Made]:
+    def job(self, trial: Trial, scale: Scale, blank: Grade) -> Job[JudgeReply]:
         """`trial` is masked already, and `blank` says which check, repeat and temperature."""
         check = blank.check
         size = len(self.prompt) + len(transcript_text(trial)) + len(check.question) + len(trial.reference)
@@ -109,7 +109,7 @@ class Judge:
         # In one pass, so that braces in a transcript are never taken for placeholders.
         return re.sub(rf"\{{({'|'.join(PLACEHOLDERS)})\}}", lambda found: filled[found[1]], self.prompt)
 
-    def _grade(self, trial: Trial, scale: Scale, blank: Grade) -> Made:
+    def _grade(self, trial: Trial, scale: Scale, blank: Grade) -> JudgeReply:
         text = {"type": "string"}
         value = {"type": "number"} if scale.bounds else text | {"enum": list(scale.labels) or ["pass", "fail"]}
         fields = {"reason": text, "quote": text, "value": value} | ({"proposal": text} if blank.check.about else {})
@@ -118,7 +118,7 @@ class Judge:
                 self.model, self._prompt(trial, blank.check, scale), fields, blank.temperature
             )
         except CallError as error:
-            return Made(blank.model_copy(update={"error": str(error)}), error.unpaid)
+            return JudgeReply(blank.model_copy(update={"error": str(error)}), error.unpaid)
         said = {key: _text(answer.get(key)) for key in ("reason", "quote", "proposal")} | {"temperature": temperature}
         try:
             raw = answer.get("value")
@@ -128,8 +128,8 @@ class Judge:
                 or (not scale.bounds and not scale.labels and str(raw) in ("0", "1"))
             ):
                 raise ValueError(f"{one_line(json.dumps(raw), 60)} is not on the scale ({scale.choices})")
-            return Made(blank.model_copy(update=said | {"value": scale.parse(raw)}))
+            return JudgeReply(blank.model_copy(update=said | {"value": scale.parse(raw)}))
         except ValueError as error:
-            return Made(
+            return JudgeReply(
                 blank.model_copy(update=said | {"error": f"the reply is off the scale: {one_line(str(error), 200)}"})
             )

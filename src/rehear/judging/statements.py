@@ -61,13 +61,13 @@ def split_job(model: Model, report: str) -> Job[list[Check] | CallError]:
     return Job(split, 1, model.cost(len(report) / 4 + 100, len(report) / 4))
 
 
-class Settled(NamedTuple):
+class ReviewedStatement(NamedTuple):
     claim: str
     fate: Fate
     wording: str = ""
 
 
-def corrected_report(report: str, claims: Sequence[Settled]) -> str:
+def corrected_report(report: str, claims: Sequence[ReviewedStatement]) -> str:
     """The report with corrections made and deleted claims taken out, and the tally. An unsettled claim is kept."""
     edits: list[tuple[int, int, str]] = []
     unplaced = []

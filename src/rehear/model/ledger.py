@@ -158,7 +158,7 @@ ENTRY_TYPES: dict[str, type[Entry]] = {
 E = TypeVar("E", bound=Entry)
 
 
-def heads(entries: Iterable[E]) -> list[E]:
+def unreplaced(entries: Iterable[E]) -> list[E]:
     """The entries that nothing replaces, in an order that every store agrees on."""
     listed = list(entries)
     replaced = {old for entry in listed for old in entry.replaces}

@@ -33,7 +33,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
-def some(names: Iterable[object], limit: int = 5) -> str:
+def first_few(names: Iterable[object], limit: int = 5) -> str:
     """The first few names, and how many more there are."""
     listed = [str(name) for name in names]
     more = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
@@ -45,7 +45,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" (did you mean {close[0]!r}?)" if close else ""
 
 
-def distinct(names: list[str]) -> list[str]:
+def numbered_apart(names: list[str]) -> list[str]:
     """The names, with a number on any that came before."""
     seen: dict[str, None] = {}
     for name in names:

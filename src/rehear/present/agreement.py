@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from rehear.model.text import count, some
+from rehear.model.text import count, first_few
 from rehear.present import words
-from rehear.present.page import Judgements, Page, Row, Section, Span
+from rehear.present.page import JudgementsLink, Page, Row, Section, Span
 from rehear.scoring.reports.judge_cards import JudgeCard
-from rehear.scoring.reports.result import Figures, RunResult
+from rehear.scoring.reports.result import PassFailFigures, RunResult
 
 _MOST_ROWS = 40
 
@@ -29,20 +29,20 @@ def _agreement(result: RunResult) -> Section:
             (
                 name,
                 (words.decimal if name == "kappa" else words.percent)(figure.estimate),
-                words.reach(figure, name != "kappa"),
+                words.interval_ends(figure, name != "kappa"),
                 words.bar(figure),
             ),
-            Judgements(result.run, slots or f.slots, "overturned" if slots else "all judgements"),
+            JudgementsLink(result.run, slots or f.slots, "overturned" if slots else "all judgements"),
         )
         for name, figure, slots in named
     ]
-    says = []
+    sentences = []
     for side, upheld in (("fail", f.fails_upheld), ("pass", f.passes_upheld)):
         if upheld.estimate is not None:
-            says.append(f"When the judge says {side}, people agree {words.estimate(upheld)} of the time.")
+            sentences.append(f"When the judge says {side}, people agree {words.estimate(upheld)} of the time.")
     return Section(
         "The judge against people",
-        says or ["Review some judgements to measure the judge."],
+        sentences or ["Review some judgements to measure the judge."],
         ("", "estimate", "interval", ""),
         rows,
     )
@@ -71,7 +71,7 @@ def _confusion(result: RunResult) -> Section:
         rows.append(
             Row(
                 cells_in_row,
-                Judgements(result.run, upheld.slots | overturned.slots, f"reviewed judge {judge} verdicts"),
+                JudgementsLink(result.run, upheld.slots | overturned.slots, f"reviewed judge {judge} verdicts"),
             )
         )
     footnote = "The queue is mostly fails by design, so take no rate from the reviewed counts alone."
@@ -83,7 +83,7 @@ def _confusion(result: RunResult) -> Section:
     )
 
 
-def _worst_first(entry: tuple[str, Figures]) -> tuple[float, float]:
+def _worst_first(entry: tuple[str, PassFailFigures]) -> tuple[float, float]:
     """Without an estimate, a check that is known to have mistakes ranks by the best it can be."""
     agreement = entry[1].agreement
     known = (
@@ -107,7 +107,7 @@ def _by_check(result: RunResult) -> Section:
                 words.bar(f.agreement),
                 words.decimal(f.kappa.estimate),
             ),
-            Judgements(result.run, f.slots, name),
+            JudgementsLink(result.run, f.slots, name),
         )
         for name, f in ordered[:_MOST_ROWS]
     ]
@@ -129,7 +129,7 @@ def _closeness(result: RunResult) -> Section:
                 words.signed(d.bias.estimate),
                 words.decimal(d.weighted_kappa),
             ),
-            Judgements(result.run, d.slots, d.check),
+            JudgementsLink(result.run, d.slots, d.check),
         )
         for d in result.dimensions
         if d.error.estimate is not None
@@ -153,7 +153,7 @@ def _judges(result: RunResult) -> Section:
                 words.estimate(card.agreement),
                 words.decimal(card.kappa.estimate),
             ),
-            Judgements(result.run, card.slots, f"where people contradict {card.judge}"),
+            JudgementsLink(result.run, card.slots, f"where people contradict {card.judge}"),
             f"Of the reviewed judgements it mends {card.mends:,} and breaks {card.breaks:,}."
             * bool(card.mends + card.breaks),
         )
@@ -171,7 +171,7 @@ def _report_card(run: str, card: JudgeCard) -> Iterator[Section]:
         rows = [
             Row(
                 (split.kind, f"{split.judgements:,}", words.percent(split.same)),
-                Judgements(run, split.slots, f"where {card.judge} differs"),
+                JudgementsLink(run, split.slots, f"where {card.judge} differs"),
             )
             for split in card.against_primary[:_MOST_ROWS]
         ]
@@ -188,30 +188,32 @@ def _report_card(run: str, card: JudgeCard) -> Iterator[Section]:
                     f"{n.answers:,}",
                     *map(words.decimal, (n.mean_sd, n.median_sd, n.worst_sd, n.mean_range, n.worst_range)),
                 ),
-                Judgements(run, n.slots, f"repeated by {card.judge}"),
+                JudgementsLink(run, n.slots, f"repeated by {card.judge}"),
             )
             for n in card.noise
         ]
-        says = [
+        sentences = [
             f"On {n.scale}, a gap between runs of {words.decimal(2 * n.mean_sd)} or less is not claimed."
             for n in card.noise
         ]
-        says += (
+        sentences += (
             f"At temperature zero it lies {words.decimal(n.off_zero)} from the mean of its repeats."
             for n in card.noise
             if n.off_zero is not None
         )
         yield Section(
             f"Noise of {card.judge}",
-            says,
+            sentences,
             ("scale", "answers", "mean SD", "median SD", "worst SD", "mean range", "worst range"),
             rows,
         )
     if canaries := card.canaries:
-        said = Span(f"missed {some(canaries.missed)}", "bad") if canaries.missed else Span("caught them all", "good")
+        said = (
+            Span(f"missed {first_few(canaries.missed)}", "bad") if canaries.missed else Span("caught them all", "good")
+        )
         yield Section(
             f"Canaries for {card.judge}",
-            rows=[Row((count(canaries.total, "known answer"), said), Judgements(run, canaries.slots, "canaries"))],
+            rows=[Row((count(canaries.total, "known answer"), said), JudgementsLink(run, canaries.slots, "canaries"))],
         )
 
 
@@ -226,7 +228,7 @@ def judge_page(result: RunResult) -> Page:
 def people_page(result: RunResult) -> Page:
     people, page = result.people, []
     if people.items:
-        says = [
+        sentences = [
             f"On the {count(people.items, 'item')} that two people answered independently, "
             f"they agree on {words.percent(people.percent)}: "
             f"kappa {words.decimal(people.kappa)}, Krippendorff's alpha {words.decimal(people.alpha)}."
@@ -234,10 +236,10 @@ def people_page(result: RunResult) -> Page:
         if people.judge and people.percent is not None:
             judge = sum(pair.percent * pair.items for pair in people.judge) / sum(pair.items for pair in people.judge)
             standing = "at least as good as" if judge >= people.percent else "not as good as"
-            says.append(
+            sentences.append(
                 f"There the judge agrees with a person on {words.percent(judge)}, so it is {standing} a second person."
             )
-        says += (
+        sentences += (
             f"On the scores of {name}, alpha is {words.decimal(alpha)}."
             for name, alpha in people.alpha_by_check.items()
         )
@@ -249,14 +251,14 @@ def people_page(result: RunResult) -> Page:
                     words.percent(p.percent),
                     words.decimal(p.kappa),
                 ),
-                Judgements(result.run, p.slots, f"{p.first} and {p.second}" + " differ" * (p.percent < 1)),
+                JudgementsLink(result.run, p.slots, f"{p.first} and {p.second}" + " differ" * (p.percent < 1)),
             )
             for p in (*people.pairs, *people.judge)
         ]
         page.append(
             Section(
                 "Between people",
-                says,
+                sentences,
                 ("", "items", "same side", "kappa"),
                 rows,
                 footnote="Before adjudication, and for these items only.",
@@ -267,7 +269,7 @@ def people_page(result: RunResult) -> Page:
         rows = [
             Row(
                 (name, f"{v.answers:,}", words.estimate(v.agreement), words.estimate(v.kappa, False)),
-                Judgements(result.run, v.slots, f"answered {name}"),
+                JudgementsLink(result.run, v.slots, f"answered {name}"),
             )
             for name, v in views
         ]
@@ -278,7 +280,7 @@ def people_page(result: RunResult) -> Page:
         rows = [
             Row(
                 (p.reviewer, *(f"{n:,}" for n in (p.answers, p.overturns, p.unsure, p.adjudications))),
-                Judgements(result.run, p.slots, f"answered by {p.reviewer}"),
+                JudgementsLink(result.run, p.slots, f"answered by {p.reviewer}"),
             )
             for p in people.reviewers
         ]

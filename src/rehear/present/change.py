@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from rehear.model.text import count, some
+from rehear.model.text import count, first_few
 from rehear.present import words
-from rehear.present.page import Judgements, Page, Plot, Row, Section, SideBySide, Span
+from rehear.present.page import JudgementsLink, Page, Plot, Row, Section, SideBySideLink, Span
 from rehear.present.verdict import gate_title, not_held
 from rehear.scoring.reports.compare import CaseMovement, Comparison, Movement
-from rehear.scoring.reports.history import Past, last_failure, ranked
+from rehear.scoring.reports.history import PastRun, last_failure, ranked
 from rehear.scoring.reports.result import RunResult
 
 _MOST_CASES = 200
@@ -23,11 +23,11 @@ def _moved(move: Movement) -> Span:
 
 def comparison_page(comparison: Comparison, cases: Sequence[CaseMovement] = ()) -> Page:
     run, baseline = comparison.run, comparison.baseline
-    says: list[str | Span] = []
+    sentences: list[str | Span] = []
     for word, better in (("Worse", False), ("Better", True)):
         if names := [m.check for m in comparison.dimensions if m.better is better and m.beyond_noise is not False]:
-            says.append(f"{word}: {some(names, 8)}.")
-    says += (Span(note, "warn") for note in comparison.notes)
+            sentences.append(f"{word}: {first_few(names, 8)}.")
+    sentences += (Span(note, "warn") for note in comparison.notes)
     rows = [
         Row(
             (
@@ -36,9 +36,9 @@ def comparison_page(comparison: Comparison, cases: Sequence[CaseMovement] = ()) 
                 words.decimal(m.after),
                 words.signed(m.change),
                 _moved(m),
-                Span(words.reach(m.audited, False), "dim"),
+                Span(words.interval_ends(m.audited, False), "dim"),
             ),
-            Judgements(run, m.slots, m.check),
+            JudgementsLink(run, m.slots, m.check),
         )
         for m in comparison.dimensions
     ]
@@ -48,7 +48,7 @@ def comparison_page(comparison: Comparison, cases: Sequence[CaseMovement] = ()) 
     page = [
         Section(
             f"{baseline} → {run}",
-            says or ["Nothing moved."],
+            sentences or ["Nothing moved."],
             ("mean of", "before", "after", "change", "", "audit"),
             rows,
             footnote=noisy,
@@ -64,7 +64,7 @@ def comparison_page(comparison: Comparison, cases: Sequence[CaseMovement] = ()) 
                     words.decimal(m.after),
                     Span("▲", "good") if m.gain > 0 else Span("▼", "bad"),
                 ),
-                SideBySide(baseline, m.before_slot, run, m.after_slot),
+                SideBySideLink(baseline, m.before_slot, run, m.after_slot),
             )
             for m in cases[:_MOST_CASES]
         ]
@@ -80,17 +80,17 @@ def comparison_page(comparison: Comparison, cases: Sequence[CaseMovement] = ()) 
     return page
 
 
-def last_failure_sentence(past: Sequence[Past]) -> str:
+def last_failure_sentence(past: Sequence[PastRun]) -> str:
     failed = last_failure(list(past))
     if failed is None:
         return "No stored run has failed a gate."
     return (
         f"The last run that failed is {failed.run}{f' ({failed.date[:10]})' * bool(failed.date)}, "
-        f"on {some(map(gate_title, failed.failed_gates))}."
+        f"on {first_few(map(gate_title, failed.failed_gates))}."
     )
 
 
-def history_page(past: Sequence[Past]) -> Page:
+def history_page(past: Sequence[PastRun]) -> Page:
     if not past:
         return []
     rows = []
@@ -101,10 +101,10 @@ def history_page(past: Sequence[Past]) -> Page:
             run.run,
             run.date[:10],
             words.outcome(run.verdict, run.provisional),
-            some(map(gate_title, run.failed_gates), 2),
+            first_few(map(gate_title, run.failed_gates), 2),
         )
         behind = run.failed_gates[0].slots if run.failed_gates else run.slots
-        rows.append(Row(cells, Judgements(run.run, behind, run.run), stale))
+        rows.append(Row(cells, JudgementsLink(run.run, behind, run.run), stale))
     checks = dict.fromkeys(check for run in past for check in run.means)
     failed = [run.verdict == "fail" for run in past]
     plots = [
@@ -157,22 +157,22 @@ def coverage_page(result: RunResult) -> Page:
     coverage = result.coverage
     if coverage is None:
         return []
-    says: list[str | Span] = [
+    sentences: list[str | Span] = [
         f"{len(coverage.covered):,} of {count(len(coverage.covered) + len(coverage.uncovered), 'rule')} have a case."
     ]
     if coverage.unknown:
-        says.append(Span(f"Cases name rules that do not exist: {'; '.join(coverage.unknown)}.", "bad"))
+        sentences.append(Span(f"Cases name rules that do not exist: {'; '.join(coverage.unknown)}.", "bad"))
     if coverage.unchecked:
-        says.append(
+        sentences.append(
             Span(f"Cases name rules of documents that were not given: {'; '.join(coverage.unchecked)}.", "warn")
         )
     rows = [
         Row(
             (rule.rule, f"{rule.passed}/{rule.cases}", words.outcome(rule.outcome)),
-            Judgements(result.run, rule.slots, rule.rule),
+            JudgementsLink(result.run, rule.slots, rule.rule),
             rule.text,
         )
         for rule in coverage.covered
     ]
     rows += (Row((rule, "", Span("NO CASE", "warn")), note=text) for rule, text in coverage.uncovered.items())
-    return [Section("Rule coverage", says, ("rule", "cases passing", ""), rows)]
+    return [Section("Rule coverage", sentences, ("rule", "cases passing", ""), rows)]

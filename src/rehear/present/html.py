@@ -58,7 +58,7 @@ def _cell(cell: Cell) -> str:
 
 
 def _body(section: Section) -> Iterator[str]:
-    yield from (f"<p>{_text(said)}</p>" for said in section.says)
+    yield from (f"<p>{_text(said)}</p>" for said in section.sentences)
     if section.rows:
         yield "<table>"
         if any(section.columns):

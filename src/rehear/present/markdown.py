@@ -19,7 +19,7 @@ def _text(said: str | Span) -> str:
 def _section(section: Section, level: int) -> Iterator[str]:
     if section.title:
         yield f"{'#' * level} {_text(section.title)}"
-    yield from map(_text, section.says)
+    yield from map(_text, section.sentences)
     if section.rows:
         shown = [
             at

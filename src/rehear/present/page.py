@@ -25,7 +25,7 @@ class Bar(NamedTuple):
 Cell = str | Span | Bar
 
 
-class Judgements(NamedTuple):
+class JudgementsLink(NamedTuple):
     """Where a row leads."""
 
     run: str
@@ -33,14 +33,14 @@ class Judgements(NamedTuple):
     title: str
 
 
-class SideBySide(NamedTuple):
+class SideBySideLink(NamedTuple):
     before: str
     before_slot: int
     after: str
     after_slot: int
 
 
-Target = Judgements | SideBySide | str
+Target = JudgementsLink | SideBySideLink | str
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Plot:
 @dataclass(frozen=True)
 class Section:
     title: str
-    says: Sequence[str | Span] = ()
+    sentences: Sequence[str | Span] = ()
     columns: Sequence[str] = ()
     rows: Sequence[Row] = ()
     plots: Sequence[Plot] = field(default=())

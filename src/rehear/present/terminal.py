@@ -52,10 +52,10 @@ def _section(section: Section, width: int, styles: Styles) -> Iterator[Line]:
     if section.title:
         title = Text.assemble((one_line(section.title, max(width - 4, 8)), f"bold {styles['accent']}"), " ")
         yield Line(title.append("─" * (min(width, _PROSE) - title.cell_len), styles["dim"]))
-    for said in section.says:
+    for said in section.sentences:
         yield from map(Line, wrap(styled(said, styles), min(width, _PROSE)))
     if section.rows:
-        yield from [Line(Text())] * bool(section.says)
+        yield from [Line(Text())] * bool(section.sentences)
         yield from _table(section.columns, section.rows, width, styles)
     if section.plots:
         yield from map(Line, _plots(section.plots, width, styles))

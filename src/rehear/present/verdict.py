@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from rehear.model.scale import decimal_text
-from rehear.model.text import count, some
+from rehear.model.text import count, first_few
 from rehear.present import words
-from rehear.present.page import Judgements, Page, Row, Section, Span
+from rehear.present.page import JudgementsLink, Page, Row, Section, Span
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.gates.verdicts import GateResult
 from rehear.scoring.reports.recount import Recount
@@ -24,55 +24,59 @@ def gate_title(gate: GateResult) -> str:
 
 
 def not_held(tested: Mapping[str, str], differs: Mapping[str, str]) -> str:
-    return some((f"{key} {value} (tested: {tested.get(key, 'not recorded')})" for key, value in differs.items()), 4)
+    return first_few(
+        (f"{key} {value} (tested: {tested.get(key, 'not recorded')})" for key, value in differs.items()), 4
+    )
 
 
 def headline(result: RunResult) -> list[str | Span]:
-    counts, says = result.counts, list[str | Span]()
+    counts, sentences = result.counts, list[str | Span]()
     state = "provisional" if result.provisional else "final"
     if result.role == "diagnostic":
-        says.append(Span("A diagnostic run: it has no verdict, and enters no headline.", "warn"))
+        sentences.append(Span("A diagnostic run: it has no verdict, and enters no headline.", "warn"))
     elif result.verdict:
         deciding = [gate_title(gate) for gate in result.gates if gate.outcome == result.verdict]
         why = {
             "pass": "Every gate holds.",
-            "fail": f"Not met: {some(deciding, 3)}.",
-            "undetermined": f"Not settled: {some(deciding, 3)}.",
+            "fail": f"Not met: {first_few(deciding, 3)}.",
+            "undetermined": f"Not settled: {first_few(deciding, 3)}.",
         }[result.verdict]
         if result.canaries and result.canaries.missed:
-            why = f"The judge missed a known answer ({some(result.canaries.missed, 3)}), so it cannot be trusted."
-        says.append(Span(f"{result.verdict.upper()}, {state}. {why}", words.outcome(result.verdict).tone))
+            why = f"The judge missed a known answer ({first_few(result.canaries.missed, 3)}), so it cannot be trusted."
+        sentences.append(Span(f"{result.verdict.upper()}, {state}. {why}", words.outcome(result.verdict).tone))
         if result.judge_verdict != result.verdict and counts.confirmed + counts.overturned:
-            says.append(f"On the judge's values alone it would be {(result.judge_verdict or 'undetermined').upper()}.")
+            sentences.append(
+                f"On the judge's values alone it would be {(result.judge_verdict or 'undetermined').upper()}."
+            )
     for per, groups in result.groups.items():
         if per != "check" and len(groups) <= 12:
-            says.append(
+            sentences.append(
                 f"By {per}: " + ", ".join(f"{name} {words.outcome(found).text}" for name, found in groups.items()) + "."
             )
     if result.differs:
         now = not_held(result.subject, result.differs)
-        says.append(Span(f"This result does not hold for {now}.", "bad"))
+        sentences.append(Span(f"This result does not hold for {now}.", "bad"))
     if counts.queued:
         disputes = f", {counts.disputed:,} of them disputed" * bool(counts.disputed)
         progress = f"{counts.queued - counts.open:,} of {count(counts.queued, 'queued judgement')} decided"
-        says.append(
+        sentences.append(
             Span(f"Provisional: {progress}, {counts.open:,} open{disputes}.", "warn")
             if counts.open
             else f"The queue is done: {progress}."
         )
     if result.sample.spot_check:
-        says.append(Span("Provisional: this is a spot-check, so some fails stay unreviewed.", "warn"))
+        sentences.append(Span("Provisional: this is a spot-check, so some fails stay unreviewed.", "warn"))
     elif result.provisional and not counts.open:
-        says.append(Span("Provisional: the baseline's review is not finished.", "warn"))
+        sentences.append(Span("Provisional: the baseline's review is not finished.", "warn"))
     if counts.confirmed + counts.overturned:
-        says.append(f"People confirmed {count(counts.confirmed, 'verdict')} and overturned {counts.overturned:,}.")
+        sentences.append(f"People confirmed {count(counts.confirmed, 'verdict')} and overturned {counts.overturned:,}.")
     if result.cases.total and result.figures.judgements:
         cases = result.cases
         unknown = f"; {cases.undetermined:,} undetermined" * bool(cases.undetermined)
-        says.append(
+        sentences.append(
             f"{cases.passed:,} of {count(cases.total, 'case')} pass (the judge passed {cases.judge_passed:,}){unknown}."
         )
-    return says
+    return sentences
 
 
 def _summary(result: RunResult) -> Section:
@@ -99,7 +103,7 @@ def _gate_row(run: str, gate: GateResult) -> Row:
             + "%" * share
         )
     ends = Interval(None, *(None if end is None else float(end) for end in (gate.low, gate.high)))
-    supports = words.reach(ends, share)
+    supports = words.interval_ends(ends, share)
     if gate.measure == "fails" and ends.low is not None and ends.low != ends.high:
         supports = f"{gate.low} to {gate.high}"
     notes = [gate.reason[:1].upper() + gate.reason[1:]]
@@ -107,7 +111,7 @@ def _gate_row(run: str, gate: GateResult) -> Row:
         audit = {"pass": "held", "fail": "slipped", "undetermined": "undecided"}[gate.supported]
         notes.append(f"{gate.tally}; by the audit, {audit}")
     if gate.cases and (gate.measure != "mean" or gate.outcome == "fail"):
-        notes.append(f"{'Fell' if gate.measure == 'drop' else 'Failed'}: {some(gate.cases, 8)}")
+        notes.append(f"{'Fell' if gate.measure == 'drop' else 'Failed'}: {first_few(gate.cases, 8)}")
     judged = words.outcome(gate.judge_outcome)
     cells = (
         gate_title(gate),
@@ -123,7 +127,7 @@ def _gate_row(run: str, gate: GateResult) -> Row:
         ),
         Span(supports + " ✓" * (gate.supported == gate.outcome != "undetermined"), "dim"),
     )
-    return Row(cells, Judgements(run, gate.slots, gate_title(gate)), ". ".join(filter(None, notes)))
+    return Row(cells, JudgementsLink(run, gate.slots, gate_title(gate)), ". ".join(filter(None, notes)))
 
 
 def _gates(result: RunResult) -> Section:
@@ -153,26 +157,26 @@ def plan(result: RunResult) -> str:
 
 def _rates(result: RunResult) -> Section:
     figures, cases = result.figures, result.cases
-    rate, says = figures.pass_rate, []
+    rate, sentences = figures.pass_rate, []
     judged = f"The judge passed {result.counts.judge_pass:,} and failed {result.counts.judge_fail:,}"
-    says.append(judged + f", with no answer on {result.counts.no_answer:,}" * bool(result.counts.no_answer) + ".")
+    sentences.append(judged + f", with no answer on {result.counts.no_answer:,}" * bool(result.counts.no_answer) + ".")
     if figures.agreement.estimate is None:
-        says.append(
+        sentences.append(
             "There is no corrected rate yet: it needs some of the passes and some of the fails reviewed, "
             "in queue order."
         )
     else:
         about = "about " * (figures.interval != "census")
-        says.append(
+        sentences.append(
             f"The true pass rate is {about}{words.estimate(rate)}, against the judge's {words.percent(rate.judge)}. "
             f"The judge agrees with people on {about}{words.estimate(figures.agreement)}."
         )
-    says += filter(None, [plan(result)])
+    sentences += filter(None, [plan(result)])
     if result.counts.disputed:
-        says.append(
+        sentences.append(
             f"With {count(result.counts.disputed, 'dispute')} open, the intervals are wider and estimates may be off."
         )
-    everything = Judgements(result.run, figures.slots, "all judgements")
+    everything = JudgementsLink(result.run, figures.slots, "all judgements")
     bounds = Interval(None, cases.low, cases.high)
     shares = [part / cases.total if cases.total else None for part in (cases.judge_passed, cases.passed)]
     rows = [
@@ -180,19 +184,19 @@ def _rates(result: RunResult) -> Section:
             (
                 "judgements passing",
                 *map(words.percent, (rate.judge, rate.final, rate.estimate)),
-                words.reach(rate),
+                words.interval_ends(rate),
                 words.bar(rate),
             ),
             everything,
         ),
         Row(
-            ("cases passing", *map(words.percent, shares), "", words.reach(bounds), words.bar(bounds)),
-            Judgements(result.run, cases.slots, "fails"),
+            ("cases passing", *map(words.percent, shares), "", words.interval_ends(bounds), words.bar(bounds)),
+            JudgementsLink(result.run, cases.slots, "fails"),
         ),
     ]
     return Section(
         "Pass rate",
-        says,
+        sentences,
         ("", "judge", "reviewed", "corrected", "interval", ""),
         rows,
         footnote=_KINDS[figures.interval],
@@ -207,10 +211,10 @@ def _dimensions(result: RunResult) -> Section:
                 words.decimal(d.judge),
                 words.decimal(d.final),
                 words.decimal(d.corrected.estimate),
-                words.reach(d.corrected, False),
+                words.interval_ends(d.corrected, False),
                 Span(d.scale, "dim"),
             ),
-            Judgements(result.run, d.slots, d.check),
+            JudgementsLink(result.run, d.slots, d.check),
         )
         for d in result.dimensions
     ]
@@ -232,7 +236,7 @@ def _labels(result: RunResult) -> Iterator[Section]:
                         words.bar(f.pass_rate),
                         words.estimate(f.agreement),
                     ),
-                    Judgements(result.run, f.slots, f"{key} {name}"),
+                    JudgementsLink(result.run, f.slots, f"{key} {name}"),
                 )
                 for name, f in groups.items()
             ]
@@ -272,4 +276,4 @@ def verdict_page(result: RunResult) -> Page:
     page = [_summary(result), _gates(result)]
     if result.figures.judgements:
         page += [_rates(result), _dimensions(result), *_labels(result)]
-    return [section for section in (*page, _notes(result)) if section.says or section.rows]
+    return [section for section in (*page, _notes(result)) if section.sentences or section.rows]

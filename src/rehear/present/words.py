@@ -38,7 +38,7 @@ def signed(value: Figure) -> str:
     return UNKNOWN if value is None else ("+" if value > 0 else "") + decimal(value, 0)
 
 
-def reach(figure: Interval, share: bool = True) -> str:
+def interval_ends(figure: Interval, share: bool = True) -> str:
     """An interval's ends."""
     if figure.low is None or figure.high is None:
         return UNKNOWN
@@ -56,7 +56,7 @@ def estimate(figure: Interval, share: bool = True) -> str:
         return percent(figure.low) if share else decimal(figure.low)
     value = percent(figure.estimate) if share else decimal(figure.estimate)
     says_something = figure.estimate is not None or (share and (figure.low, figure.high) not in ((0, 1), (None, None)))
-    return f"{value} ({reach(figure, share)})" if says_something else value
+    return f"{value} ({interval_ends(figure, share)})" if says_something else value
 
 
 def bar(figure: Interval) -> Bar:

@@ -56,8 +56,8 @@ def _exhibit(exhibit: Exhibit) -> Section:
         exhibit.trial,
         [grade for grade in exhibit.trial.grades if grade.check.name == exhibit.check and not grade.noise],
     )
-    says = [f"{grade.judge}: {grade.value or 'no answer'}. {grade.reason or grade.error}" for grade in grades]
-    says += (f"{answer.reviewer}: {answer.value or 'unsure'}. {answer.reason}" for answer in exhibit.answers)
+    sentences = [f"{grade.judge}: {grade.value or 'no answer'}. {grade.reason or grade.error}" for grade in grades]
+    sentences += (f"{answer.reviewer}: {answer.value or 'unsure'}. {answer.reason}" for answer in exhibit.answers)
     turns = [
         (m.role, "\n".join(filter(None, (m.content, *(f"{c.name}({c.arguments})" for c in m.tool_calls)))))
         for m in trial.messages
@@ -67,7 +67,7 @@ def _exhibit(exhibit: Exhibit) -> Section:
         for role, text in (*turns, *trial.files.items())
     ]
     return Section(
-        f"{trial.case}, repeat {trial.repeat}: {grades[0].check.question} ({exhibit.outcome})", says, rows=rows
+        f"{trial.case}, repeat {trial.repeat}: {grades[0].check.question} ({exhibit.outcome})", sentences, rows=rows
     )
 
 
@@ -92,7 +92,7 @@ def published_page(result: RunResult, published: str, exhibits: Iterable[Exhibit
         "It checks the signature and every digest, and recomputes every figure from the trials and decisions."
     )
     page = [
-        replace(summary, title="", says=[*summary.says[:-1], reviewed], footnote=_TERMS),
+        replace(summary, title="", sentences=[*summary.sentences[:-1], reviewed], footnote=_TERMS),
         *_chart(result),
         Section("What was tested", ["The result holds for this, and for nothing else."], rows=tested),
         *verdict,

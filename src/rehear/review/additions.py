@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from rehear.model.identity import check_id, evidence_id
-from rehear.model.ledger import AddedCanary, AddedGrade, heads
+from rehear.model.ledger import AddedCanary, AddedGrade, unreplaced
 from rehear.model.records import Grade, Trial
 
 
@@ -32,7 +32,7 @@ class Additions:
         made = self._grades.get(evidence, [])
         began = {entry.grade.judge: entry.time for entry in sorted(made, key=lambda entry: entry.time, reverse=True)}
         return sorted(
-            heads(made),
+            unreplaced(made),
             key=lambda entry: (
                 began[entry.grade.judge],
                 entry.grade.check.name,
@@ -42,7 +42,9 @@ class Additions:
         )
 
     def canaries(self, run: str) -> list[Trial]:
-        return [entry.trial for entry in heads(e for e in self._entries if isinstance(e, AddedCanary) and e.run == run)]
+        return [
+            entry.trial for entry in unreplaced(e for e in self._entries if isinstance(e, AddedCanary) and e.run == run)
+        ]
 
     def concern(self, run: str, evidence: Iterable[str], since: int) -> bool:
         new = self._entries[since:]

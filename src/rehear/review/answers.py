@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from rehear.review.bitsets import Mask, mask_of, without
-from rehear.review.judged_run import Sheet
+from rehear.review.bitsets import BitSet, bitset_of, without
+from rehear.review.judged_run import JudgedRun
 from rehear.review.resolve import Resolution
 
 
@@ -12,27 +12,27 @@ from rehear.review.resolve import Resolution
 class Answers:
     resolutions: Mapping[int, Resolution] = field(default_factory=dict)
     """By slot."""
-    passed: Mask = 0
-    failed: Mask = 0
-    disputed: Mask = 0
-    waiting: Mask = 0
+    passed: BitSet = 0
+    failed: BitSet = 0
+    disputed: BitSet = 0
+    waiting: BitSet = 0
 
     @property
-    def settled(self) -> Mask:
+    def decided(self) -> BitSet:
         return self.passed | self.failed
 
     def at(self, slot: int) -> Resolution:
         return self.resolutions.get(slot) or Resolution()
 
-    def updated(self, changes: Mapping[int, Resolution], sheet: Sheet) -> "Answers":
+    def updated(self, changes: Mapping[int, Resolution], judged_run: JudgedRun) -> "Answers":
         kinds: dict[str | bool | None, list[int]] = {}
         for slot, found in changes.items():
-            kind = sheet.scale(slot).passes(found.value) if found.status == "settled" else found.status
+            kind = judged_run.scale(slot).passes(found.value) if found.status == "decided" else found.status
             kinds.setdefault(kind, []).append(slot)
-        changed = mask_of(changes)
+        changed = bitset_of(changes)
 
-        def renewed(mask: Mask, kind: str | bool) -> Mask:
-            return without(mask, changed) | mask_of(kinds.get(kind, ())) & sheet.slots
+        def renewed(mask: BitSet, kind: str | bool) -> BitSet:
+            return without(mask, changed) | bitset_of(kinds.get(kind, ())) & judged_run.slots
 
         return Answers(
             {**self.resolutions, **changes},

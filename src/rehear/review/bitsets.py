@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress, count
 from typing import TypeAlias, TypeVar
 
-Mask: TypeAlias = int
+BitSet: TypeAlias = int
 Column: TypeAlias = "array[int]"
 K = TypeVar("K", bound=Hashable)
 
@@ -19,7 +19,7 @@ _FEW = 40
 _BITS = [tuple(bit for bit in range(8) if byte >> bit & 1) for byte in range(256)]
 
 
-def mask_of(slots: Iterable[int]) -> Mask:
+def bitset_of(slots: Iterable[int]) -> BitSet:
     listed = list(slots)
     data = bytearray(max(listed, default=0) // 8 + 1)
     for slot in listed:
@@ -27,11 +27,11 @@ def mask_of(slots: Iterable[int]) -> Mask:
     return int.from_bytes(data, "little")
 
 
-def as_bytes(mask: Mask) -> bytes:
+def as_bytes(mask: BitSet) -> bytes:
     return mask.to_bytes((mask.bit_length() + 7) // 8, "little")
 
 
-def slots_of(mask: Mask) -> list[int]:
+def slots_of(mask: BitSet) -> list[int]:
     if mask.bit_count() <= _FEW:
         slots = []
         while mask:
@@ -42,30 +42,30 @@ def slots_of(mask: Mask) -> list[int]:
     return [at * 8 + bit for at in compress(count(), data) for bit in _BITS[data[at]]]
 
 
-def span(start: int, stop: int) -> Mask:
+def span(start: int, stop: int) -> BitSet:
     return ((1 << (stop - start)) - 1) << start
 
 
-def has(mask: Mask, slot: int) -> bool:
+def has(mask: BitSet, slot: int) -> bool:
     return bool(mask & (1 << slot))
 
 
 class Members:
     """A mask for asking about many slots in turn, where `has` would copy it each time."""
 
-    def __init__(self, mask: Mask) -> None:
+    def __init__(self, mask: BitSet) -> None:
         self._data = as_bytes(mask)
 
     def __contains__(self, slot: int) -> bool:
         return slot >> 3 < len(self._data) and bool(self._data[slot >> 3] >> (slot & 7) & 1)
 
 
-def without(mask: Mask, other: Mask) -> Mask:
+def without(mask: BitSet, other: BitSet) -> BitSet:
     # `mask & ~other` says the same, but negative integers are several times slower.
     return mask ^ (mask & other)
 
 
-def where_byte(data: bytes, wanted: Iterable[int]) -> Mask:
+def where_byte(data: bytes, wanted: Iterable[int]) -> BitSet:
     """The slots whose byte is one of `wanted`."""
     table = bytearray(b"0" * 256)
     for byte in wanted:
@@ -77,7 +77,7 @@ def column(ids: Sequence[int]) -> Column:
     return array("B" if max(ids, default=0) < 256 else "I", ids)
 
 
-def split(ids: Column, keys: Sequence[tuple[K, ...]]) -> dict[K, Mask]:
+def split_by_key(ids: Column, keys: Sequence[tuple[K, ...]]) -> dict[K, BitSet]:
     """A mask for each key, where slot `s` belongs to every key in `keys[ids[s]]`."""
     classes: dict[tuple[K, ...], int] = {}
     class_of = [classes.setdefault(entry, len(classes)) for entry in keys]
@@ -86,7 +86,7 @@ def split(ids: Column, keys: Sequence[tuple[K, ...]]) -> dict[K, Mask]:
         for slot, at in enumerate(ids):
             for key in keys[at]:
                 members[key].append(slot)
-        return {key: mask_of(slots) for key, slots in members.items()}
+        return {key: bitset_of(slots) for key, slots in members.items()}
     for entry, at in classes.items():
         for key in entry:
             members[key].append(at)

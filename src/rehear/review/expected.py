@@ -15,7 +15,7 @@ def with_suite(index: RunIndex, policy: Policy) -> RunIndex:
     if not policy.cases:
         return index
     places = {case: at for at, case in enumerate(index.cases)}
-    cell, labelset, repeat = array("I", index.cell), array("I", index.labelset), index.repeat[:]
+    summary, labelset, repeat = array("I", index.summary_ids), array("I", index.labelset_ids), index.repeat[:]
     cases, ends, repeats = index.cases[:], index.ends[:], index.repeats[:]
     labelsets, gaps = index.labelsets[:], index.gaps[:]
     for expected in policy.cases:
@@ -23,10 +23,10 @@ def with_suite(index: RunIndex, policy: Policy) -> RunIndex:
         if at is None:
             gaps.append(Gap(len(cases), None, expected.repeats or 1, "it was not run"))
             cases.append(expected.name)
-            ends.append(len(cell))
+            ends.append(len(summary))
             labelset.append(len(labelsets))
             labelsets.append(expected.labels)
-            for ids in (cell, repeat, repeats):
+            for ids in (summary, repeat, repeats):
                 ids.append(0)
             continue
         renumbered: dict[int, int] = {}
@@ -37,8 +37,8 @@ def with_suite(index: RunIndex, policy: Policy) -> RunIndex:
             labelset[slot] = renumbered[labelset[slot]]
     return replace(
         index,
-        cell=column(cell),
-        labelset=column(labelset),
+        summary_ids=column(summary),
+        labelset_ids=column(labelset),
         labelsets=labelsets,
         repeat=repeat,
         cases=cases,
@@ -70,7 +70,7 @@ def find_gaps(index: RunIndex, policy: Policy, repeats: int) -> list[Gap]:
         if 0 < found < wanted:
             gaps[Gap(at, None, wanted - found, missing_repeats(found, wanted))] = None
         if found and (checks := required.union(expected.checks if expected else ())):
-            cells = index.cell[index.ends[at - 1] + 1 if at else 0 : index.ends[at]]
-            checks -= {index.checks[index.cells[cell].check].name for cell in cells}
+            summaries = index.summary_ids[index.ends[at - 1] + 1 if at else 0 : index.ends[at]]
+            checks -= {index.checks[index.summaries[summary].check].name for summary in summaries}
             gaps.update(dict.fromkeys(Gap(at, name, found, f"it lacks {name}") for name in sorted(checks)))
     return sorted(gaps, key=lambda gap: gap.case)

@@ -20,7 +20,7 @@ from rehear.review.bitsets import Column, column
 K = TypeVar("K", bound=Hashable)
 
 
-class Mark(NamedTuple):
+class GradeSummary(NamedTuple):
     """The countable part of a grade."""
 
     check: int
@@ -32,7 +32,7 @@ class Mark(NamedTuple):
     unfounded: bool = False
 
 
-class Head(NamedTuple):
+class TrialSummary(NamedTuple):
     """The countable part of a trial."""
 
     row: int
@@ -42,25 +42,25 @@ class Head(NamedTuple):
     labels: Labels
     error: str
     has_output: bool
-    marks: Sequence[Mark]
+    grades: Sequence[GradeSummary]
     known: dict[str, str]
     rollup: Rollup | None
     asks: Sequence[str]
 
 
-class Cell(NamedTuple):
+class JudgementSummary(NamedTuple):
     """All that is countable about a judgement. Most judgements share theirs with many others."""
 
     check: int
-    marks: tuple[Mark, ...]
+    grades: tuple[GradeSummary, ...]
     echoes: tuple[str, ...] = ()
     """Other values given to the very same transcript in another repeat."""
     known: str | None = None
     canary: bool = False
 
 
-CASE_END = Cell(-1, ())
-CANARY_END = Cell(-1, (), canary=True)
+CASE_END = JudgementSummary(-1, ())
+CANARY_END = JudgementSummary(-1, (), canary=True)
 
 
 class Gap(NamedTuple):
@@ -76,10 +76,10 @@ class Gap(NamedTuple):
 @dataclass(eq=False)
 class RunIndex:
     checks: list[Check]
-    cells: list[Cell] = field(default_factory=list)
-    cell: Column = field(default_factory=lambda: array("I"))
+    summaries: list[JudgementSummary] = field(default_factory=list)
+    summary_ids: Column = field(default_factory=lambda: array("I"))
     labelsets: list[Labels] = field(default_factory=list)
-    labelset: Column = field(default_factory=lambda: array("I"))
+    labelset_ids: Column = field(default_factory=lambda: array("I"))
     repeat: Column = field(default_factory=lambda: array("I"))
     cases: list[str] = field(default_factory=list)
     ends: Column = field(default_factory=lambda: array("I"))
@@ -105,44 +105,47 @@ class IndexBuilder:
         self._index = RunIndex(checks)
         self._names = [check.name for check in checks]
         self._check_ids = [check_id(check) for check in checks]
-        self._cells: dict[tuple[object, ...], int] = {CASE_END: 0}
+        self._summaries: dict[tuple[object, ...], int] = {CASE_END: 0}
         """Keyed by a cell's fields: making a million named tuples would take a second."""
         self._labelsets: dict[tuple[tuple[str, tuple[str, ...]], ...], int] = {}
         self._counts = Counter({"trials": 0, "crashed": 0})
         self._digest, self._shape = hashlib.sha256(), hashlib.sha256()
 
-    def add(self, heads: Iterable[Head]) -> Iterator[tuple[int, int, str]]:
+    def add(self, trial_summaries: Iterable[TrialSummary]) -> Iterator[tuple[int, int, str]]:
         """Take trials sorted by case and repeat; yield each judgement's slot, trial row and item."""
-        for case, trials in groupby(heads, key=lambda head: head.case):
+        for case, trials in groupby(trial_summaries, key=lambda head: head.case):
             yield from self._add_case(case, list(trials))
         for case in sorted(set(self._run.cases) - set(self._index.cases)):
             yield from self._add_case(case, [])
 
     def finish(self) -> RunIndex:
         index = self._index
-        index.cells, index.cell = list(map(Cell._make, self._cells)), column(index.cell)
-        index.labelsets, index.labelset = [dict(pairs) for pairs in self._labelsets], column(index.labelset)
+        index.summaries, index.summary_ids = (
+            list(map(JudgementSummary._make, self._summaries)),
+            column(index.summary_ids),
+        )
+        index.labelsets, index.labelset_ids = [dict(pairs) for pairs in self._labelsets], column(index.labelset_ids)
         index.counts = dict(self._counts)
         index.digest, index.shape = self._digest.hexdigest(), self._shape.hexdigest()
         return index
 
-    def _add_case(self, case: str, trials: list[Head]) -> Iterator[tuple[int, int, str]]:
+    def _add_case(self, case: str, trials: list[TrialSummary]) -> Iterator[tuple[int, int, str]]:
         index, at = self._index, len(self._index.cases)
         labels = _union([trial.labels for trial in trials])
         canary = any(trial.known for trial in trials)
         judged = [self._by_check(trial) for trial in trials]
         copies = Counter(trial.evidence for trial in trials)
-        for trial, marks in zip(trials, judged, strict=True):
+        for trial, grades in zip(trials, judged, strict=True):
             twins = [] if copies[trial.evidence] == 1 else _twins(trial, trials, judged)
             # A repeat that lost a label must not slip out of its case's gates.
             labelset = _intern(self._labelsets, tuple(sorted({**labels, **trial.labels}.items())))
             slots = {}
-            for name in sorted(marks):
-                own = tuple(marks[name])
+            for name in sorted(grades):
+                own = tuple(grades[name])
                 echoes = _echoes(own, (twin.get(name, []) for twin in twins)) if twins else ()
-                cell = (own[0].check, own, echoes, trial.known.get(name), canary)
-                slots[name] = self._append(cell, labelset, trial.repeat)
-                item = item_id(trial.evidence, self._check_ids[cell[0]])
+                summary = (own[0].check, own, echoes, trial.known.get(name), canary)
+                slots[name] = self._append(summary, labelset, trial.repeat)
+                item = item_id(trial.evidence, self._check_ids[summary[0]])
                 self._digest.update(f"{item}{trial.repeat}:{name}\0".encode())
                 yield slots[name], trial.row, item
             if trial.rollup:
@@ -156,24 +159,24 @@ class IndexBuilder:
         if not canary:
             self._counts["trials"] += len(trials)
             self._counts["crashed"] += sum(bool(trial.error) for trial in trials)
-            seen = {name for marks in judged for name in marks}
+            seen = {name for grades in judged for name in grades}
             self._shape.update(repr((case, sorted(seen))).encode())
             index.gaps += _gaps(at, trials, judged, seen.union(self._run.checks, *(trial.asks for trial in trials)))
             if len(copies) < len(trials):
                 index.copied.append(at)
 
-    def _by_check(self, trial: Head) -> dict[str, list[Mark]]:
-        marks: dict[str, list[Mark]] = {}
-        for mark in trial.marks:
-            marks.setdefault(self._names[mark.check], []).append(mark)
-        return marks
+    def _by_check(self, trial: TrialSummary) -> dict[str, list[GradeSummary]]:
+        grades: dict[str, list[GradeSummary]] = {}
+        for grade in trial.grades:
+            grades.setdefault(self._names[grade.check], []).append(grade)
+        return grades
 
-    def _append(self, cell: tuple[object, ...], labelset: int, repeat: int) -> int:
-        index, cells = self._index, self._cells
-        index.cell.append(cells.setdefault(cell, len(cells)))
-        index.labelset.append(labelset)
+    def _append(self, summary: tuple[object, ...], labelset: int, repeat: int) -> int:
+        index, summaries = self._index, self._summaries
+        index.summary_ids.append(summaries.setdefault(summary, len(summaries)))
+        index.labelset_ids.append(labelset)
         index.repeat.append(repeat)
-        return len(index.cell) - 1
+        return len(index.summary_ids) - 1
 
 
 def _intern(table: dict[K, int], key: K) -> int:
@@ -187,28 +190,32 @@ def _union(labelsets: list[Labels]) -> Labels:
     return {key: tuple(sorted({v for labels in labelsets for v in labels.get(key, ())})) for key in keys}
 
 
-def _twins(trial: Head, trials: list[Head], judged: list[dict[str, list[Mark]]]) -> list[dict[str, list[Mark]]]:
-    return [marks for other, marks in zip(trials, judged, strict=True) if other.evidence == trial.evidence]
+def _twins(
+    trial: TrialSummary, trials: list[TrialSummary], judged: list[dict[str, list[GradeSummary]]]
+) -> list[dict[str, list[GradeSummary]]]:
+    return [grades for other, grades in zip(trials, judged, strict=True) if other.evidence == trial.evidence]
 
 
-def _echoes(own: Sequence[Mark], twins: Iterable[list[Mark]]) -> tuple[str, ...]:
-    values = {mark.value for marks in twins for mark in marks if mark.value and not mark.noise}
-    return tuple(sorted(values - {mark.value for mark in own}))
+def _echoes(own: Sequence[GradeSummary], twins: Iterable[list[GradeSummary]]) -> tuple[str, ...]:
+    values = {grade.value for grades in twins for grade in grades if grade.value and not grade.noise}
+    return tuple(sorted(values - {grade.value for grade in own}))
 
 
-def _gaps(case: int, trials: list[Head], judged: list[dict[str, list[Mark]]], wanted: set[str]) -> Iterator[Gap]:
+def _gaps(
+    case: int, trials: list[TrialSummary], judged: list[dict[str, list[GradeSummary]]], wanted: set[str]
+) -> Iterator[Gap]:
     if not trials:
         yield Gap(case, None, 1, "it was not run")
         return
-    for trial, marks in zip(trials, judged, strict=True):
+    for trial, grades in zip(trials, judged, strict=True):
         if trial.error:
             yield Gap(case, None, 1, f"repeat {trial.repeat} crashed")
-        elif not marks and trial.asks:
+        elif not grades and trial.asks:
             yield Gap(case, None, 1, f"repeat {trial.repeat} is not graded yet")
-        elif not marks:
+        elif not grades:
             yield Gap(case, None, 1, f"repeat {trial.repeat} has no checks")
-        elif len(marks) < len(wanted):
-            for name in sorted(wanted - marks.keys()):
+        elif len(grades) < len(wanted):
+            for name in sorted(wanted - grades.keys()):
                 yield Gap(case, name, 1, f"repeat {trial.repeat} lacks {name}")
     # Repeats 1 and 3 mean that 2 is missing; 1 and 1337 are seeds.
     if trials[0].repeat == 1 and len(trials) < trials[-1].repeat <= 2 * len(trials):

@@ -12,10 +12,10 @@ from rehear.model.ledger import Place
 from rehear.model.policy import ANY, Policy, Where
 from rehear.model.records import Check, Run
 from rehear.model.scale import BINARY, Scale
-from rehear.review.bitsets import Mask, mask_of, slots_of, span, split, without
+from rehear.review.bitsets import BitSet, bitset_of, slots_of, span, split_by_key, without
 from rehear.review.expected import expected_repeats, find_gaps, with_suite
-from rehear.review.index import Cell, Gap, RunIndex
-from rehear.review.judge_value import Reading, read, settle_scales
+from rehear.review.index import Gap, JudgementSummary, RunIndex
+from rehear.review.judge_value import JudgeValue, complete_scales, judge_value_of
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -25,24 +25,26 @@ K = TypeVar("K", bound=Hashable)
 class Scope:
     """Part of a run: some judgements, their cases, and what is missing from them."""
 
-    slots: Mask
-    cases: Mask
+    slots: BitSet
+    cases: BitSet
     gaps: tuple[Gap, ...]
-    incomplete: Mask
+    incomplete: BitSet
     """The cases that have a gap."""
     checks: frozenset[str] | None = None
 
 
-class Sheet:
+class JudgedRun:
     def __init__(self, run: Run, index: RunIndex, policy: Policy) -> None:
         self.run, self.policy = run, policy
         self.stored_index = index
         self.index = index = with_suite(index, policy)
-        self.scales, self.assumptions = settle_scales(index, policy)
-        self.readings = [read(cell, self._scale_of(cell), policy.judge) for cell in index.cells]
+        self.scales, self.assumptions = complete_scales(index, policy)
+        self.judge_values = [
+            judge_value_of(summary, self._scale_of(summary), policy.judge) for summary in index.summaries
+        ]
         self.repeats, self.repeats_from = expected_repeats(run, index, policy)
         self._memo: dict[Hashable, object] = {}
-        kinds = split(index.cell, list(map(_kinds, index.cells, self.readings)))
+        kinds = split_by_key(index.summary_ids, list(map(_kinds, index.summaries, self.judge_values)))
         self.passes, self.fails = kinds.get("pass", 0), kinds.get("fail", 0)
         self.unanswered, self.suspects = kinds.get("no answer", 0), kinds.get("suspect", 0)
         self.canaries = kinds.get("canary", 0)
@@ -59,20 +61,20 @@ class Sheet:
 
     # One judgement
 
-    def cell(self, slot: int) -> Cell:
-        return self.index.cells[self.index.cell[slot]]
+    def summary(self, slot: int) -> JudgementSummary:
+        return self.index.summaries[self.index.summary_ids[slot]]
 
-    def reading(self, slot: int) -> Reading:
-        return self.readings[self.index.cell[slot]]
+    def judge_value(self, slot: int) -> JudgeValue:
+        return self.judge_values[self.index.summary_ids[slot]]
 
     def check(self, slot: int) -> Check:
-        return self.index.checks[self.cell(slot).check]
+        return self.index.checks[self.summary(slot).check]
 
     def scale(self, slot: int) -> Scale:
-        return self.scales[self.cell(slot).check]
+        return self.scales[self.summary(slot).check]
 
     def labels(self, slot: int) -> Labels:
-        return self.index.labelsets[self.index.labelset[slot]]
+        return self.index.labelsets[self.index.labelset_ids[slot]]
 
     def case_of(self, slot: int) -> int:
         return bisect_left(self.index.ends, slot)
@@ -89,8 +91,8 @@ class Sheet:
         slots = self.case_slots(self.case_numbers[case]) if case in self.case_numbers else ()
         return [slot for slot in slots if repeat in (None, self.index.repeat[slot])]
 
-    def _scale_of(self, cell: Cell) -> Scale:
-        return self.scales[cell.check] if cell.marks else BINARY
+    def _scale_of(self, summary: JudgementSummary) -> Scale:
+        return self.scales[summary.check] if summary.grades else BINARY
 
     # Cases
 
@@ -101,11 +103,11 @@ class Sheet:
     def case_slots(self, case: int) -> range:
         return range(self.index.ends[case - 1] + 1 if case else 0, self.index.ends[case])
 
-    def cases_with(self, slots: Mask) -> Mask:
+    def cases_with(self, slots: BitSet) -> BitSet:
         """The cases that hold any of these judgements: adding all ones carries into a case's end."""
         return ((slots & self.slots) + self.slots) & self.cases
 
-    def slots_in(self, cases: Mask) -> Mask:
+    def slots_in(self, cases: BitSet) -> BitSet:
         """All judgements of these cases."""
         # Spread each end downwards, doubling the reach, until it meets the case before.
         found = cases >> 1 & self.slots
@@ -114,29 +116,29 @@ class Sheet:
         return found
 
     @cached_property
-    def _strides(self) -> list[tuple[int, Mask]]:
+    def _strides(self) -> list[tuple[int, BitSet]]:
         strides, reach, passable = [], 1, self.slots
         while passable:
             strides.append((reach, passable))
             passable, reach = passable & passable >> reach, reach * 2
         return strides
 
-    def case_names(self, cases: Mask) -> list[str]:
+    def case_names(self, cases: BitSet) -> list[str]:
         return [self.index.cases[self.case_of(end)] for end in slots_of(cases)]
 
     # Selecting
 
-    def by_cell(self, keys: Callable[[Cell, Reading], tuple[K, ...]]) -> dict[K, Mask]:
-        pairs = zip(self.index.cells, self.readings, strict=True)
-        return split(self.index.cell, [keys(c, r) if c.marks and not c.canary else () for c, r in pairs])
+    def by_summary(self, keys: Callable[[JudgementSummary, JudgeValue], tuple[K, ...]]) -> dict[K, BitSet]:
+        pairs = zip(self.index.summaries, self.judge_values, strict=True)
+        return split_by_key(self.index.summary_ids, [keys(c, r) if c.grades and not c.canary else () for c, r in pairs])
 
-    def tally(self, slots: Mask) -> Counter[int]:
+    def tally(self, slots: BitSet) -> Counter[int]:
         """How many of these judgements have each cell."""
-        return Counter(map(self.index.cell.__getitem__, slots_of(slots)))
+        return Counter(map(self.index.summary_ids.__getitem__, slots_of(slots)))
 
     @cached_property
-    def by_check(self) -> dict[str, Mask]:
-        return self.by_cell(lambda cell, _: (self.index.checks[cell.check].name,))
+    def by_check(self) -> dict[str, BitSet]:
+        return self.by_summary(lambda summary, _: (self.index.checks[summary.check].name,))
 
     @cached_property
     def check_order(self) -> dict[str, int]:
@@ -144,10 +146,10 @@ class Sheet:
         return {check.name: at for at, check in reversed(list(enumerate(self.index.checks)))}
 
     @cached_property
-    def by_scale(self) -> dict[tuple[str, Scale], Mask]:
+    def by_scale(self) -> dict[tuple[str, Scale], BitSet]:
         """The scored judgements, by check and scale."""
         keys = [((c.name, s),) if s.bounds else () for c, s in zip(self.index.checks, self.scales, strict=True)]
-        return self.by_cell(lambda cell, _: keys[cell.check])
+        return self.by_summary(lambda summary, _: keys[summary.check])
 
     @cached_property
     def label_values(self) -> dict[str, set[str]]:
@@ -167,11 +169,11 @@ class Sheet:
                 scope = self._on_checks(scope, frozenset(values))
             elif key == "case" and ANY not in values:
                 named = (self.case_numbers[name] for name in values if name in self.case_numbers)
-                ends = mask_of(self.index.ends[case] for case in named)
+                ends = bitset_of(self.index.ends[case] for case in named)
                 scope = self.narrow(scope, ends | self.slots_in(ends))
             elif key not in ("check", "case"):
                 keys = [(True,) if _matches(labels.get(key, ()), values) else () for labels in self.index.labelsets]
-                scope = self.narrow(scope, split(self.index.labelset, keys).get(True, 0))
+                scope = self.narrow(scope, split_by_key(self.index.labelset_ids, keys).get(True, 0))
         return scope
 
     def groups(self, scope: Scope, key: str) -> dict[str | None, Scope]:
@@ -184,17 +186,17 @@ class Sheet:
             names += sorted({gap.check for gap in scope.gaps if gap.check}.difference(names))
             names.sort(key=lambda name: self.check_order.get(name, len(self.check_order)))
             return {name: self._on_checks(scope, frozenset([name])) for name in names}
-        masks: dict[str | None, Mask]
+        masks: dict[str | None, BitSet]
         if key == "case":
             numbers = map(self.case_of, slots_of(scope.cases))
             masks = {self.index.cases[c]: span(self.case_slots(c).start, self.index.ends[c] + 1) for c in numbers}
         else:
             keys: list[tuple[str | None, ...]] = [labels.get(key) or (None,) for labels in self.index.labelsets]
-            masks = split(self.index.labelset, keys)
+            masks = split_by_key(self.index.labelset_ids, keys)
         names_first = sorted(masks, key=lambda name: (name is None, name))
         return {name: part for name in names_first if (part := self.narrow(scope, masks[name])).cases}
 
-    def narrow(self, scope: Scope, keep: Mask) -> Scope:
+    def narrow(self, scope: Scope, keep: BitSet) -> Scope:
         """The part of a scope within a mask of judgements and case ends."""
         slots = scope.slots & keep
         return self._scope(slots, self.cases_with(slots) | scope.incomplete & keep, scope.checks, scope.gaps)
@@ -205,15 +207,15 @@ class Sheet:
             slots |= self.by_check.get(name, 0) & scope.slots
         # A case with no judgement at all might have had any check.
         blank = without(scope.cases, self.cases_with(self.slots))
-        lacking = mask_of(self.index.ends[gap.case] for gap in scope.gaps if gap.check in names)
+        lacking = bitset_of(self.index.ends[gap.case] for gap in scope.gaps if gap.check in names)
         return self._scope(slots, self.cases_with(slots) | blank | lacking, names, scope.gaps)
 
     def _scope(
-        self, slots: Mask, cases: Mask, checks: frozenset[str] | None, gaps: list[Gap] | tuple[Gap, ...]
+        self, slots: BitSet, cases: BitSet, checks: frozenset[str] | None, gaps: list[Gap] | tuple[Gap, ...]
     ) -> Scope:
         ends = self.index.ends
         wanted = [gap for gap in gaps if checks is None or gap.check is None or gap.check in checks]
-        incomplete = mask_of(ends[gap.case] for gap in wanted) & cases
+        incomplete = bitset_of(ends[gap.case] for gap in wanted) & cases
         inside = set(slots_of(incomplete))
         return Scope(slots, cases, tuple(gap for gap in wanted if ends[gap.case] in inside), incomplete, checks)
 
@@ -222,15 +224,15 @@ def _matches(found: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
     return bool(found) if ANY in wanted else any(value in wanted for value in found)
 
 
-def _kinds(cell: Cell, reading: Reading) -> tuple[str, ...]:
-    if cell.canary:
-        return ("canary",) if cell.marks else ()
-    if not cell.marks:
+def _kinds(summary: JudgementSummary, judge_value: JudgeValue) -> tuple[str, ...]:
+    if summary.canary:
+        return ("canary",) if summary.grades else ()
+    if not summary.grades:
         return ("case",)
-    if reading.passes is None:
+    if judge_value.passes is None:
         return ("no answer",)
     return (
-        "pass" if reading.passes else "fail",
-        *["code"] * reading.by_code,
-        *["suspect"] * bool(reading.doubt),
+        "pass" if judge_value.passes else "fail",
+        *["code"] * judge_value.by_code,
+        *["suspect"] * bool(judge_value.doubt),
     )

@@ -3,14 +3,14 @@
 import random
 from collections.abc import Sequence
 
-from rehear.review.judged_run import Sheet
+from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 
 
-def trial_slots(sheet: Sheet, slot: int) -> list[int]:
+def trial_slots(judged_run: JudgedRun, slot: int) -> list[int]:
     """Every judgement of the same trial."""
-    repeat = sheet.index.repeat
-    return [other for other in sheet.case_slots(sheet.case_of(slot)) if repeat[other] == repeat[slot]]
+    repeat = judged_run.index.repeat
+    return [other for other in judged_run.case_slots(judged_run.case_of(slot)) if repeat[other] == repeat[slot]]
 
 
 def review_order(state: RunState) -> list[tuple[int, str]]:
@@ -19,7 +19,7 @@ def review_order(state: RunState) -> list[tuple[int, str]]:
     ordered: dict[int, str] = {}
     for slot in why:
         if slot not in ordered:
-            ordered.update((s, why[s]) for s in (slot, *trial_slots(state.sheet, slot)) if s in why)
+            ordered.update((s, why[s]) for s in (slot, *trial_slots(state.judged_run, slot)) if s in why)
     return list(ordered.items())
 
 

@@ -9,7 +9,7 @@ from rehear.model.policy import ReviewRules
 from rehear.model.scale import Scale, number
 from rehear.review.judge_value import combine
 
-Status = Literal["open", "waiting", "disputed", "settled"]
+Status = Literal["open", "waiting", "disputed", "decided"]
 
 
 class Resolution(NamedTuple):
@@ -19,7 +19,7 @@ class Resolution(NamedTuple):
     live: tuple[Decision, ...] = ()
 
 
-def standing(decisions: Iterable[Decision]) -> list[Decision]:
+def not_undone(decisions: Iterable[Decision]) -> list[Decision]:
     """Everything that has not been undone."""
     listed = list(decisions)
     undone = {(old, d.reviewer) for d in listed if d.action == "retract" for old in d.replaces}
@@ -36,7 +36,7 @@ def adjudicates(decision: Decision, rules: ReviewRules) -> bool:
 
 def live_answers(decisions: Collection[Decision], rules: ReviewRules) -> list[Decision]:
     """The answers that are neither undone nor replaced."""
-    answers = [decision for decision in standing(decisions) if decision.action != "note"]
+    answers = [decision for decision in not_undone(decisions) if decision.action != "note"]
     if len(answers) < 2:
         return answers
     by_id = {decision.id: decision for decision in decisions}
@@ -76,7 +76,7 @@ def lacks_answers(decisions: Iterable[Decision], item: str, rules: ReviewRules) 
     """Whether the policy's overlap still wants someone to answer without seeing the others."""
     if (needed := answers_needed(item, rules)) == 1:
         return False
-    return len({d.reviewer for d in standing(decisions) if d.action != "note" and not d.view.others}) < needed
+    return len({d.reviewer for d in not_undone(decisions) if d.action != "note" and not d.view.others}) < needed
 
 
 def resolve(decisions: Collection[Decision], scale: Scale, rules: ReviewRules) -> Resolution:
@@ -84,7 +84,7 @@ def resolve(decisions: Collection[Decision], scale: Scale, rules: ReviewRules) -
         # Nearly every item, and a store is opened with thousands of them.
         (only,) = decisions
         if only.value is not None and scale.passes(only.value) is not None:
-            return Resolution("settled", only.value, (only,))
+            return Resolution("decided", only.value, (only,))
     live = tuple(live_answers(decisions, rules))
     if not live:
         return Resolution()
@@ -93,10 +93,10 @@ def resolve(decisions: Collection[Decision], scale: Scale, rules: ReviewRules) -
         return Resolution("disputed", None, live)
     if lacks_answers(decisions, live[0].item, rules) and not any(adjudicates(a, rules) for a in live):
         return Resolution("waiting", None, live)
-    return Resolution("settled", combine(values, scale), live)
+    return Resolution("decided", combine(values, scale), live)
 
 
-def last_words(decisions: Iterable[Decision]) -> dict[str, str]:
+def latest_values(decisions: Iterable[Decision]) -> dict[str, str]:
     """Each reviewer's latest value among these decisions, leaving out anyone who is unsure or of two minds."""
     answers = [decision for decision in decisions if decision.action in ("answer", "unsure")]
     replaced = {old for answer in answers for old in answer.replaces}

@@ -8,9 +8,9 @@ from typing import Self
 from rehear.model.ledger import Draw
 from rehear.model.policy import Where
 from rehear.review.answers import Answers
-from rehear.review.bitsets import Mask, as_bytes, has, mask_of, without
-from rehear.review.judged_run import Sheet
-from rehear.review.order import Order
+from rehear.review.bitsets import BitSet, as_bytes, bitset_of, has, without
+from rehear.review.judged_run import JudgedRun
+from rehear.review.order import SampleOrder
 from rehear.review.resolve import Resolution
 
 GROUPS = {
@@ -26,48 +26,48 @@ GROUPS = {
 """Why a judgement is queued, in review order, and the title of each group."""
 
 
-def _selected(sheet: Sheet, groups: tuple[Where, ...]) -> Mask:
+def _selected(judged_run: JudgedRun, groups: tuple[Where, ...]) -> BitSet:
     slots = 0
     for where in groups:
-        slots |= sheet.select(where).slots
+        slots |= judged_run.select(where).slots
     return slots
 
 
-def _contested(sheet: Sheet, draw: Draw) -> Mask:
-    found = (sheet.find(*place) for place in draw.contested)
-    return mask_of(slot for slot in found if slot is not None)
+def _contested(judged_run: JudgedRun, draw: Draw) -> BitSet:
+    found = (judged_run.find(*place) for place in draw.contested)
+    return bitset_of(slot for slot in found if slot is not None)
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class SamplingFrame:
     """What a sample is drawn from."""
 
-    passes: Mask
-    fails: Mask
-    certain: Mask
+    passes: BitSet
+    fails: BitSet
+    certain: BitSet
     """Taken out beforehand, to be reviewed in full."""
     digest: str
 
     @classmethod
-    def of(cls, sheet: Sheet, draw: Draw) -> Self:
-        judged = without(sheet.passes | sheet.fails, sheet.trusted)
-        suspects = sheet.suspects if draw.suspects == "before" else 0
-        certain = judged & (_selected(sheet, draw.certain) | suspects | _contested(sheet, draw))
-        passes, fails = without(sheet.passes & judged, certain), without(sheet.fails & judged, certain)
-        digest = hashlib.sha256(sheet.index.digest.encode() + as_bytes(passes) + b"/" + as_bytes(fails))
+    def of(cls, judged_run: JudgedRun, draw: Draw) -> Self:
+        judged = without(judged_run.passes | judged_run.fails, judged_run.trusted)
+        suspects = judged_run.suspects if draw.suspects == "before" else 0
+        certain = judged & (_selected(judged_run, draw.certain) | suspects | _contested(judged_run, draw))
+        passes, fails = without(judged_run.passes & judged, certain), without(judged_run.fails & judged, certain)
+        digest = hashlib.sha256(judged_run.index.digest.encode() + as_bytes(passes) + b"/" + as_bytes(fails))
         return cls(passes, fails, certain, digest.hexdigest()[:32])
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class ReviewPlan:
     """What is to be reviewed, whatever people answer."""
 
     draw: Draw
-    order: Order
-    frame: Frame
-    sample: Mask
+    order: SampleOrder
+    frame: SamplingFrame
+    sample: BitSet
     """The passes and fails that the draw reaches."""
-    groups: dict[str, Mask]
+    groups: dict[str, BitSet]
 
     @property
     def is_fixed(self) -> bool:
@@ -75,20 +75,22 @@ class Plan:
         return self.draw.population == self.frame.digest
 
     @classmethod
-    def of(cls, sheet: Sheet, draw: Draw, order: Order, frame: Frame, passes: int) -> Self:
-        contested = _contested(sheet, draw)
+    def of(cls, judged_run: JudgedRun, draw: Draw, order: SampleOrder, frame: SamplingFrame, passes: int) -> Self:
+        contested = _contested(judged_run, draw)
         # A spot-check spends its budget on what can be estimated.
         in_full = draw.fails is None
         fails = frame.fails if draw.fails is None else order.first(frame.fails, draw.fails)
         sample = order.first(frame.passes, passes)
-        rules = sheet.policy.review
-        required = without(_selected(sheet, (*draw.certain, *rules.always)), sheet.trusted)
+        rules = judged_run.policy.review
+        required = without(_selected(judged_run, (*draw.certain, *rules.always)), judged_run.trusted)
         suspects = (
-            without(sheet.suspects, sheet.trusted) if (rules.suspects and in_full) or draw.suspects != "no" else 0
+            without(judged_run.suspects, judged_run.trusted)
+            if (rules.suspects and in_full) or draw.suspects != "no"
+            else 0
         )
         groups = {
-            "fail": fails | without(sheet.fails & frame.certain, contested) * in_full,
-            "no_answer": sheet.unanswered * in_full,
+            "fail": fails | without(judged_run.fails & frame.certain, contested) * in_full,
+            "no_answer": judged_run.unanswered * in_full,
             "sample": sample,
             "contested": contested if draw.contested_size is None else order.first(contested, draw.contested_size),
             "policy": required * in_full,
@@ -99,44 +101,44 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class RunState:
-    sheet: Sheet
-    plan: Plan
+    judged_run: JudgedRun
+    plan: ReviewPlan
     answers: Answers = field(default_factory=Answers)
-    slip: Mask = 0
+    slip: BitSet = 0
     """The scores behind a failed regression gate."""
 
     @property
     def name(self) -> str:
-        return self.sheet.run.name
+        return self.judged_run.run.name
 
     @cached_property
-    def passes(self) -> Mask:
+    def passes(self) -> BitSet:
         """Final passes: a person's answer where there is one, else the judge's."""
-        return without(self.sheet.passes, self.answers.failed) | self.answers.passed
+        return without(self.judged_run.passes, self.answers.failed) | self.answers.passed
 
     @cached_property
-    def fails(self) -> Mask:
-        return without(self.sheet.fails, self.answers.passed) | self.answers.failed
+    def fails(self) -> BitSet:
+        return without(self.judged_run.fails, self.answers.passed) | self.answers.failed
 
     @cached_property
-    def unknown(self) -> Mask:
-        return without(self.sheet.unanswered, self.answers.settled)
+    def unknown(self) -> BitSet:
+        return without(self.judged_run.unanswered, self.answers.decided)
 
     @cached_property
-    def overturned(self) -> Mask:
-        return self.sheet.passes & self.answers.failed | self.sheet.fails & self.answers.passed
+    def overturned(self) -> BitSet:
+        return self.judged_run.passes & self.answers.failed | self.judged_run.fails & self.answers.passed
 
     @cached_property
-    def confirmed(self) -> Mask:
-        return self.sheet.passes & self.answers.passed | self.sheet.fails & self.answers.failed
+    def confirmed(self) -> BitSet:
+        return self.judged_run.passes & self.answers.passed | self.judged_run.fails & self.answers.failed
 
     def value(self, slot: int) -> str | None:
         """A judgement's final value."""
-        given, reading = self.answers.at(slot).value, self.sheet.reading(slot)
-        return given or (None if reading.passes is None else reading.value)
+        given, judge_value = self.answers.at(slot).value, self.judged_run.judge_value(slot)
+        return given or (None if judge_value.passes is None else judge_value.value)
 
     @cached_property
-    def groups(self) -> dict[str, Mask]:
+    def groups(self) -> dict[str, BitSet]:
         """The queue, decided or not. A judgement is in the first group that wants it, or else disputed."""
         taken, groups = self.answers.disputed, {}
         for why, slots in (*self.plan.groups.items(), ("slip", self.slip)):
@@ -147,20 +149,22 @@ class RunState:
         return {why: slots for why, slots in groups.items() if slots}
 
     @cached_property
-    def queued(self) -> Mask:
+    def queued(self) -> BitSet:
         slots = 0
         for group in self.groups.values():
             slots |= group
         return slots
 
     @cached_property
-    def open(self) -> Mask:
-        return without(self.queued, self.answers.settled)
+    def open(self) -> BitSet:
+        return without(self.queued, self.answers.decided)
 
     @property
     def is_partial(self) -> bool:
         """Whether a spot-check has left fails or no-answers that a full review would look at."""
-        due = without(self.sheet.fails | self.sheet.unanswered, self.sheet.trusted | self.answers.settled)
+        due = without(
+            self.judged_run.fails | self.judged_run.unanswered, self.judged_run.trusted | self.answers.decided
+        )
         return self.plan.draw.fails is not None and bool(due)
 
     @property
@@ -172,8 +176,8 @@ class RunState:
 
     def unreviewed(self) -> "RunState":
         """The run as the judge left it."""
-        return self.sheet.remember(("unreviewed", self.plan), lambda: RunState(self.sheet, self.plan))
+        return self.judged_run.remember(("unreviewed", self.plan), lambda: RunState(self.judged_run, self.plan))
 
     def supposing(self, values: dict[int, str]) -> "RunState":
-        changes = {slot: Resolution("settled", value) for slot, value in values.items()}
-        return replace(self, answers=self.answers.updated(changes, self.sheet))
+        changes = {slot: Resolution("decided", value) for slot, value in values.items()}
+        return replace(self, answers=self.answers.updated(changes, self.judged_run))

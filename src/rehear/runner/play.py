@@ -25,7 +25,7 @@ _TOKENS_A_TURN = 250
 
 
 @dataclass
-class Bench:
+class Runner:
     loaded: LoadedSuite
     agent: Agent
     model: Model | None

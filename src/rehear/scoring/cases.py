@@ -7,47 +7,49 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rehear.model.rollup import roll_up
-from rehear.review.bitsets import Mask, mask_of, slots_of, without
+from rehear.review.bitsets import BitSet, bitset_of, slots_of, without
 from rehear.review.judged_run import Scope
 from rehear.review.run_state import RunState
-from rehear.scoring.estimators.intervals import Wrong
+from rehear.scoring.estimators.intervals import WrongCount
 from rehear.scoring.estimators.rates import rates_of
 from rehear.scoring.strata import strata, unseen
 
 
-class Cases(NamedTuple):
-    passed: Mask
-    failed: Mask
-    undetermined: Mask
-    breaking: Mask
+class CaseOutcomes(NamedTuple):
+    passed: BitSet
+    failed: BitSet
+    undetermined: BitSet
+    breaking: BitSet
     """The judgements that fail their case."""
 
 
-def _by_rule(state: RunState, trials: Iterable[int]) -> tuple[Mask, Mask, Mask]:
+def _by_rule(state: RunState, trials: Iterable[int]) -> tuple[BitSet, BitSet, BitSet]:
     """Of some trials that have a rule of their own: all judgements, those that break it, and those in doubt."""
-    sheet = state.sheet
+    judged_run = state.judged_run
     ruled: list[int] = []
     broken: list[int] = []
     doubtful: list[int] = []
-    for slots, rule in map(sheet.index.rollups.__getitem__, trials):
-        sides = {name: sheet.scale(slot).passes(state.value(slot)) for name, slot in slots.items()}
-        changed = {name for name, slot in slots.items() if sides[name] != sheet.reading(slot).passes}
+    for slots, rule in map(judged_run.index.rollups.__getitem__, trials):
+        sides = {name: judged_run.scale(slot).passes(state.value(slot)) for name, slot in slots.items()}
+        changed = {name for name, slot in slots.items() if sides[name] != judged_run.judge_value(slot).passes}
         ruled += slots.values()
         if not roll_up(rule, {name: side is not False for name, side in sides.items()}, changed).passes:
             broken += [slots[name] for name in slots if sides[name] is False] or slots.values()
         elif None in sides.values() and not roll_up(rule, {n: bool(side) for n, side in sides.items()}, changed).passes:
             doubtful += slots.values()
-    return mask_of(ruled), mask_of(broken), mask_of(doubtful)
+    return bitset_of(ruled), bitset_of(broken), bitset_of(doubtful)
 
 
 @lru_cache(maxsize=4)
-def under_source_rules(state: RunState) -> tuple[Mask, Mask]:
+def under_source_rules(state: RunState) -> tuple[BitSet, BitSet]:
     """The fails and the unknowns that matter, once a source's own thresholds have had their say."""
-    sheet, rollups = state.sheet, state.sheet.index.rollups
-    ruled, broken, doubtful = sheet.remember("by rule", lambda: _by_rule(state.unreviewed(), range(len(rollups))))
-    trial_of = sheet.remember("rules", lambda: {s: at for at, (slots, _) in enumerate(rollups) for s in slots.values()})
+    judged_run, rollups = state.judged_run, state.judged_run.index.rollups
+    ruled, broken, doubtful = judged_run.remember("by rule", lambda: _by_rule(state.unreviewed(), range(len(rollups))))
+    trial_of = judged_run.remember(
+        "rules", lambda: {s: at for at, (slots, _) in enumerate(rollups) for s in slots.values()}
+    )
     # Only a trial in which a person changed a side is rolled up again.
-    changed = ruled & (state.overturned | sheet.unanswered & state.answers.settled)
+    changed = ruled & (state.overturned | judged_run.unanswered & state.answers.decided)
     again, broken_now, doubtful_now = _by_rule(state, {trial_of[slot] for slot in slots_of(changed)})
     return (
         without(state.fails, ruled) | without(broken, again) | broken_now,
@@ -55,13 +57,13 @@ def under_source_rules(state: RunState) -> tuple[Mask, Mask]:
     )
 
 
-def roll_cases(state: RunState, scope: Scope) -> Cases:
-    sheet = state.sheet
-    ruled = sheet.index.rollups and scope.checks is None
+def case_outcomes(state: RunState, scope: Scope) -> CaseOutcomes:
+    judged_run = state.judged_run
+    ruled = judged_run.index.rollups and scope.checks is None
     fails, unknown = under_source_rules(state) if ruled else (state.fails, state.unknown)
-    failed = sheet.cases_with(fails & scope.slots)
-    undetermined = without(sheet.cases_with(unknown & scope.slots) | scope.incomplete, failed)
-    return Cases(without(scope.cases, failed | undetermined), failed, undetermined, fails & scope.slots)
+    failed = judged_run.cases_with(fails & scope.slots)
+    undetermined = without(judged_run.cases_with(unknown & scope.slots) | scope.incomplete, failed)
+    return CaseOutcomes(without(scope.cases, failed | undetermined), failed, undetermined, fails & scope.slots)
 
 
 @dataclass(frozen=True)
@@ -75,25 +77,25 @@ class CaseBounds:
     """`low` with the estimated number of false passes in place of their upper bound."""
 
 
-def bound_cases(standing: int, sunk: int, found: int, wrong: Wrong, confirmed: int, high: int) -> CaseBounds:
+def bound_cases(standing: int, sunk: int, found: int, wrong: WrongCount, confirmed: int, high: int) -> CaseBounds:
     """Beyond the `found` false passes, which sank `sunk` cases, each unseen one may sink another."""
     likely = None if wrong.estimate is None else max(Fraction(confirmed), standing - sunk - (wrong.estimate - found))
     return CaseBounds(max(confirmed, standing - sunk - (wrong.high - found)), high, likely)
 
 
-def case_bounds(state: RunState, scope: Scope, cases: Cases) -> CaseBounds:
-    sheet, answers = state.sheet, state.answers
-    false_passes = scope.slots & sheet.passes & answers.failed
-    blocked = sheet.cases_with(without(cases.breaking, false_passes) | state.unknown & scope.slots)
+def case_bounds(state: RunState, scope: Scope, cases: CaseOutcomes) -> CaseBounds:
+    judged_run, answers = state.judged_run, state.answers
+    false_passes = scope.slots & judged_run.passes & answers.failed
+    blocked = judged_run.cases_with(without(cases.breaking, false_passes) | state.unknown & scope.slots)
     standing = without(scope.cases, blocked | scope.incomplete) | cases.passed
-    inside = sheet.slots_in(standing) & scope.slots & sheet.passes
+    inside = judged_run.slots_in(standing) & scope.slots & judged_run.passes
     wrong = rates_of(strata(state, inside, answers.failed), []).wrong_passes
-    proven_broken = sheet.cases_with(cases.breaking & (answers.failed | sheet.trusted))
+    proven_broken = judged_run.cases_with(cases.breaking & (answers.failed | judged_run.trusted))
     return bound_cases(
         standing=standing.bit_count(),
         sunk=(standing & cases.failed).bit_count(),
-        found=without(inside & answers.failed, sheet.trusted).bit_count(),
+        found=without(inside & answers.failed, judged_run.trusted).bit_count(),
         wrong=wrong,
-        confirmed=without(cases.passed, sheet.cases_with(unseen(state, scope.slots))).bit_count(),
+        confirmed=without(cases.passed, judged_run.cases_with(unseen(state, scope.slots))).bit_count(),
         high=without(scope.cases, proven_broken).bit_count(),
     )

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from rehear.model.scale import Scale
-from rehear.review.bitsets import Mask, slots_of, without
+from rehear.review.bitsets import BitSet, slots_of, without
 from rehear.review.judge_value import value_from
-from rehear.review.judged_run import Sheet
+from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.estimators.scores import (
     Estimate,
-    Judged,
+    JudgeScores,
     Pair,
     ScoreStratum,
     corrected_total,
@@ -22,7 +22,7 @@ from rehear.scoring.estimators.scores import (
     quadratic_kappa,
     total_error,
 )
-from rehear.scoring.strata import parts
+from rehear.scoring.strata import stratum_members
 
 Measure = Callable[[Scale, str], Fraction]
 
@@ -35,42 +35,47 @@ class Scorer:
     measure: Measure
     judge: str | None = None
 
-    def _judges(self, cell_id: int) -> Fraction:
-        sheet = self.state.sheet
-        cell = sheet.index.cells[cell_id]
-        scale = sheet.scales[cell.check]
-        value = value_from(cell, self.judge, scale) if self.judge else sheet.readings[cell_id].value
+    def _judges(self, summary_id: int) -> Fraction:
+        judged_run = self.state.judged_run
+        summary = judged_run.index.summaries[summary_id]
+        scale = judged_run.scales[summary.check]
+        value = value_from(summary, self.judge, scale) if self.judge else judged_run.judge_values[summary_id].value
         return self.measure(scale, value or "")
 
-    def scores(self, slots: Mask) -> list[tuple[Fraction, int]]:
+    def scores(self, slots: BitSet) -> list[tuple[Fraction, int]]:
         """The judge's scores, each with how often it was given. One may be listed twice."""
-        return [(self._judges(cell), times) for cell, times in self.state.sheet.tally(slots).items()]
+        return [(self._judges(summary), times) for summary, times in self.state.judged_run.tally(slots).items()]
 
-    def pairs(self, slots: Mask) -> Counter[Pair]:
-        sheet, resolutions = self.state.sheet, self.state.answers.resolutions
-        cells = sheet.index.cell
+    def pairs(self, slots: BitSet) -> Counter[Pair]:
+        judged_run, resolutions = self.state.judged_run, self.state.answers.resolutions
+        summaries = judged_run.index.summary_ids
         found: Counter[Pair] = Counter()
-        for (cell, value), times in Counter([(cells[s], resolutions[s].value) for s in slots_of(slots)]).items():
-            found[self._judges(cell), self.measure(sheet.scales[sheet.index.cells[cell].check], value or "")] += times
+        for (summary, value), times in Counter([(summaries[s], resolutions[s].value) for s in slots_of(slots)]).items():
+            found[
+                self._judges(summary),
+                self.measure(judged_run.scales[judged_run.index.summaries[summary].check], value or ""),
+            ] += times
         return found
 
-    def judged(self, slots: Mask) -> Judged:
+    def judged(self, slots: BitSet) -> JudgeScores:
         """It is kept, so it is for masks that no decision changes."""
         key = ("judged", slots, self.measure, self.judge)
-        return self.state.sheet.remember(key, lambda: Judged.of(self.scores(slots)))
+        return self.state.judged_run.remember(key, lambda: JudgeScores.of(self.scores(slots)))
 
-    def strata(self, slots: Mask, scale: Scale) -> list[ScoreStratum]:
+    def strata(self, slots: BitSet, scale: Scale) -> list[ScoreStratum]:
         answers = self.state.answers
         return [
             ScoreStratum(
                 scale.low,
                 scale.high,
                 self.judged(part.slots),
-                self.pairs(part.sample & answers.settled),
+                self.pairs(part.sample & answers.decided),
                 counted(self.scores(part.sample & answers.disputed)),
-                self.pairs(without(part.slots, part.sample) & answers.settled),
+                self.pairs(without(part.slots, part.sample) & answers.decided),
             )
-            for part in parts(self.state, slots if self.judge else without(slots, self.state.sheet.unanswered))
+            for part in stratum_members(
+                self.state, slots if self.judge else without(slots, self.state.judged_run.unanswered)
+            )
         ]
 
 
@@ -87,37 +92,37 @@ class Mean:
         return self.total / self.size if self.size else None
 
 
-def mean_of(state: RunState, slots: Mask, measure: Measure = Scale.merit) -> Mean:
+def mean_of(state: RunState, slots: BitSet, measure: Measure = Scale.merit) -> Mean:
     """The mean of judgements on one range, pooled. Dimensions are corrected apart and then added."""
-    sheet, scorer = state.sheet, Scorer(state, measure)
+    judged_run, scorer = state.judged_run, Scorer(state, measure)
     final, corrected = Fraction(0), Estimate()
-    for dimension in dimensions(sheet, slots):
-        scale = sheet.scale(dimension.bit_length() - 1)
+    for dimension in dimensions(judged_run, slots):
+        scale = judged_run.scale(dimension.bit_length() - 1)
         for stratum in scorer.strata(dimension, scale):
             final += stratum.judged.total + moved(stratum.sample) + moved(stratum.known)
             corrected += corrected_total(stratum)
-    outside = slots & (sheet.trusted | sheet.unanswered)
-    by_people = slots_of(outside & state.answers.settled)
-    fixed = sum((measure(sheet.scale(s), state.value(s) or "") for s in by_people), Fraction(0))
-    trusted = outside & sheet.trusted
-    fixed += scorer.judged(trusted).total - Judged.of(scorer.scores(trusted & state.answers.settled)).total
+    outside = slots & (judged_run.trusted | judged_run.unanswered)
+    by_people = slots_of(outside & state.answers.decided)
+    fixed = sum((measure(judged_run.scale(s), state.value(s) or "") for s in by_people), Fraction(0))
+    trusted = outside & judged_run.trusted
+    fixed += scorer.judged(trusted).total - JudgeScores.of(scorer.scores(trusted & state.answers.decided)).total
     size = without(slots, state.unknown).bit_count()
     return Mean(size, final + fixed, (corrected + Estimate(fixed)) / max(size, 1))
 
 
-def dimensions(sheet: Sheet, slots: Mask) -> list[Mask]:
+def dimensions(judged_run: JudgedRun, slots: BitSet) -> list[BitSet]:
     """The scored checks apart, and all the rest as one."""
-    found = [part for scored in sheet.by_scale.values() if (part := scored & slots)]
-    rest = without(slots, scored_slots(sheet))
+    found = [part for scored in judged_run.by_scale.values() if (part := scored & slots)]
+    rest = without(slots, scored_slots(judged_run))
     return [*found, rest] if rest else found
 
 
-def scored_slots(sheet: Sheet) -> Mask:
-    return sheet.remember("scored", lambda: sum(sheet.by_scale.values()))
+def scored_slots(judged_run: JudgedRun) -> BitSet:
+    return judged_run.remember("scored", lambda: sum(judged_run.by_scale.values()))
 
 
-def ranges(sheet: Sheet, slots: Mask) -> set[Pair]:
-    scales = (sheet.scale(part.bit_length() - 1) for part in dimensions(sheet, slots))
+def ranges(judged_run: JudgedRun, slots: BitSet) -> set[Pair]:
+    scales = (judged_run.scale(part.bit_length() - 1) for part in dimensions(judged_run, slots))
     return {(scale.low, scale.high) for scale in scales}
 
 
@@ -134,7 +139,7 @@ class Closeness:
     weighted_kappa: float | None
 
 
-def closeness(state: RunState, check: str, scale: Scale, slots: Mask, judge: str | None = None) -> Closeness:
+def closeness(state: RunState, check: str, scale: Scale, slots: BitSet, judge: str | None = None) -> Closeness:
     strata = Scorer(state, Scale.score, judge).strata(slots, scale)
     size = sum(stratum.judged.size for stratum in strata)
     if not size:

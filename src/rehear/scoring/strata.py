@@ -4,47 +4,47 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rehear.review.bitsets import Mask, without
+from rehear.review.bitsets import BitSet, without
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import Interval, Stratum
 from rehear.scoring.estimators.rates import Rates, rates_of
 
 
-class Part(NamedTuple):
+class StratumMembers(NamedTuple):
     """A stratum's judgements, and those of them that are its sample."""
 
-    slots: Mask
-    sample: Mask
+    slots: BitSet
+    sample: BitSet
     exact: bool
 
 
-def parts(state: RunState, slots: Mask) -> Iterator[Part]:
+def stratum_members(state: RunState, slots: BitSet) -> Iterator[StratumMembers]:
     """Split judgements the way they were drawn: passes, fails, those taken out for certain, and no-answers."""
-    sheet, plan, frame = state.sheet, state.plan, state.plan.frame
-    seen = state.answers.settled | state.answers.disputed
+    judged_run, plan, frame = state.judged_run, state.plan, state.plan.frame
+    seen = state.answers.decided | state.answers.disputed
     certain = frame.certain & slots
     for drawn_from in (
         frame.passes,
         frame.fails,
-        certain & sheet.passes,
-        certain & sheet.fails,
-        sheet.unanswered,
+        certain & judged_run.passes,
+        certain & judged_run.fails,
+        judged_run.unanswered,
     ):
         if not (members := drawn_from & slots):
             continue
         drawn = members & plan.sample
         if members & seen == members:
-            yield Part(members, members, True)
+            yield StratumMembers(members, members, True)
         elif plan.is_fixed and drawn and drawn & seen == drawn:
-            yield Part(members, drawn, True)
+            yield StratumMembers(members, drawn, True)
         else:
-            yield Part(members, plan.order.prefix(members, seen), False)
+            yield StratumMembers(members, plan.order.prefix(members, seen), False)
 
 
-def strata(state: RunState, slots: Mask, wrong: Mask) -> list[Stratum]:
+def strata(state: RunState, slots: BitSet, wrong: BitSet) -> list[Stratum]:
     """The strata of some judgements, where `wrong` marks the answers that contradict their verdict."""
     answers, found = state.answers, []
-    for part in parts(state, slots):
+    for part in stratum_members(state, slots):
         rest = part.slots ^ part.sample
         known_wrong = (rest & wrong).bit_count()
         found.append(
@@ -54,7 +54,7 @@ def strata(state: RunState, slots: Mask, wrong: Mask) -> list[Stratum]:
                 wrong=(part.sample & wrong).bit_count(),
                 skipped=(part.sample & answers.disputed).bit_count(),
                 known_wrong=known_wrong,
-                known_right=(rest & answers.settled).bit_count() - known_wrong,
+                known_right=(rest & answers.decided).bit_count() - known_wrong,
                 known_skipped=(rest & answers.disputed).bit_count(),
                 exact=part.exact,
             )
@@ -62,7 +62,7 @@ def strata(state: RunState, slots: Mask, wrong: Mask) -> list[Stratum]:
     return found
 
 
-def audit(state: RunState, passes: Mask, fails: Mask) -> Rates:
+def corrected_rates(state: RunState, passes: BitSet, fails: BitSet) -> Rates:
     """How far a judge with these passes and fails agrees with people. It need not be the judge sampled on."""
     return rates_of(strata(state, passes, state.answers.failed), strata(state, fails, state.answers.passed))
 
@@ -73,13 +73,13 @@ class PassRate(Interval):
     final: float | None = None
 
 
-def share(part: Mask, rest: Mask) -> float | None:
+def share(part: BitSet, rest: BitSet) -> float | None:
     return part.bit_count() / (part | rest).bit_count() if part | rest else None
 
 
-def pass_rate(state: RunState, slots: Mask, rates: Rates) -> PassRate:
-    sheet = state.sheet
-    outside = slots & (sheet.unanswered | sheet.trusted)
+def pass_rate(state: RunState, slots: BitSet, rates: Rates) -> PassRate:
+    judged_run = state.judged_run
+    outside = slots & (judged_run.unanswered | judged_run.trusted)
     corrected = rates.pass_rate(
         (outside & state.passes).bit_count(),
         (outside & state.fails).bit_count(),
@@ -89,10 +89,10 @@ def pass_rate(state: RunState, slots: Mask, rates: Rates) -> PassRate:
         corrected.estimate,
         corrected.low,
         corrected.high,
-        judge=share(sheet.passes & slots, sheet.fails & slots),
+        judge=share(judged_run.passes & slots, judged_run.fails & slots),
         final=share(state.passes & slots, state.fails & slots),
     )
 
 
-def unseen(state: RunState, slots: Mask) -> Mask:
-    return without(slots, state.answers.settled | state.sheet.trusted)
+def unseen(state: RunState, slots: BitSet) -> BitSet:
+    return without(slots, state.answers.decided | state.judged_run.trusted)

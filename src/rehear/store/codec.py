@@ -14,8 +14,8 @@ from pydantic_core import from_json, to_json
 from rehear.model.base import Labels
 from rehear.model.records import Check, Grade, Rollup, Trial
 from rehear.review.bitsets import Column, as_bytes
-from rehear.review.index import Cell, Gap, Head, Mark, RunIndex
-from rehear.review.order import Order
+from rehear.review.index import Gap, GradeSummary, JudgementSummary, RunIndex, TrialSummary
+from rehear.review.order import SampleOrder
 from rehear.review.quotes import is_unfounded
 
 Parts = dict[str, bytes]
@@ -27,15 +27,15 @@ def _pack_grade(grade: Grade, check: int, trial: Trial) -> tuple[object, ...]:
     return check, grade.judge, grade.kind == "code", grade.value, grade.temperature, grade.noise, unfounded
 
 
-def pack_head(trial: Trial, checks: Sequence[int]) -> str:
+def pack_summary(trial: Trial, checks: Sequence[int]) -> str:
     """What an index needs of a trial. It is stored apart from the transcript, so that building one reads little."""
-    marks = [_pack_grade(grade, check, trial) for grade, check in zip(trial.grades, checks, strict=True)]
+    grades = [_pack_grade(grade, check, trial) for grade, check in zip(trial.grades, checks, strict=True)]
     return to_json(
         [
             trial.labels,
             trial.error[:200],
             trial.has_output,
-            marks,
+            grades,
             trial.known,
             trial.rollup,
             [check.name for check in trial.asks],
@@ -43,9 +43,9 @@ def pack_head(trial: Trial, checks: Sequence[int]) -> str:
     ).decode()
 
 
-def unpack_head(row: int, case: str, repeat: int, evidence: str, packed: str) -> Head:
-    labels, error, has_output, marks, known, rollup, asks = from_json(packed)
-    return Head(
+def unpack_summary(row: int, case: str, repeat: int, evidence: str, packed: str) -> TrialSummary:
+    labels, error, has_output, grades, known, rollup, asks = from_json(packed)
+    return TrialSummary(
         row,
         case,
         repeat,
@@ -53,7 +53,7 @@ def unpack_head(row: int, case: str, repeat: int, evidence: str, packed: str) ->
         _unpack_labels(labels),
         error,
         has_output,
-        _unpack_grades(marks),
+        _unpack_grades(grades),
         known,
         rollup and Rollup.model_validate(rollup),
         asks,
@@ -87,7 +87,7 @@ def pack_index(index: RunIndex) -> Parts:
     """An index as named blobs: one for each column, and one of JSON for everything else."""
     rest = {
         "checks": index.checks,
-        "cells": [_pack_judgement(cell) for cell in index.cells],
+        "cells": [_pack_judgement(summary) for summary in index.summaries],
         "labelsets": index.labelsets,
         "cases": index.cases,
         "gaps": [(gap.case, gap.check, gap.trials, gap.why) for gap in index.gaps],
@@ -100,8 +100,8 @@ def pack_index(index: RunIndex) -> Parts:
     }
     return {
         "rest": to_json(rest),
-        "cell": _pack_column(index.cell),
-        "labelset": _pack_column(index.labelset),
+        "cell": _pack_column(index.summary_ids),
+        "labelset": _pack_column(index.labelset_ids),
         "repeat": _pack_column(index.repeat),
         "ends": _pack_column(index.ends),
         "repeats": _pack_column(index.repeats),
@@ -112,10 +112,10 @@ def unpack_index(parts: Parts) -> RunIndex:
     rest = from_json(parts["rest"], cache_strings="keys")
     return RunIndex(
         checks=[Check.model_validate(check) for check in rest["checks"]],
-        cells=[_unpack_judgement(packed) for packed in rest["cells"]],
-        cell=_unpack_column(parts["cell"]),
+        summaries=[_unpack_judgement(packed) for packed in rest["cells"]],
+        summary_ids=_unpack_column(parts["cell"]),
         labelsets=[_unpack_labels(labels) for labels in rest["labelsets"]],
-        labelset=_unpack_column(parts["labelset"]),
+        labelset_ids=_unpack_column(parts["labelset"]),
         repeat=_unpack_column(parts["repeat"]),
         cases=rest["cases"],
         ends=_unpack_column(parts["ends"]),
@@ -130,19 +130,21 @@ def unpack_index(parts: Parts) -> RunIndex:
     )
 
 
-def _pack_judgement(cell: Cell) -> tuple[object, ...]:
-    packed_grades = [(g.check, g.judge, g.by_code, g.value, g.temperature, g.noise, g.unfounded) for g in cell.marks]
-    return cell.check, packed_grades, cell.echoes, cell.known, cell.canary
+def _pack_judgement(summary: JudgementSummary) -> tuple[object, ...]:
+    packed_grades = [
+        (g.check, g.judge, g.by_code, g.value, g.temperature, g.noise, g.unfounded) for g in summary.grades
+    ]
+    return summary.check, packed_grades, summary.echoes, summary.known, summary.canary
 
 
-def _unpack_judgement(packed: list[Any]) -> Cell:
+def _unpack_judgement(packed: list[Any]) -> JudgementSummary:
     check, packed_grades, echoes, known, canary = packed
-    return Cell(check, tuple(_unpack_grades(packed_grades)), tuple(echoes), known, canary)
+    return JudgementSummary(check, tuple(_unpack_grades(packed_grades)), tuple(echoes), known, canary)
 
 
-def _unpack_grades(packed: list[list[Any]]) -> list[Mark]:
+def _unpack_grades(packed: list[list[Any]]) -> list[GradeSummary]:
     return [
-        Mark(check, judge, by_code, value, temperature, noise, unfounded)
+        GradeSummary(check, judge, by_code, value, temperature, noise, unfounded)
         for check, judge, by_code, value, temperature, noise, unfounded in packed
     ]
 
@@ -151,13 +153,13 @@ def _unpack_labels(packed: dict[str, list[str]]) -> Labels:
     return {key: tuple(values) for key, values in packed.items()}
 
 
-def pack_order(order: Order) -> Parts:
+def pack_order(order: SampleOrder) -> Parts:
     return {
         "rank": _pack_column(order.rank),
         **{str(at): as_bytes(plane) for at, plane in enumerate(order.planes)},
     }
 
 
-def unpack_order(parts: Parts) -> Order:
+def unpack_order(parts: Parts) -> SampleOrder:
     planes = [int.from_bytes(parts[str(at)], "little") for at in range(len(parts) - 1)]
-    return Order(_unpack_column(parts["rank"]), planes)
+    return SampleOrder(_unpack_column(parts["rank"]), planes)

@@ -55,7 +55,7 @@ class LedgerFile(Database):
             raise self.damaged("an entry cannot be read") from error
         return entries, rows[-1][0] if rows else seq
 
-    def claim(self, candidates: Iterable[tuple[int, str]]) -> int | None:
+    def take_lease(self, candidates: Iterable[tuple[int, str]]) -> int | None:
         """Of slots and their items, take the first that no other app has open, or else the very first.
 
         It steers who is handed what and decides nothing, so a busy or read-only ledger does not stop it.

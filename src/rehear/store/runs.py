@@ -9,8 +9,8 @@ from pathlib import Path
 from rehear.model.errors import RunReplacedError, StoreError
 from rehear.model.identity import evidence_id
 from rehear.model.records import Check, Origin, Run, Trial
-from rehear.review.index import Head, IndexBuilder, RunIndex
-from rehear.review.order import Order
+from rehear.review.index import IndexBuilder, RunIndex, TrialSummary
+from rehear.review.order import SampleOrder
 from rehear.store import codec
 from rehear.store.database import Database, Schema
 
@@ -65,14 +65,17 @@ class RunWriter:
     def add(self, trial: Trial) -> bool:
         """False if the run has this case and repeat already."""
         checks = [self._checks.setdefault(grade.check, len(self._checks)) for grade in trial.grades]
-        head = (self.id, trial.case, trial.repeat, evidence_id(trial, self.name), codec.pack_head(trial, checks))
+        head = (self.id, trial.case, trial.repeat, evidence_id(trial, self.name), codec.pack_summary(trial, checks))
         if row := self._file.run("insert or ignore into trials values (null, ?, ?, ?, ?, ?)", *head):
             self._file.run("insert into bodies values (?, ?)", row, codec.pack_body(trial))
         return bool(row)
 
     def index(self, run: Run) -> RunIndex:
         file, builder = self._file, IndexBuilder(run, list(self._checks))
-        rows = ((self.id, slot, trial, bytes.fromhex(item)) for slot, trial, item in builder.add(file.heads(self.id)))
+        rows = (
+            (self.id, slot, trial, bytes.fromhex(item))
+            for slot, trial, item in builder.add(file.trial_summaries(self.id))
+        )
         file.run_many("insert into judgements values (?, ?, ?, ?)", rows)
         index = builder.finish()
         file.keep(self.id, "index", codec.pack_index(index))
@@ -162,11 +165,11 @@ class RunsFile(Database):
         with self._decoding():
             return codec.unpack_index(parts)
 
-    def order(self, run: int, index: RunIndex, salt: str) -> Order:
+    def order(self, run: int, index: RunIndex, salt: str) -> SampleOrder:
         if parts := self._kept(run, f"order {salt}"):
             with self._decoding():
                 return codec.unpack_order(parts)
-        order = Order.of_run(index, salt)
+        order = SampleOrder.of_run(index, salt)
         # Only a cache: an import in progress or a read-only store must not stop a reviewer.
         with suppress(StoreError), self.writing(patience=0):
             if self.rows("select 1 from runs where id = ?", run):
@@ -176,18 +179,18 @@ class RunsFile(Database):
 
     # Trials
 
-    def heads(self, run: int) -> Iterator[Head]:
+    def trial_summaries(self, run: int) -> Iterator[TrialSummary]:
         sql = 'select id, "case", repeat, evidence, head from trials where run = ? order by "case", repeat'
         with self._decoding():
-            yield from (codec.unpack_head(*row) for row in self.stream(sql, run))
+            yield from (codec.unpack_summary(*row) for row in self.stream(sql, run))
 
     def _trial(self, run: int, head: str, body: str) -> Trial:
         with self._decoding():
             if run not in self._checks:
                 (checks,) = self.rows("select checks from runs where id = ?", run)[0]
                 self._checks[run] = [Check.model_validate_json(check) for check in json.loads(checks)]
-            marks = codec.unpack_head(0, "", 0, "", head).marks
-            return codec.unpack_body(body, [self._checks[run][mark.check] for mark in marks])
+            grades = codec.unpack_summary(0, "", 0, "", head).grades
+            return codec.unpack_body(body, [self._checks[run][grade.check] for grade in grades])
 
     def trials(self, run: int) -> Iterator[Trial]:
         sql = 'select head, body from trials join bodies on trial = id where run = ? order by "case", repeat'

@@ -11,7 +11,7 @@ from rehear.documents.result_json import report_json
 from rehear.model.errors import RehearError
 from rehear.model.records import Trial
 from rehear.workspace.operations import bulk_deciding, deciding, importing, merging, reporting, sampling, writing_back
-from rehear.workspace.state.open_store import Store, default_folder
+from rehear.workspace.state.open_store import OpenStore, default_folder
 
 AnyPath = str | os.PathLike[str]
 
@@ -20,7 +20,7 @@ class Workspace:
     """A store's folder, opened. Use it in a `with` block. Refusals raise `RehearError`."""
 
     def __init__(self, folder: AnyPath | None = None, *, create: bool = True) -> None:
-        self._store = Store(default_folder() if folder is None else Path(folder), create=create)
+        self._store = OpenStore(default_folder() if folder is None else Path(folder), create=create)
 
     def __enter__(self) -> "Workspace":
         return self
@@ -32,7 +32,7 @@ class Workspace:
         self._store.close()
 
     @property
-    def store(self) -> Store:
+    def store(self) -> OpenStore:
         """The store as it is now, with what other processes have written. Its own names are not public."""
         self._store.refresh()
         return self._store
@@ -115,7 +115,7 @@ class Workspace:
         if (output is None) != in_place:
             raise RehearError("Give an output or in_place=True, and not both.")
         store = self.store
-        plan = writing_back.preview(store, Path(source))
+        plan = writing_back.plan_write_back(store, Path(source))
         return writing_back.write_back(store, plan, None if output is None else Path(output)).decisions
 
     def publish(

@@ -23,7 +23,7 @@ from rehear.formats.source import RATED_TOTALS, Source, judge_failed, labels_fro
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Figure, Grade, Message, Rating, Run, Trial
 from rehear.model.scale import FAIL, VERDICTS, canonical, number, verdict
-from rehear.model.text import count, distinct, some, storable
+from rehear.model.text import count, first_few, numbered_apart, storable
 
 _LISTS = ("expectations", "assertion_results", "assertions", "grades", "evaluations", "results", "checks", "criteria")
 _VERDICTS = ("passed", "pass", "result", "verdict", "status", "met", "outcome", "grade", "success", "score")
@@ -92,7 +92,7 @@ def check_names(rows: list[Data]) -> dict[str, str]:
     questions = [cleaned(assertion_text(row)) or f"assertion {at}" for at, row in enumerate(rows, 1)]
     ids = [cleaned(as_text(row.get("id") or row.get("assertion_id"))) for row in rows]
     names = [id_ if re.search(r"[^\W\d_]{3}", id_) else question for id_, question in zip(ids, questions, strict=True)]
-    return dict(zip(distinct(names), questions, strict=True))
+    return dict(zip(numbered_apart(names), questions, strict=True))
 
 
 @dataclass(frozen=True)
@@ -303,7 +303,7 @@ def read(source: Source) -> Iterator[Run | Trial]:
         raise InputError(source.path, " ".join(workspace.notes[:3]) or "it holds no grading files")
     if missing := workspace.ungraded():
         workspace.notes.append(
-            f"Not counted, having no grading file: {count(len(missing), 'folder')} ({some(missing, 3)})."
+            f"Not counted, having no grading file: {count(len(missing), 'folder')} ({first_few(missing, 3)})."
         )
     metadata = workspace.benchmark.get("metadata")
     about = workspace.meta | workspace.benchmark | (metadata if isinstance(metadata, dict) else {})

@@ -17,7 +17,7 @@ from rehear.files.shape_errors import reading
 from rehear.formats.inspect_log.layout import HEADER, assemble, sample_members
 from rehear.formats.inspect_log.reader import Data, Log, dimensions, judges_score
 from rehear.formats.marks import MARK
-from rehear.formats.source import Final, Reviewed, Source
+from rehear.formats.source import FinalAnswer, Reviewed, Source
 from rehear.model.errors import InputError, RehearError
 from rehear.model.scale import FAIL, PARTIAL, PASS, number
 
@@ -75,7 +75,7 @@ class _Editor:
             _insert_events(sample, [_data(event) for event in held.events])
         return bool(edited)
 
-    def _edit(self, sample: Data, held: Any, scorer: str, finals: dict[str, Final]) -> bool:
+    def _edit(self, sample: Data, held: Any, scorer: str, finals: dict[str, FinalAnswer]) -> bool:
         score, edited = sample["scores"][scorer], False
         original = judges_score(score)
         for check, (key, judged) in dimensions(scorer, original.get("value")).items() if original else ():

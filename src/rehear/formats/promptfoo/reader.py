@@ -16,7 +16,7 @@ from rehear.formats.source import RATED_TOTALS, Source, case_name, judge_failed,
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Figure, Grade, Rating, Rollup, Run, Trial
 from rehear.model.scale import verdict
-from rehear.model.text import distinct, one_line
+from rehear.model.text import numbered_apart, one_line
 
 _BY_MODEL = (
     "llm-rubric",
@@ -139,7 +139,7 @@ class Row:
         names = [
             cleaned(as_text(leaf.spec.get("metric")) or one_line(_question(leaf.spec), 80)) for leaf in self.leaves
         ]
-        for leaf, name in zip(self.leaves, distinct(names), strict=True):
+        for leaf, name in zip(self.leaves, numbered_apart(names), strict=True):
             leaf.name = name
         provider, prompt = row.get("provider") or {}, row.get("prompt") or {}
         self.provider = _provider_name(cleaned(provider))

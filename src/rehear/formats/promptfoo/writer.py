@@ -21,7 +21,7 @@ from rehear.formats.promptfoo.reader import (
     summary_of,
     trials_of,
 )
-from rehear.formats.source import Final, Reviewed, Source
+from rehear.formats.source import FinalAnswer, Reviewed, Source
 from rehear.model.records import Rollup
 from rehear.model.rollup import roll_up
 
@@ -68,7 +68,7 @@ def _tallies(row: Row) -> Counter[str]:
     return tallies
 
 
-def _review(row: Row, finals: dict[str, Final]) -> bool:
+def _review(row: Row, finals: dict[str, FinalAnswer]) -> bool:
     changed = False
     for leaf in row.leaves:
         if (final := finals.get(leaf.name)) is None:

@@ -14,7 +14,7 @@ from rehear.formats.table.guess import Graded, Layout
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Grade
 from rehear.model.scale import FAIL, PASS, VERDICTS, Scale, decimal_text, number, verdict
-from rehear.model.text import count, some
+from rehear.model.text import count, first_few
 
 _ERROR_CODES = {"-1", "-99", "-999"}
 _NO_ERROR = {"", "none", "null", "nan", "n/a", "na", "-", "false", "no", "0", "ok", "{}", "[]"}
@@ -139,7 +139,7 @@ class Grader:
         notes = []
         if low and "low_is_good" not in self._mapping:
             notes.append(
-                f"Going by the name, low (or false) is good for {some(dict.fromkeys(low))}. If not, "
+                f"Going by the name, low (or false) is good for {first_few(dict.fromkeys(low))}. If not, "
                 "add --map low_is_good="
             )
         if self._graded_anyway:
@@ -148,9 +148,9 @@ class Grader:
                 f"To take it as no answer, add --map error={plain_name(self._layout.roles['error'])}"
             )
         if shares:
-            notes.append(f"Each score of {some(shares)} is taken as a share of its own maximum.")
+            notes.append(f"Each score of {first_few(shares)} is taken as a share of its own maximum.")
         if self._coded:
-            notes.append(f"In {some(sorted(self._coded))}, a negative score is taken as a code for no answer.")
+            notes.append(f"In {first_few(sorted(self._coded))}, a negative score is taken as a code for no answer.")
         return notes
 
 

@@ -13,7 +13,7 @@ from rehear.formats.table import names
 from rehear.formats.table.cells import cell_value
 from rehear.model.errors import InputError
 from rehear.model.scale import VERDICTS, guess_scale, number
-from rehear.model.text import some, suggestion
+from rehear.model.text import first_few, suggestion
 
 MAP_KEYS = (*names.ROLES, "verdict", "reason", "labels", "low_is_good", "scale", "pass_at", "passing", "sheet")
 _ALIASES = {"score": "verdict", "value": "verdict", "checks": "verdict"}
@@ -197,7 +197,7 @@ class Guesser:
                 raise NotResultsError(
                     self._path,
                     (
-                        f"no column holds verdicts or scores (it has {some(self._grid.columns, 8)}); "
+                        f"no column holds verdicts or scores (it has {first_few(self._grid.columns, 8)}); "
                         "name one with --map verdict=COLUMN"
                     ),
                 )

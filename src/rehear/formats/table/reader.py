@@ -18,7 +18,7 @@ from rehear.formats.table.guess import AmbiguousError, Guesser
 from rehear.model.errors import InputError
 from rehear.model.records import Message, Rating, Run, Trial
 from rehear.model.scale import number
-from rehear.model.text import count, some
+from rehear.model.text import count, first_few
 
 _ENDINGS = (".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm")
 _TOTALS = re.compile(r"(grand |sub)?totals?|sum|mean|average|avg|overall|summary", re.IGNORECASE)
@@ -83,7 +83,7 @@ class Table:
         }
         if measured := sorted(filter(names.is_measurement, numeric)):
             rows[:] = [row for row in rows if self._cell(row, "check") not in measured]
-            self.notes.append(f"Left out as measurements, not grades: {some(measured)}.")
+            self.notes.append(f"Left out as measurements, not grades: {first_few(measured)}.")
 
     def _refuse_hidden_arms(self, trials: list[Gathered]) -> None:
         """A case that recurs may be a repeat, or another model. A column that tells its rows apart suggests a model."""
@@ -244,19 +244,19 @@ class Table:
             + (f" with {plain_name(g.reason)}" if g.reason else "")
             for g in layout.checks
         )
-        roles += [f"labels = {some(sorted(map(plain_name, layout.labels)), 8)}"] * bool(layout.labels)
+        roles += [f"labels = {first_few(sorted(map(plain_name, layout.labels)), 8)}"] * bool(layout.labels)
         notes = [f"Columns: {'; '.join(roles)}. Correct any with --map ROLE=COLUMN."]
         notes += self.grader.notes()
         if layout.left_out:
             notes.append(
-                f"Not taken as grades: {some(map(plain_name, layout.left_out), 8)}. "
+                f"Not taken as grades: {first_few(map(plain_name, layout.left_out), 8)}. "
                 "List the checks with --map verdict=A,B."
             )
         if "output" not in layout.roles:
             notes.append("No column was taken as the agent's output. Name one with --map output=COLUMN.")
         if layout.ratings:
             notes.append(
-                f"{count(len(layout.ratings), 'column')} of people's ratings ({some(layout.ratings)}): shown, "
+                f"{count(len(layout.ratings), 'column')} of people's ratings ({first_few(layout.ratings)}): shown, "
                 "and not counted."
             )
         return [*self.notes, *notes]

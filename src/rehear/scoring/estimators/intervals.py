@@ -42,16 +42,16 @@ class Stratum:
 
 
 @dataclass(frozen=True)
-class Wrong:
+class WrongCount:
     """A number of wrong verdicts."""
 
     estimate: Fraction | None = Fraction(0)
     low: int = 0
     high: int = 0
 
-    def __add__(self, other: "Wrong") -> "Wrong":
+    def __add__(self, other: "WrongCount") -> "WrongCount":
         estimate = None if self.estimate is None or other.estimate is None else self.estimate + other.estimate
-        return Wrong(estimate, self.low + other.low, self.high + other.high)
+        return WrongCount(estimate, self.low + other.low, self.high + other.high)
 
 
 def alpha_for(open_strata: int) -> float:
@@ -86,7 +86,7 @@ def _first(low: int, high: int, holds: Callable[[int], bool]) -> int:
 
 
 @lru_cache(maxsize=4096)
-def kept(size: int, sampled: int, found: int, exact: bool, alpha: float) -> tuple[int, int]:
+def wrong_count_range(size: int, sampled: int, found: int, exact: bool, alpha: float) -> tuple[int, int]:
     """The least and greatest number of wrong verdicts that a sample does not rule out."""
     if sampled == 0:
         return 0, size
@@ -103,19 +103,19 @@ def kept(size: int, sampled: int, found: int, exact: bool, alpha: float) -> tupl
     return low, _first(peak, most, lambda wrong: _chance(size, wrong, sampled, found) < line) - 1
 
 
-def wrong_in(stratum: Stratum, alpha: float) -> Wrong:
+def wrong_in(stratum: Stratum, alpha: float) -> WrongCount:
     s = stratum
     least = s.wrong + s.known_wrong
     most = s.size - (s.sampled - s.wrong - s.skipped) - s.known_right
     if least == most:
-        return Wrong(Fraction(least), least, most)
+        return WrongCount(Fraction(least), least, most)
     # A skip counts as right for the low end and as wrong for the high end.
-    low = min(max(kept(s.size, s.sampled, s.wrong, s.exact, alpha)[0], least), most)
-    high = min(max(kept(s.size, s.sampled, s.wrong + s.skipped, s.exact, alpha)[1], least), most)
+    low = min(max(wrong_count_range(s.size, s.sampled, s.wrong, s.exact, alpha)[0], least), most)
+    high = min(max(wrong_count_range(s.size, s.sampled, s.wrong + s.skipped, s.exact, alpha)[1], least), most)
     if s.sampled == s.skipped:
-        return Wrong(None, low, high)
+        return WrongCount(None, low, high)
     estimate = Fraction(s.wrong * s.size, s.sampled - s.skipped)
-    return Wrong(min(max(estimate, Fraction(low)), Fraction(high)), low, high)
+    return WrongCount(min(max(estimate, Fraction(low)), Fraction(high)), low, high)
 
 
 def more_needed(size: int, sampled: int, found: int, bound: Fraction, exact: bool) -> int | None:
@@ -125,7 +125,9 @@ def more_needed(size: int, sampled: int, found: int, bound: Fraction, exact: boo
     if found >= bound * size:
         return None
     alpha = alpha_for(1)
-    return _first(0, size - sampled, lambda more: kept(size, sampled + more, found, exact, alpha)[1] < bound * size)
+    return _first(
+        0, size - sampled, lambda more: wrong_count_range(size, sampled + more, found, exact, alpha)[1] < bound * size
+    )
 
 
 def sample_size(wanted: str, passes: int) -> int:

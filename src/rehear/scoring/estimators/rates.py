@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 
-from rehear.scoring.estimators.intervals import Interval, Stratum, Wrong, alpha_for, wrong_in
+from rehear.scoring.estimators.intervals import Interval, Stratum, WrongCount, alpha_for, wrong_in
 
 Quantity = Fraction | int
 
@@ -14,8 +14,8 @@ Quantity = Fraction | int
 class Rates:
     passes: int
     fails: int
-    wrong_passes: Wrong
-    wrong_fails: Wrong
+    wrong_passes: WrongCount
+    wrong_fails: WrongCount
     kind: str
     """`census`, `exact` or `anytime`."""
 
@@ -79,7 +79,7 @@ def rates_of(passes: Sequence[Stratum], fails: Sequence[Stratum]) -> Rates:
     return Rates(
         sum(stratum.size for stratum in passes),
         sum(stratum.size for stratum in fails),
-        sum((wrong_in(stratum, alpha) for stratum in passes), Wrong()),
-        sum((wrong_in(stratum, alpha) for stratum in fails), Wrong()),
+        sum((wrong_in(stratum, alpha) for stratum in passes), WrongCount()),
+        sum((wrong_in(stratum, alpha) for stratum in fails), WrongCount()),
         kind,
     )

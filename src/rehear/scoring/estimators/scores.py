@@ -14,7 +14,7 @@ Pair = tuple[Fraction, Fraction]
 """The judge's score and the person's."""
 
 
-class Judged(NamedTuple):
+class JudgeScores(NamedTuple):
     """All that is needed of the judge's scores, of which there may be a million different ones."""
 
     size: int
@@ -23,7 +23,7 @@ class Judged(NamedTuple):
     most: Fraction
 
     @classmethod
-    def of(cls, scores: Collection[tuple[Fraction, int]]) -> "Judged":
+    def of(cls, scores: Collection[tuple[Fraction, int]]) -> "JudgeScores":
         """From scores, each with how often it was given."""
         values = [score for score, _ in scores] or [Fraction(0)]
         return cls(sum(times for _, times in scores), _sum(scores), min(values, key=float), max(values, key=float))
@@ -33,7 +33,7 @@ class Judged(NamedTuple):
 class ScoreStratum:
     low: Fraction
     high: Fraction
-    judged: Judged
+    judged: JudgeScores
     sample: Counter[Pair] = field(default_factory=Counter)
     skipped: Counter[Fraction] = field(default_factory=Counter)
     """In the sample, but disputed."""

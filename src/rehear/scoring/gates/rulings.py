@@ -8,11 +8,11 @@ from typing import Literal
 
 from rehear.model.policy import Gate
 from rehear.model.text import suggestion
-from rehear.review.bitsets import Mask
-from rehear.review.judged_run import Scope, Sheet
+from rehear.review.bitsets import BitSet
+from rehear.review.judged_run import JudgedRun, Scope
 from rehear.review.run_state import RunState
 from rehear.scoring.gates import measures
-from rehear.scoring.gates.measures import Measured
+from rehear.scoring.gates.measures import Measurement
 from rehear.scoring.means import scored_slots
 from rehear.scoring.pairing import fallen
 
@@ -27,14 +27,14 @@ class Ruling:
     number: int
     """The gate's place in the policy."""
     group: str | None
-    measured: Measured
+    measured: Measurement
     outcome: Outcome
     reason: str = ""
     supported: Outcome = "undetermined"
     """The side of the line on which the audit's whole interval lies."""
     provisional: bool = False
-    slots: Mask = 0
-    earlier: Mask = 0
+    slots: BitSet = 0
+    earlier: BitSet = 0
     """The baseline's judgements, for a drop."""
 
     @property
@@ -48,40 +48,42 @@ def overall(outcomes: Iterable[Outcome]) -> Outcome | None:
     return next((outcome for outcome in worst_first if outcome in found), None)
 
 
-def rule_on(state: RunState, baseline: RunState | None, *, audited: bool = True, touching: Mask = 0) -> list[Ruling]:
+def rule_on_gates(
+    state: RunState, baseline: RunState | None, *, audited: bool = True, touching: BitSet = 0
+) -> list[Ruling]:
     """The policy's gates, or just those `touching` some judgements. Without `audited`, on the values alone."""
-    sheet = state.sheet
-    if sheet.run.role == "diagnostic":
+    judged_run = state.judged_run
+    if judged_run.run.role == "diagnostic":
         return []
     return [
         ruling
-        for number, gate in enumerate(sheet.policy.gates)
-        if gate.measure != "drop" or not _stands_alone(sheet)
+        for number, gate in enumerate(judged_run.policy.gates)
+        if gate.measure != "drop" or not _stands_alone(judged_run)
         for ruling in _rule_on_gate(state, baseline, gate, number, audited, touching)
     ]
 
 
-def _stands_alone(sheet: Sheet) -> bool:
-    return sheet.policy.is_baseline(sheet.run.name)
+def _stands_alone(judged_run: JudgedRun) -> bool:
+    return judged_run.policy.is_baseline(judged_run.run.name)
 
 
 def _rule_on_gate(
-    state: RunState, baseline: RunState | None, gate: Gate, number: int, audited: bool, touching: Mask = 0
+    state: RunState, baseline: RunState | None, gate: Gate, number: int, audited: bool, touching: BitSet = 0
 ) -> Iterator[Ruling]:
-    sheet = state.sheet
-    scope = _scope(sheet, gate)
-    if obstacle := _obstacle(sheet, baseline, gate, scope):
-        yield Ruling(gate, number, None, Measured(), "undetermined", obstacle, provisional=bool(state.open))
+    judged_run = state.judged_run
+    scope = _scope(judged_run, gate)
+    if obstacle := _obstacle(judged_run, baseline, gate, scope):
+        yield Ruling(gate, number, None, Measurement(), "undetermined", obstacle, provisional=bool(state.open))
         return
-    groups = _groups(sheet, gate)
-    earlier = _groups(baseline.sheet, gate) if baseline and gate.measure == "drop" else {}
+    groups = _groups(judged_run, gate)
+    earlier = _groups(baseline.judged_run, gate) if baseline and gate.measure == "drop" else {}
     named = gate.limits if isinstance(gate.limits, dict) else {}
     for group in dict.fromkeys([*groups, *earlier, *named]):
         part, before = groups.get(group), earlier.get(group)
         if touching and not (part and part.slots & touching):
             continue
         if part is None:
-            measured = Measured(unknown=f"no case of this run has {gate.per} {group}")
+            measured = Measurement(unknown=f"no case of this run has {gate.per} {group}")
         elif gate.measure == "mean":
             measured = measures.mean(state, part)
         elif gate.measure != "drop":
@@ -89,7 +91,7 @@ def _rule_on_gate(
         elif baseline and before:
             measured = measures.drop(state, part, baseline, before)
         else:
-            measured = Measured(unknown=f"the baseline has no case with {gate.per} {group}")
+            measured = Measurement(unknown=f"the baseline has no case with {gate.per} {group}")
         slots, earlier_slots = (part.slots if part else 0), (before.slots if before else 0)
         provisional = bool(state.is_partial or state.open & slots or (baseline and baseline.open & earlier_slots))
         ruling = Ruling(
@@ -104,7 +106,7 @@ def _rule_on_gate(
             slots,
             earlier_slots,
         )
-        ruling = _compared(ruling, audited, (gate.confidence or sheet.policy.confidence) == "required")
+        ruling = _compared(ruling, audited, (gate.confidence or judged_run.policy.confidence) == "required")
         if gate.per and group is None:
             # Cases without the label belong to some group. They can be ignored only if they would harm none.
             if ruling.outcome == "pass" and not measured.failed_cases and not measured.unknown:
@@ -112,70 +114,72 @@ def _rule_on_gate(
             reason = f"some cases have no {gate.per} label; label them, or add `where: {{{gate.per}: '*'}}`"
             ruling = replace(ruling, outcome="undetermined", reason=reason)
         yield ruling
-    if lookalike := _lookalike(sheet, gate):
-        yield Ruling(gate, number, None, Measured(), "undetermined", lookalike)
+    if lookalike := _lookalike(judged_run, gate):
+        yield Ruling(gate, number, None, Measurement(), "undetermined", lookalike)
 
 
-def _counted(measure: Callable[[RunState, Scope], Measured], state: RunState, scope: Scope) -> Measured:
+def _counted(measure: Callable[[RunState, Scope], Measurement], state: RunState, scope: Scope) -> Measurement:
     """A decision changes few groups. The others' last two counts, as they stood and as supposed, still hold."""
     answers = state.answers
     basis = (state.plan, *(slots & scope.slots for slots in (answers.passed, answers.failed, answers.disputed)))
-    recent: list[tuple[object, Measured]] = state.sheet.remember(("counted", measure, scope), list)
+    recent: list[tuple[object, Measurement]] = state.judged_run.remember(("counted", measure, scope), list)
     found = next((measured for known, measured in recent if known == basis), None) or measure(state, scope)
     recent[:] = [(basis, found), *(entry for entry in recent if entry[1] is not found)][:2]
     return found
 
 
-def _scope(sheet: Sheet, gate: Gate) -> Scope:
+def _scope(judged_run: JudgedRun, gate: Gate) -> Scope:
     """What a gate selects. Where there are scores, `mean` and `drop` leave pass/fail checks out."""
-    scope = sheet.select(gate.where)
-    if gate.measure in ("mean", "drop") and scope.slots & scored_slots(sheet):
-        scored = [name for (name, _), slots in sheet.by_scale.items() if slots & scope.slots]
-        scored += [name for gap in scope.gaps if (name := gap.check) and name not in sheet.by_check]
-        return sheet.select({**gate.where, "check": tuple(dict.fromkeys(scored))})
+    scope = judged_run.select(gate.where)
+    if gate.measure in ("mean", "drop") and scope.slots & scored_slots(judged_run):
+        scored = [name for (name, _), slots in judged_run.by_scale.items() if slots & scope.slots]
+        scored += [name for gap in scope.gaps if (name := gap.check) and name not in judged_run.by_check]
+        return judged_run.select({**gate.where, "check": tuple(dict.fromkeys(scored))})
     return scope
 
 
-def _groups(sheet: Sheet, gate: Gate) -> dict[str | None, Scope]:
-    scope = _scope(sheet, gate)
-    return sheet.groups(scope, gate.per) if gate.per else {None: scope}
+def _groups(judged_run: JudgedRun, gate: Gate) -> dict[str | None, Scope]:
+    scope = _scope(judged_run, gate)
+    return judged_run.groups(scope, gate.per) if gate.per else {None: scope}
 
 
-def _obstacle(sheet: Sheet, baseline: RunState | None, gate: Gate, scope: Scope) -> str:
-    if gate.per not in (None, "check", "case", *sheet.label_values):
-        return f"no case has the label {gate.per!r}{suggestion(gate.per or '', sheet.label_values)}"
+def _obstacle(judged_run: JudgedRun, baseline: RunState | None, gate: Gate, scope: Scope) -> str:
+    if gate.per not in (None, "check", "case", *judged_run.label_values):
+        return f"no case has the label {gate.per!r}{suggestion(gate.per or '', judged_run.label_values)}"
     for key, wanted in gate.where.items():
-        if key not in ("check", "case", *sheet.label_values):
-            return f"no case has the label {key!r}{suggestion(key, sheet.label_values)}"
-        known = {"check": sheet.by_check, "case": sheet.index.cases}.get(key) or sheet.label_values.get(key, ())
+        if key not in ("check", "case", *judged_run.label_values):
+            return f"no case has the label {key!r}{suggestion(key, judged_run.label_values)}"
+        known = {"check": judged_run.by_check, "case": judged_run.index.cases}.get(key) or judged_run.label_values.get(
+            key, ()
+        )
         if absent := [value for value in wanted if value != "*" and value not in known]:
             return f"nothing in this run has {key} {absent[0]!r}{suggestion(absent[0], known)}"
     if not scope.cases:
         return "the gate selects nothing"
     if gate.measure == "drop" and baseline is None:
-        name = sheet.policy.baseline_of(sheet.run.name)
+        name = judged_run.policy.baseline_of(judged_run.run.name)
         return f"the baseline {name!r} is not in the store" if name else "the policy names no baseline"
     return ""
 
 
-def _lookalike(sheet: Sheet, gate: Gate) -> str:
+def _lookalike(judged_run: JudgedRun, gate: Gate) -> str:
     """A label that is probably a slip of the hand for one the gate selects by, and so hides a case from it."""
 
     def find() -> str:
         for key, wanted in gate.where.items():
             if key in ("check", "case"):
                 continue
-            for other in sheet.label_values.keys() - {key}:
+            for other in judged_run.label_values.keys() - {key}:
                 close = difflib.SequenceMatcher(None, key.lower(), other.lower()).ratio() >= 0.85
-                if close and any(other in labels and key not in labels for labels in sheet.index.labelsets):
+                if close and any(other in labels and key not in labels for labels in judged_run.index.labelsets):
                     return f"some cases have the label {other!r} and not {key!r}; is it mistyped?"
-            for value in sorted(sheet.label_values[key].difference(wanted)):
+            for value in sorted(judged_run.label_values[key].difference(wanted)):
                 respelt = value.strip().lower() in map(str.lower, wanted)
                 if respelt or (wanted == ("true",) and value != "false"):
                     return f"some cases have {key} {value!r}, which the gate does not select; is it mistyped?"
         return ""
 
-    return sheet.remember(("lookalike", *gate.where.items()), find)
+    return judged_run.remember(("lookalike", *gate.where.items()), find)
 
 
 def _compared(ruling: Ruling, audited: bool, needs_confidence: bool) -> Ruling:
@@ -209,22 +213,24 @@ def _compared(ruling: Ruling, audited: bool, needs_confidence: bool) -> Ruling:
     return replace(ruling, outcome=outcome)
 
 
-def behind_slips(state: RunState, baseline: RunState) -> tuple[Mask, Mask]:
+def behind_slips(state: RunState, baseline: RunState) -> tuple[BitSet, BitSet]:
     """In both runs, the scores that fell within a failing regression gate.
 
     A gate that failed on the judge's values keeps its scores queued after a reviewer has saved it,
     or the review would stop at the first moment it looked good.
     """
-    sheet = state.sheet
-    if sheet.run.role == "diagnostic":
+    judged_run = state.judged_run
+    if judged_run.run.role == "diagnostic":
         return 0, 0
 
     def failing(after: RunState, before: RunState) -> list[Ruling]:
-        gates = [(at, gate) for at, gate in enumerate(sheet.policy.gates) if gate.measure == "drop"]
+        gates = [(at, gate) for at, gate in enumerate(judged_run.policy.gates) if gate.measure == "drop"]
         rulings = (ruling for at, gate in gates for ruling in _rule_on_gate(after, before, gate, at, False))
         return [ruling for ruling in rulings if ruling.outcome == "fail"]
 
-    slipped = sheet.remember(("slipped", baseline.sheet), lambda: failing(state.unreviewed(), baseline.unreviewed()))
+    slipped = judged_run.remember(
+        ("slipped", baseline.judged_run), lambda: failing(state.unreviewed(), baseline.unreviewed())
+    )
     now = then = 0
     for ruling in (*slipped, *failing(state, baseline)):
         now, then = now | ruling.slots, then | ruling.earlier

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from rehear.model.policy import Where
-from rehear.review.bitsets import Mask
+from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
-from rehear.scoring.gates.rulings import Outcome, Ruling, overall, rule_on
+from rehear.scoring.gates.rulings import Outcome, Ruling, overall, rule_on_gates
 from rehear.scoring.judges import canaries_of
 from rehear.scoring.pairing import fallen
 
@@ -34,16 +34,16 @@ class GateResult:
     undetermined_cases: list[str]
     tally: str
     judge_tally: str
-    slots: Mask
+    slots: BitSet
 
 
 def gate_results(state: RunState, baseline: RunState | None) -> tuple[list[GateResult], Outcome | None]:
     """Each gate beside the judge's own outcome, and the judge's own verdict."""
-    by_judge = rule_on(state.unreviewed(), baseline.unreviewed() if baseline else None, audited=False)
+    by_judge = rule_on_gates(state.unreviewed(), baseline.unreviewed() if baseline else None, audited=False)
     earlier = {(ruling.number, ruling.group, ruling.slots): ruling for ruling in by_judge}
     results = [
         _gate_result(state, baseline, ruling, earlier.get((ruling.number, ruling.group, ruling.slots)))
-        for ruling in rule_on(state, baseline)
+        for ruling in rule_on_gates(state, baseline)
     ]
     return results, overall(ruling.outcome for ruling in by_judge)
 
@@ -53,7 +53,7 @@ def _gate_result(state: RunState, baseline: RunState | None, ruling: Ruling, jud
     behind, cases = measured.behind, measured.failed_cases
     if gate.measure == "drop" and baseline and ruling.outcome != "pass":
         fell = fallen(state, baseline)[0] & ruling.slots
-        behind, cases = fell or behind, state.sheet.cases_with(fell)
+        behind, cases = fell or behind, state.judged_run.cases_with(fell)
     low, high = measured.ends or (None, None)
     return GateResult(
         measure=gate.measure,
@@ -72,8 +72,8 @@ def _gate_result(state: RunState, baseline: RunState | None, ruling: Ruling, jud
         high=high,
         supported=ruling.supported,
         reason=ruling.reason,
-        cases=state.sheet.case_names(cases),
-        undetermined_cases=state.sheet.case_names(measured.unknown_cases),
+        cases=state.judged_run.case_names(cases),
+        undetermined_cases=state.judged_run.case_names(measured.unknown_cases),
         tally=measured.tally,
         judge_tally=judged.measured.tally if judged else "",
         slots=behind or ruling.slots,
@@ -82,5 +82,5 @@ def _gate_result(state: RunState, baseline: RunState | None, ruling: Ruling, jud
 
 def verdict_of(state: RunState, outcomes: list[Outcome]) -> Outcome | None:
     """A judge that misses a canary cannot be trusted either way."""
-    canaries = state.sheet.remember("canaries", lambda: canaries_of(state.sheet))
+    canaries = state.judged_run.remember("canaries", lambda: canaries_of(state.judged_run))
     return "undetermined" if outcomes and canaries and canaries.missed else overall(outcomes)

@@ -8,13 +8,13 @@ from typing import Literal
 from rehear.model.claims import FIGURES, Claim
 from rehear.model.scale import Scale
 from rehear.model.text import count
-from rehear.review.bitsets import Mask, mask_of, without
-from rehear.review.judged_run import Sheet
+from rehear.review.bitsets import BitSet, bitset_of, without
+from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.gates.rulings import overall
 from rehear.scoring.means import mean_of, ranges, scored_slots
-from rehear.scoring.reports.history import Past, last_failure
+from rehear.scoring.reports.history import PastRun, last_failure
 from rehear.scoring.reports.recount import Recount, leeway
 from rehear.scoring.reports.result import RunResult, case_counts, figures_of
 
@@ -30,14 +30,16 @@ class Finding:
     reviewed: Interval | str | None = None
     status: Status = "not checkable"
     why: str = ""
-    slots: Mask = 0
+    slots: BitSet = 0
 
 
-def named_slots(sheet: Sheet, claim: Claim) -> Mask:
-    return mask_of(s for s in sheet.named(claim.case, claim.repeat) if claim.check in ("", sheet.check(s).name))
+def named_slots(judged_run: JudgedRun, claim: Claim) -> BitSet:
+    return bitset_of(
+        s for s in judged_run.named(claim.case, claim.repeat) if claim.check in ("", judged_run.check(s).name)
+    )
 
 
-def findings(state: RunState, result: RunResult, claims: Sequence[Claim], past: Sequence[Past]) -> list[Finding]:
+def findings(state: RunState, result: RunResult, claims: Sequence[Claim], past: Sequence[PastRun]) -> list[Finding]:
     found = []
     for claim in claims:
         chosen = " ".join(f"{key} {'/'.join(values)}" for key, values in claim.where.items())
@@ -60,14 +62,14 @@ def findings(state: RunState, result: RunResult, claims: Sequence[Claim], past: 
     ]
 
 
-def left_out(state: RunState, claims: Sequence[Claim]) -> Mask:
+def left_out(state: RunState, claims: Sequence[Claim]) -> BitSet:
     """The judge's fails that a list of failures does not mention."""
     if not any(claim.kind == "failure" for claim in claims):
         return 0
     mentioned = 0
     for claim in claims:
-        mentioned |= named_slots(state.sheet, claim) if claim.kind in ("failure", "dismissed") else 0
-    return without(state.sheet.fails, mentioned)
+        mentioned |= named_slots(state.judged_run, claim) if claim.kind in ("failure", "dismissed") else 0
+    return without(state.judged_run.fails, mentioned)
 
 
 def _weighed(finding: Finding, slack: Fraction, final: float | None) -> Finding:
@@ -92,7 +94,7 @@ def _weighed(finding: Finding, slack: Fraction, final: float | None) -> Finding:
 def _figure(state: RunState, claim: Claim, finding: Finding) -> Finding:
     text, unit = claim.value.removesuffix("%").strip(), 100 if claim.value.endswith("%") else 1
     narrowed = {key: (value,) for key, value in (("check", claim.check), ("case", claim.case)) if value}
-    scope = state.sheet.select({**claim.where, **narrowed})
+    scope = state.judged_run.select({**claim.where, **narrowed})
     finding = replace(finding, claimed=float(Fraction(text) / unit), slots=scope.slots)
     slack = leeway(text, 0 if unit == 100 else 1 if claim.kind == "mean" else 2) / unit
     if not scope.slots:
@@ -110,8 +112,8 @@ def _figure(state: RunState, claim: Claim, finding: Finding) -> Finding:
             finding, recounted=cases.judge_passed / cases.total, reviewed=Interval(None, cases.low, cases.high)
         )
         return _weighed(finding, slack, cases.passed / cases.total)
-    slots = scope.slots & scored_slots(state.sheet) or scope.slots
-    if len(ranges(state.sheet, slots)) > 1:
+    slots = scope.slots & scored_slots(state.judged_run) or scope.slots
+    if len(ranges(state.judged_run, slots)) > 1:
         return replace(finding, why="the scores lie on different scales; name the check")
     judged, mean = (
         mean_of(version, slots, Scale.score if claim.check else Scale.merit) for version in (state.unreviewed(), state)
@@ -146,7 +148,7 @@ def _verdict(result: RunResult, claim: Claim, finding: Finding) -> Finding:
     return replace(finding, status="supported" if reviewed == claim.value.lower() else "contradicted")
 
 
-def _last_failed(past: Sequence[Past], claim: Claim, finding: Finding) -> Finding:
+def _last_failed(past: Sequence[PastRun], claim: Claim, finding: Finding) -> Finding:
     failed = last_failure(list(past))
     if not any(run.run == claim.value and run.verdict in ("pass", "fail") for run in past):
         return replace(finding, why="that run is not in the store, or has no verdict")
@@ -157,19 +159,21 @@ def _last_failed(past: Sequence[Past], claim: Claim, finding: Finding) -> Findin
 
 
 def _failure(state: RunState, claim: Claim, finding: Finding) -> Finding:
-    sheet, answers = state.sheet, state.answers
-    slots = named_slots(sheet, claim)
-    fails = slots & sheet.fails
+    judged_run, answers = state.judged_run, state.answers
+    slots = named_slots(judged_run, claim)
+    fails = slots & judged_run.fails
     finding = replace(finding, claimed="fail" if claim.kind == "failure" else "pass", slots=fails or slots)
-    if not without(fails or slots, mask_of(sheet.index.silent)):
+    if not without(fails or slots, bitset_of(judged_run.index.silent)):
         return replace(finding, status="unsupported", why="there is no transcript for it")
-    settled = "fail" if slots & answers.failed else "pass" if not without(fails or slots, answers.passed) else None
+    decided = "fail" if slots & answers.failed else "pass" if not without(fails or slots, answers.passed) else None
     finding = replace(
-        finding, recounted="fail" if fails else "no answer" if slots & sheet.unanswered else "pass", reviewed=settled
+        finding,
+        recounted="fail" if fails else "no answer" if slots & judged_run.unanswered else "pass",
+        reviewed=decided,
     )
-    if settled:
-        return replace(finding, status="supported" if settled == finding.claimed else "contradicted")
+    if decided:
+        return replace(finding, status="supported" if decided == finding.claimed else "contradicted")
     if claim.kind == "failure" and finding.recounted != "no answer":
         return replace(finding, status="supported" if fails else "contradicted", why="by the rows; nobody has looked")
-    waiting = without(fails or slots, answers.settled).bit_count()
+    waiting = without(fails or slots, answers.decided).bit_count()
     return replace(finding, why=f"{count(waiting, 'judgement')} of it not reviewed")

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from rehear.model.scale import Scale
-from rehear.model.text import count, some
-from rehear.review.bitsets import Mask, without
-from rehear.review.judged_run import Sheet
+from rehear.model.text import count, first_few
+from rehear.review.bitsets import BitSet, without
+from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.judges import primary_judges
@@ -29,7 +29,7 @@ class Movement:
     better: bool | None
     beyond_noise: bool | None
     """False where the change is inside twice the judge's noise; None where noise was not measured."""
-    slots: Mask
+    slots: BitSet
 
 
 @dataclass(frozen=True)
@@ -54,65 +54,87 @@ class Comparison:
 
 
 def compare(after: RunState, before: RunState) -> Comparison:
-    pairing = pair(after.sheet, before.sheet)
-    shared = [name for name in after.sheet.groups(after.sheet.whole, "check") if name in before.sheet.by_check]
-    dimensions = [
-        _movement(name, after, now, before, before.sheet.by_check[name] & pairing.before)
-        for name in (shared if len(shared) <= MOST_CHECKS else ())
-        if name and (now := after.sheet.by_check.get(name, 0) & pairing.after)
+    pairing = pair(after.judged_run, before.judged_run)
+    shared = [
+        name for name in after.judged_run.groups(after.judged_run.whole, "check") if name in before.judged_run.by_check
     ]
-    if len(dimensions) != 1 and len(ranges(after.sheet, pairing.after) | ranges(before.sheet, pairing.before)) == 1:
+    dimensions = [
+        _movement(name, after, now, before, before.judged_run.by_check[name] & pairing.before)
+        for name in (shared if len(shared) <= MOST_CHECKS else ())
+        if name and (now := after.judged_run.by_check.get(name, 0) & pairing.after)
+    ]
+    if (
+        len(dimensions) != 1
+        and len(ranges(after.judged_run, pairing.after) | ranges(before.judged_run, pairing.before)) == 1
+    ):
         dimensions.append(_movement("(all checks)", after, pairing.after, before, pairing.before, pooled=True))
-    return Comparison(after.name, before.name, dimensions, _notes(after.sheet, before.sheet))
+    return Comparison(after.name, before.name, dimensions, _notes(after.judged_run, before.judged_run))
 
 
-def _movement(name: str, after: RunState, now: Mask, before: RunState, then: Mask, pooled: bool = False) -> Movement:
-    scale = after.sheet.scale(now.bit_length() - 1)
+def _movement(
+    name: str, after: RunState, now: BitSet, before: RunState, then: BitSet, pooled: bool = False
+) -> Movement:
+    scale = after.judged_run.scale(now.bit_length() - 1)
     measure = Scale.merit if pooled else Scale.score
     new, old = mean_of(after, now, measure), mean_of(before, then, measure)
-    if new.final is None or old.final is None or len(ranges(after.sheet, now) | ranges(before.sheet, then)) > 1:
+    if (
+        new.final is None
+        or old.final is None
+        or len(ranges(after.judged_run, now) | ranges(before.judged_run, then)) > 1
+    ):
         return Movement(name, old.final, new.final, None, Interval(), None, None, now)
     change = new.final - old.final
     better = (change > 0) != bool(scale.lower_is_better and not pooled) if change else None
-    noise = [found for sheet in (after.sheet, before.sheet) for found in _noise(sheet) if found.scale == scale.choices]
+    noise = [
+        found
+        for judged_run in (after.judged_run, before.judged_run)
+        for found in _noise(judged_run)
+        if found.scale == scale.choices
+    ]
     beyond_noise = all(found.is_exceeded_by(change) for found in noise) if noise else None
     return Movement(
         name, old.final, new.final, change, (new.corrected - old.corrected).interval, better, beyond_noise, now
     )
 
 
-def _noise(sheet: Sheet) -> list[Noise]:
-    return [found for judge in primary_judges(sheet) for found in noise_by_judge(sheet).get(judge, ())]
+def _noise(judged_run: JudgedRun) -> list[Noise]:
+    return [found for judge in primary_judges(judged_run) for found in noise_by_judge(judged_run).get(judge, ())]
 
 
-def _notes(after: Sheet, before: Sheet) -> list[str]:
+def _notes(after: JudgedRun, before: JudgedRun) -> list[str]:
     pairing, notes = pair(after, before), []
-    judges = [sorted(primary_judges(sheet)) for sheet in (before, after)]
+    judges = [sorted(primary_judges(judged_run)) for judged_run in (before, after)]
     if judges[0] != judges[1]:
         notes.append(
-            f"The judges differ ({some(judges[0])} before, {some(judges[1])} after), so a change may be theirs."
+            f"The judges differ ({first_few(judges[0])} before, {first_few(judges[1])} after), "
+            "so a change may be theirs."
         )
     for run, cases in ((after.run.name, pairing.new_cases), (before.run.name, pairing.lost_cases)):
         if cases:
-            notes.append(f"The cases differ: only {run} has {some(cases)}. Only shared cases are compared.")
+            notes.append(f"The cases differ: only {run} has {first_few(cases)}. Only shared cases are compared.")
     if repeated_unevenly(after, before):
         notes.append("The repeats differ from case to case, so some cases weigh more in one run's means.")
     shared_cases = without(before.slots, before.select({"case": pairing.lost_cases}).slots)
     if unshared := pairing.unmatched.bit_count() + (pairing.lost & shared_cases).bit_count():
         notes.append(f"The checks differ: {count(unshared, 'judgement')} on shared cases cannot be compared.")
-    asked = [{(check.name, check.question) for check in sheet.index.checks} for sheet in (before, after)]
+    asked = [{(check.name, check.question) for check in judged_run.index.checks} for judged_run in (before, after)]
     if reworded := sorted({name for name, _ in asked[0] - asked[1]} & {name for name, _ in asked[1] - asked[0]}):
-        notes.append(f"The question differs for {some(reworded)}.")
+        notes.append(f"The question differs for {first_few(reworded)}.")
     return notes
 
 
 def case_movements(after: RunState, before: RunState) -> list[CaseMovement]:
     """Every case and check whose final mean moved, the greatest fall first."""
-    later, earlier, moves = by_key(after.sheet), by_key(before.sheet), []
+    later, earlier, moves = by_key(after.judged_run), by_key(before.judged_run), []
     for key in later.keys() & earlier.keys():
         now, then = merit(after, later[key]), merit(before, earlier[key])
-        scale = after.sheet.scale(later[key][0])
-        if now is None or then is None or now == then or scale.bounds != before.sheet.scale(earlier[key][0]).bounds:
+        scale = after.judged_run.scale(later[key][0])
+        if (
+            now is None
+            or then is None
+            or now == then
+            or scale.bounds != before.judged_run.scale(earlier[key][0]).bounds
+        ):
             continue
         sign = 1 if now < then else -1
         old = max(earlier[key], key=lambda slot: sign * (merit(before, [slot]) or 0))

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from rehear.review.bitsets import Mask
+from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
-from rehear.scoring.cases import roll_cases
+from rehear.scoring.cases import case_outcomes
 from rehear.scoring.gates.rulings import Outcome
 
 RULES_LABEL = "rules"
@@ -18,7 +18,7 @@ class RuleResult:
     passed: int
     failed_cases: list[str]
     outcome: Outcome
-    slots: Mask
+    slots: BitSet
 
 
 @dataclass(frozen=True)
@@ -37,24 +37,24 @@ def rule_key(name: str) -> str:
 
 
 def coverage_of(state: RunState) -> Coverage | None:
-    sheet = state.sheet
-    rules = {rule_key(name): (name, text) for name, text in sheet.policy.rules}
+    judged_run = state.judged_run
+    rules = {rule_key(name): (name, text) for name, text in judged_run.policy.rules}
     if not rules:
         return None
     named: dict[str, list[str]] = {}
-    for name in sorted(sheet.label_values.get(RULES_LABEL, ())):
+    for name in sorted(judged_run.label_values.get(RULES_LABEL, ())):
         named.setdefault(rule_key(name), []).append(name)
     covered, uncovered = [], {}
     for key, (name, text) in rules.items():
-        scope = sheet.select({RULES_LABEL: tuple(named.get(key, ()))})
+        scope = judged_run.select({RULES_LABEL: tuple(named.get(key, ()))})
         if not scope.cases:
             uncovered[name] = text
             continue
-        cases = roll_cases(state, scope)
+        cases = case_outcomes(state, scope)
         outcome: Outcome = "fail" if cases.failed else "undetermined" if cases.undetermined else "pass"
         counts = scope.cases.bit_count(), cases.passed.bit_count()
         covered.append(
-            RuleResult(name, text, *counts, sheet.case_names(cases.failed), outcome, cases.breaking or scope.slots)
+            RuleResult(name, text, *counts, judged_run.case_names(cases.failed), outcome, cases.breaking or scope.slots)
         )
     # A rule of a specification ("AIP 9.2") can be checked only if some of that specification was given.
     documents = {key.split()[0] for key in rules}

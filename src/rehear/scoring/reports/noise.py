@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from rehear.review.bitsets import Mask
-from rehear.review.index import Cell
-from rehear.review.judged_run import Sheet
+from rehear.review.bitsets import BitSet
+from rehear.review.index import JudgementSummary
+from rehear.review.judged_run import JudgedRun
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Noise:
     worst_range: float
     off_zero: float | None = None
     """How far the answer at temperature zero lies from the mean of the repeats, on average."""
-    slots: Mask = 0
+    slots: BitSet = 0
     """The judgements that it answered more than once."""
 
     def is_exceeded_by(self, gap: float | Fraction) -> bool:
@@ -50,29 +50,31 @@ def noise_of(scale: str, repeats: Iterable[tuple[Sequence[Fraction], int]]) -> N
     )
 
 
-def noise_by_judge(sheet: Sheet) -> dict[str, list[Noise]]:
-    return sheet.remember("noise", lambda: _measure_noise(sheet))
+def noise_by_judge(judged_run: JudgedRun) -> dict[str, list[Noise]]:
+    return judged_run.remember("noise", lambda: _measure_noise(judged_run))
 
 
-def _measure_noise(sheet: Sheet) -> dict[str, list[Noise]]:
-    repeated = {at: found for at, cell in enumerate(sheet.index.cells) if (found := _repeats(cell))}
+def _measure_noise(judged_run: JudgedRun) -> dict[str, list[Noise]]:
+    repeated = {at: found for at, summary in enumerate(judged_run.index.summaries) if (found := _repeats(summary))}
     if not repeated:
         return {}
-    times = sheet.tally(sheet.slots)
+    times = judged_run.tally(judged_run.slots)
     sets: defaultdict[tuple[str, str], list[tuple[list[Fraction], int]]] = defaultdict(list)
     gaps: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
     for at, found in repeated.items():
-        scale = sheet.scales[sheet.index.cells[at].check]
+        scale = judged_run.scales[judged_run.index.summaries[at].check]
         for judge, values in found if times[at] else ():
             sets[judge, scale.choices].append(([scale.score(value) for value in values], times[at]))
-            marks = sheet.index.cells[at].marks
-            at_zero = [m.value for m in marks if m.judge == judge and m.noise and m.temperature == 0 and m.value]
+            grades = judged_run.index.summaries[at].grades
+            at_zero = [m.value for m in grades if m.judge == judge and m.noise and m.temperature == 0 and m.value]
             scores = sets[judge, scale.choices][-1][0]
             gaps[judge, scale.choices] += [
                 float(abs(scale.score(v) - statistics.mean(scores))) for v in at_zero
             ] * times[at]
     noise: dict[str, list[Noise]] = {}
-    slots = sheet.by_cell(lambda cell, _: tuple((j, sheet.scales[cell.check].choices) for j, _ in _repeats(cell)))
+    slots = judged_run.by_summary(
+        lambda summary, _: tuple((j, judged_run.scales[summary.check].choices) for j, _ in _repeats(summary))
+    )
     for (judge, choices), repeats in sets.items():
         off_zero = statistics.fmean(gaps[judge, choices]) if gaps[judge, choices] else None
         noise.setdefault(judge, []).append(
@@ -81,10 +83,10 @@ def _measure_noise(sheet: Sheet) -> dict[str, list[Noise]]:
     return noise
 
 
-def _repeats(cell: Cell) -> list[tuple[str, list[str]]]:
+def _repeats(summary: JudgementSummary) -> list[tuple[str, list[str]]]:
     """The values that one judge gave more than once under the same settings."""
     groups: dict[tuple[str, float | None, bool], list[str]] = {}
-    for mark in cell.marks if len(cell.marks) > 1 else ():
-        if mark.value is not None:
-            groups.setdefault((mark.judge, mark.temperature, mark.noise), []).append(mark.value)
+    for grade in summary.grades if len(summary.grades) > 1 else ():
+        if grade.value is not None:
+            groups.setdefault((grade.judge, grade.temperature, grade.noise), []).append(grade.value)
     return [(judge, values) for (judge, _, _), values in groups.items() if len(values) > 1]

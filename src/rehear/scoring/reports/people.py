@@ -10,15 +10,15 @@ from typing import TypeVar
 from rehear.model.ledger import Decision
 from rehear.model.scale import Scale
 from rehear.review.answers import Answers
-from rehear.review.bitsets import Mask, mask_of
+from rehear.review.bitsets import BitSet, bitset_of
 from rehear.review.judge_value import combine
-from rehear.review.resolve import Resolution, agree, last_words, live_answers, standing
+from rehear.review.resolve import Resolution, agree, latest_values, live_answers, not_undone
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import Interval
-from rehear.scoring.strata import audit
+from rehear.scoring.strata import corrected_rates
 
 V = TypeVar("V", bound=Hashable)
-Ledger = Mapping[int, Sequence[Decision]]
+DecisionsBySlot = Mapping[int, Sequence[Decision]]
 """Each slot's decisions."""
 
 
@@ -55,7 +55,7 @@ class Pairwise:
     items: int
     percent: float
     kappa: float | None
-    slots: Mask
+    slots: BitSet
     """Where they differ, or else all of them."""
 
 
@@ -70,18 +70,18 @@ def pairwise(first: str, second: str, by_slot: Sides) -> Pairwise:
     by_chance = a * b + (1 - a) * (1 - b)
     kappa = None if by_chance == 1 else float((same - by_chance) / (1 - by_chance))
     return Pairwise(
-        first, second, size, float(same), kappa, mask_of([s for s, (a, b) in by_slot.items() if a != b] or by_slot)
+        first, second, size, float(same), kappa, bitset_of([s for s, (a, b) in by_slot.items() if a != b] or by_slot)
     )
 
 
 @dataclass(frozen=True)
-class Progress:
+class ReviewerProgress:
     reviewer: str
     answers: int
     overturns: int
     unsure: int
     adjudications: int
-    slots: Mask
+    slots: BitSet
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class ByView:
     answers: int
     agreement: Interval
     kappa: Interval
-    slots: Mask
+    slots: BitSet
 
 
 @dataclass(frozen=True)
@@ -107,13 +107,13 @@ class People:
     pairs: list[Pairwise]
     judge: list[Pairwise]
     """The judge against each person, on the same items."""
-    reviewers: list[Progress]
+    reviewers: list[ReviewerProgress]
     blind: ByView | None
     sighted: ByView | None
 
 
-def people_of(state: RunState, ledger: Ledger) -> People:
-    sheet = state.sheet
+def people_of(state: RunState, ledger: DecisionsBySlot) -> People:
+    judged_run = state.judged_run
     # Identical transcripts share an item, and one answer must not count as several.
     slots = {decisions[0].item: slot for slot, decisions in sorted(ledger.items(), reverse=True) if decisions}
     between: defaultdict[tuple[str, str], Sides] = defaultdict(dict)
@@ -123,14 +123,14 @@ def people_of(state: RunState, ledger: Ledger) -> People:
     for slot in slots.values():
         if len(ledger[slot]) < 2:
             continue
-        scale, judged = sheet.scale(slot), sheet.reading(slot).passes
-        given = last_words(d for d in standing(ledger[slot]) if not d.view.others and not d.adjudicates)
+        scale, judged = judged_run.scale(slot), judged_run.judge_value(slot).passes
+        given = latest_values(d for d in not_undone(ledger[slot]) if not d.view.others and not d.adjudicates)
         sides = {name: side for name in sorted(given) if (side := scale.passes(given[name])) is not None}
         if len(sides) < 2:
             continue
         verdicts.append(list(sides.values()))
         if scale.bounds:
-            scores[sheet.check(slot).name].append([scale.score(given[name]) for name in sides])
+            scores[judged_run.check(slot).name].append([scale.score(given[name]) for name in sides])
         for a, b in combinations(sides, 2):
             between[a, b][slot] = sides[a], sides[b]
         for name in sides if judged is not None else ():
@@ -156,12 +156,12 @@ def _weighted(figures: Iterable[tuple[float | None, int]]) -> float | None:
     return sum(figure * weight for figure, weight in known) / sum(w for _, w in known) if known else None
 
 
-def _progress(state: RunState, ledger: Ledger) -> list[Progress]:
+def _progress(state: RunState, ledger: DecisionsBySlot) -> list[ReviewerProgress]:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     answered: defaultdict[str, list[int]] = defaultdict(list)
-    rules = state.sheet.policy.review
+    rules = state.judged_run.policy.review
     for slot, decisions in ledger.items():
-        scale, judged = state.sheet.scale(slot), state.sheet.reading(slot).passes
+        scale, judged = state.judged_run.scale(slot), state.judged_run.judge_value(slot).passes
         for reviewer in {decision.reviewer for decision in decisions}:
             own = live_answers([decision for decision in decisions if decision.reviewer == reviewer], rules)
             for answer in own[:1]:
@@ -171,26 +171,28 @@ def _progress(state: RunState, ledger: Ledger) -> list[Progress]:
                 counts[reviewer]["overturns"] += None not in (side, judged) and side != judged
                 counts[reviewer]["adjudications"] += answer.adjudicates
     return [
-        Progress(
-            name, made["answers"], made["overturns"], made["unsure"], made["adjudications"], mask_of(answered[name])
+        ReviewerProgress(
+            name, made["answers"], made["overturns"], made["unsure"], made["adjudications"], bitset_of(answered[name])
         )
         for name, made in sorted(counts.items())
     ]
 
 
-def _by_view(state: RunState, ledger: Ledger, blind: bool) -> ByView | None:
-    sheet, found = state.sheet, {}
+def _by_view(state: RunState, ledger: DecisionsBySlot, blind: bool) -> ByView | None:
+    judged_run, found = state.judged_run, {}
     for slot, decisions in ledger.items():
-        seen = [d for d in standing(decisions) if (d.view.judge is False) == blind and not d.adjudicates]
-        if values := list(last_words(seen).values() if seen else ()):
-            found[slot] = _pooled(values, sheet.scale(slot), state)
+        seen = [d for d in not_undone(decisions) if (d.view.judge is False) == blind and not d.adjudicates]
+        if values := list(latest_values(seen).values() if seen else ()):
+            found[slot] = _pooled(values, judged_run.scale(slot), state)
     if not found:
         return None
-    rates = audit(replace(state, answers=Answers().updated(found, sheet)), sheet.passes, sheet.fails)
-    return ByView(len(found), rates.agreement, rates.kappa, mask_of(found))
+    rates = corrected_rates(
+        replace(state, answers=Answers().updated(found, judged_run)), judged_run.passes, judged_run.fails
+    )
+    return ByView(len(found), rates.agreement, rates.kappa, bitset_of(found))
 
 
 def _pooled(values: list[str], scale: Scale, state: RunState) -> Resolution:
-    if agree(values, scale, state.sheet.policy.review):
-        return Resolution("settled", combine(values, scale))
+    if agree(values, scale, state.judged_run.policy.review):
+        return Resolution("decided", combine(values, scale))
     return Resolution("disputed")

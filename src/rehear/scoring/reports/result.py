@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from rehear.model.scale import Scale
-from rehear.review.bitsets import Mask
+from rehear.review.bitsets import BitSet
 from rehear.review.judged_run import Scope
 from rehear.review.run_state import RunState
-from rehear.scoring.cases import case_bounds, roll_cases
-from rehear.scoring.estimators.intervals import Interval, Wrong
+from rehear.scoring.cases import case_bounds, case_outcomes
+from rehear.scoring.estimators.intervals import Interval, WrongCount
 from rehear.scoring.gates.rulings import Outcome
 from rehear.scoring.gates.verdicts import GateResult, gate_results, verdict_of
 from rehear.scoring.judges import Canaries, canaries_of
@@ -18,10 +18,10 @@ from rehear.scoring.reports.compare import Comparison, compare
 from rehear.scoring.reports.coverage import Coverage, coverage_of
 from rehear.scoring.reports.judge_cards import JudgeCard, judge_cards
 from rehear.scoring.reports.notes import namesakes, notes_on
-from rehear.scoring.reports.people import Ledger, People, people_of
+from rehear.scoring.reports.people import DecisionsBySlot, People, people_of
 from rehear.scoring.reports.recount import Recount, recount
-from rehear.scoring.reports.sample import Sample, sample_of
-from rehear.scoring.strata import PassRate, audit, pass_rate
+from rehear.scoring.reports.sample import SampleProgress, sample_progress
+from rehear.scoring.strata import PassRate, corrected_rates, pass_rate
 
 MOST_GROUPS = 30
 """A label with more values than this names cases, and is no way to group them."""
@@ -47,9 +47,9 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Tally:
+class ConfusionCell:
     count: int
-    slots: Mask
+    slots: BitSet
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,11 @@ class CaseCounts:
     """Bounds on the share of cases that truly pass."""
     failed_cases: list[str]
     undetermined_cases: list[str]
-    slots: Mask
+    slots: BitSet
 
 
 @dataclass(frozen=True)
-class Figures:
+class PassFailFigures:
     """Pass/fail figures for some of a run's judgements."""
 
     judgements: int
@@ -80,10 +80,10 @@ class Figures:
     true_fail_rate: Interval
     passes_upheld: Interval
     fails_upheld: Interval
-    false_passes: Wrong
-    false_fails: Wrong
+    false_passes: WrongCount
+    false_fails: WrongCount
     interval: str
-    slots: Mask
+    slots: BitSet
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Dimension:
     error: Interval
     bias: Interval
     weighted_kappa: float | None
-    slots: Mask
+    slots: BitSet
 
 
 @dataclass(frozen=True)
@@ -109,8 +109,8 @@ class RunResult:
     """The current versions that this run was not tested with. The result does not hold for them."""
     counts: Counts
     cases: CaseCounts
-    figures: Figures
-    confusion: dict[str, Tally]
+    figures: PassFailFigures
+    confusion: dict[str, ConfusionCell]
     """Reviewed judgements only, so no rate may be taken from it."""
     gates: list[GateResult]
     groups: dict[str, dict[str, Outcome | None]]
@@ -118,9 +118,9 @@ class RunResult:
     verdict: Outcome | None
     judge_verdict: Outcome | None
     provisional: bool
-    sample: Sample
-    by_check: dict[str, Figures]
-    by_label: dict[str, dict[str, Figures]]
+    sample: SampleProgress
+    by_check: dict[str, PassFailFigures]
+    by_label: dict[str, dict[str, PassFailFigures]]
     dimensions: list[Dimension]
     judges: list[JudgeCard]
     canaries: Canaries | None
@@ -131,11 +131,11 @@ class RunResult:
     notes: list[str]
 
 
-def figures_of(state: RunState, slots: Mask) -> Figures:
-    rates = audit(state, state.sheet.passes & slots, state.sheet.fails & slots)
-    return Figures(
+def figures_of(state: RunState, slots: BitSet) -> PassFailFigures:
+    rates = corrected_rates(state, state.judged_run.passes & slots, state.judged_run.fails & slots)
+    return PassFailFigures(
         judgements=slots.bit_count(),
-        reviewed=(slots & state.answers.settled).bit_count(),
+        reviewed=(slots & state.answers.decided).bit_count(),
         pass_rate=pass_rate(state, slots, rates),
         agreement=rates.agreement,
         kappa=rates.kappa,
@@ -151,45 +151,45 @@ def figures_of(state: RunState, slots: Mask) -> Figures:
 
 
 def counts_of(state: RunState) -> Counts:
-    sheet, answers = state.sheet, state.answers
+    judged_run, answers = state.judged_run, state.answers
     return Counts(
-        trials=sheet.index.counts["trials"],
-        judge_pass=sheet.passes.bit_count(),
-        judge_fail=sheet.fails.bit_count(),
-        no_answer=sheet.unanswered.bit_count(),
+        trials=judged_run.index.counts["trials"],
+        judge_pass=judged_run.passes.bit_count(),
+        judge_fail=judged_run.fails.bit_count(),
+        no_answer=judged_run.unanswered.bit_count(),
         confirmed=state.confirmed.bit_count(),
         overturned=state.overturned.bit_count(),
         disputed=answers.disputed.bit_count(),
         open=state.open.bit_count(),
         queued=state.queued.bit_count(),
-        answered=(sheet.unanswered & answers.settled).bit_count(),
+        answered=(judged_run.unanswered & answers.decided).bit_count(),
         waiting=answers.waiting.bit_count(),
-        suspects=sheet.suspects.bit_count(),
-        crashed=sheet.index.counts["crashed"],
+        suspects=judged_run.suspects.bit_count(),
+        crashed=judged_run.index.counts["crashed"],
     )
 
 
 def case_counts(state: RunState, scope: Scope) -> CaseCounts:
-    cases, size = roll_cases(state, scope), scope.cases.bit_count()
+    cases, size = case_outcomes(state, scope), scope.cases.bit_count()
     bounds = case_bounds(state, scope, cases)
     return CaseCounts(
         total=size,
-        judge_passed=roll_cases(state.unreviewed(), scope).passed.bit_count(),
+        judge_passed=case_outcomes(state.unreviewed(), scope).passed.bit_count(),
         passed=cases.passed.bit_count(),
         failed=cases.failed.bit_count(),
         undetermined=cases.undetermined.bit_count(),
         low=bounds.low / size if size else None,
         high=bounds.high / size if size else None,
-        failed_cases=state.sheet.case_names(cases.failed),
-        undetermined_cases=state.sheet.case_names(cases.undetermined),
+        failed_cases=state.judged_run.case_names(cases.failed),
+        undetermined_cases=state.judged_run.case_names(cases.undetermined),
         slots=cases.breaking,
     )
 
 
 def dimensions_of(state: RunState) -> list[Dimension]:
     found = []
-    order = state.sheet.check_order
-    for (name, scale), slots in sorted(state.sheet.by_scale.items(), key=lambda entry: order[entry[0][0]]):
+    order = state.judged_run.check_order
+    for (name, scale), slots in sorted(state.judged_run.by_scale.items(), key=lambda entry: order[entry[0][0]]):
         mean, close = mean_of(state, slots, Scale.score), closeness(state, name, scale, slots)
         judged = mean_of(state.unreviewed(), slots, Scale.score).final
         corrected = mean.corrected.interval if mean.size else Interval()
@@ -209,41 +209,43 @@ def dimensions_of(state: RunState) -> list[Dimension]:
     return found
 
 
-def differences(tested: Mapping[str, str], current: Mapping[str, str]) -> dict[str, str]:
+def version_differences(tested: Mapping[str, str], current: Mapping[str, str]) -> dict[str, str]:
     return {key: value for key, value in current.items() if tested.get(key) != value}
 
 
-def result_of(state: RunState, baseline: RunState | None, ledger: Ledger, current: Mapping[str, str]) -> RunResult:
-    sheet, answers = state.sheet, state.answers
+def result_of(
+    state: RunState, baseline: RunState | None, ledger: DecisionsBySlot, current: Mapping[str, str]
+) -> RunResult:
+    judged_run, answers = state.judged_run, state.answers
     gates, judge_verdict = gate_results(state, baseline)
     people = people_of(state, ledger)
     grouped: dict[str, dict[str, list[Outcome]]] = {}
     for gate in gates:
         if gate.per and gate.group is not None:
             grouped.setdefault(gate.per, {}).setdefault(gate.group, []).append(gate.outcome)
-    labels = sorted(key for key, values in sheet.label_values.items() if len(values) <= MOST_GROUPS)
+    labels = sorted(key for key, values in judged_run.label_values.items() if len(values) <= MOST_GROUPS)
 
     confusion = {
-        "pass_upheld": sheet.passes & answers.passed,
-        "pass_overturned": sheet.passes & answers.failed,
-        "fail_upheld": sheet.fails & answers.failed,
-        "fail_overturned": sheet.fails & answers.passed,
+        "pass_upheld": judged_run.passes & answers.passed,
+        "pass_overturned": judged_run.passes & answers.failed,
+        "fail_upheld": judged_run.fails & answers.failed,
+        "fail_overturned": judged_run.fails & answers.passed,
     }
 
-    def by(key: str) -> dict[str, Figures]:
-        groups = sheet.groups(sheet.whole, key).items()
+    def by(key: str) -> dict[str, PassFailFigures]:
+        groups = judged_run.groups(judged_run.whole, key).items()
         return {name: figures_of(state, scope.slots) for name, scope in groups if name is not None}
 
     return RunResult(
         run=state.name,
-        date=sheet.run.date,
-        role=sheet.run.role,
-        subject=sheet.run.subject,
-        differs=differences(sheet.run.subject, {**sheet.policy.subject, **current}),
+        date=judged_run.run.date,
+        role=judged_run.run.role,
+        subject=judged_run.run.subject,
+        differs=version_differences(judged_run.run.subject, {**judged_run.policy.subject, **current}),
         counts=counts_of(state),
-        cases=case_counts(state, sheet.whole),
-        figures=figures_of(state, sheet.slots),
-        confusion={name: Tally(slots.bit_count(), slots) for name, slots in confusion.items()},
+        cases=case_counts(state, judged_run.whole),
+        figures=figures_of(state, judged_run.slots),
+        confusion={name: ConfusionCell(slots.bit_count(), slots) for name, slots in confusion.items()},
         gates=gates,
         groups={
             per: {name: verdict_of(state, found) for name, found in groups.items()} for per, groups in grouped.items()
@@ -251,15 +253,15 @@ def result_of(state: RunState, baseline: RunState | None, ledger: Ledger, curren
         verdict=verdict_of(state, [gate.outcome for gate in gates]),
         judge_verdict=judge_verdict,
         provisional=state.is_unfinished or any(gate.provisional for gate in gates),
-        sample=sample_of(state),
+        sample=sample_progress(state),
         by_check=by("check"),
         by_label={key: by(key) for key in labels},
         dimensions=dimensions_of(state),
         judges=judge_cards(state),
-        canaries=canaries_of(sheet),
+        canaries=canaries_of(judged_run),
         people=people,
         comparison=compare(state, baseline) if baseline else None,
         coverage=coverage_of(state),
         source_figures=recount(state),
-        notes=[*notes_on(sheet), *namesakes(made.reviewer for made in people.reviewers)],
+        notes=[*notes_on(judged_run), *namesakes(made.reviewer for made in people.reviewers)],
     )

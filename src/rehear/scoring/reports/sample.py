@@ -6,11 +6,11 @@ from fractions import Fraction
 from rehear.review.bitsets import without
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import DEFAULT_BOUND, more_needed
-from rehear.scoring.strata import audit
+from rehear.scoring.strata import corrected_rates
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleProgress:
     seed: str | None
     seed_by_hand: bool
     redrawn: int
@@ -26,22 +26,22 @@ class Sample:
     """How many more passes, with no overturn, bound false passes under `bound`. None if none can."""
 
 
-def sample_of(state: RunState, bound: Fraction = DEFAULT_BOUND) -> Sample:
+def sample_progress(state: RunState, bound: Fraction = DEFAULT_BOUND) -> SampleProgress:
     plan, answers = state.plan, state.answers
     passes = plan.frame.passes
     drawn = plan.sample & passes
-    reached = plan.order.prefix(passes, answers.settled | answers.disputed)
+    reached = plan.order.prefix(passes, answers.decided | answers.disputed)
     found = (reached & (answers.failed | answers.disputed)).bit_count()
     more = more_needed(passes.bit_count(), reached.bit_count(), found, bound, exact=False)
-    if passes and plan.is_fixed and (left := without(drawn, answers.settled | answers.disputed).bit_count()):
+    if passes and plan.is_fixed and (left := without(drawn, answers.decided | answers.disputed).bit_count()):
         wrong = (drawn & (answers.failed | answers.disputed)).bit_count()
         more = left if more_needed(passes.bit_count(), drawn.bit_count(), wrong, bound, exact=True) == 0 else more
-    elif passes and audit(state, passes, 0).wrong_passes.high < bound * passes.bit_count():
+    elif passes and corrected_rates(state, passes, 0).wrong_passes.high < bound * passes.bit_count():
         more = 0
     if (passes & answers.failed).bit_count() >= bound * passes.bit_count() > 0:
         more = None
     draw = plan.draw
-    return Sample(
+    return SampleProgress(
         seed=draw.salt if draw.time else None,
         seed_by_hand=draw.seed_by_hand,
         redrawn=draw.redrawn,

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from rehear.model.errors import RehearError
 from rehear.model.text import one_line
-from rehear.present.page import Page, SideBySide
+from rehear.present.page import Page, SideBySideLink
 from rehear.present.terminal import render
 from rehear.tui.results.side_by_side import SideBySideScreen
 from rehear.tui.widgets.key_screen import KeyScreen
@@ -96,7 +96,7 @@ class PageScreen(KeyScreen):
     def _choose(self, choice: object) -> None:
         if choice is None:
             raise RehearError("There is no row to open here. The keys that apply are below.")
-        if isinstance(choice, SideBySide):
+        if isinstance(choice, SideBySideLink):
             self.app.push_screen(SideBySideScreen(self.rehear.session, choice), self._after_reading)
         elif getattr(choice, "slots", None) == 0:
             raise RehearError("There are no judgements behind this row.")

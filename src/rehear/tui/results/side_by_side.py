@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from rehear.model.text import one_line, visible
-from rehear.present.page import Judgements, SideBySide
+from rehear.present.page import JudgementsLink, SideBySideLink
 from rehear.present.terminal import Line, wrap
 from rehear.review.quotes import quotes
 from rehear.tui.review.judge_pane import answer_text, verdict_title
@@ -15,11 +15,11 @@ from rehear.tui.transcript.pane import TranscriptPane
 from rehear.tui.widgets.key_screen import KeyScreen
 from rehear.tui.widgets.lines import Band, Lines
 from rehear.workspace.session.session import Session
-from rehear.workspace.session.visibility import Shown, show
+from rehear.workspace.session.visibility import JudgementView, show
 
 
 class SideBySideScreen(KeyScreen):
-    def __init__(self, session: Session, pair: SideBySide) -> None:
+    def __init__(self, session: Session, pair: SideBySideLink) -> None:
         super().__init__()
         sides = ((pair.before, pair.before_slot), (pair.after, pair.after_slot))
         self._shown = [
@@ -63,7 +63,7 @@ class SideBySideScreen(KeyScreen):
             ]
         )
 
-    def _reason(self, shown: Shown, width: int) -> list[Line]:
+    def _reason(self, shown: JudgementView, width: int) -> list[Line]:
         texts = [answer_text(answer, shown, self.tones) for answer in shown.resolution.live]
         texts += [Text(visible(shown.grade.reason[:6000]))] if shown.grade else []
         return [Line(row) for text in texts for row in wrap(text, width)]
@@ -73,7 +73,7 @@ class SideBySideScreen(KeyScreen):
         rows = {"down": 1, "up": -1, "page_down": page, "page_up": -page}
         if action == "open":
             after = self._shown[1]
-            self.dismiss(Judgements(after.place.run, 1 << after.slot, after.place.case))
+            self.dismiss(JudgementsLink(after.place.run, 1 << after.slot, after.place.case))
         elif action not in (*rows, "top", "bottom", "unfold", "judge_down", "judge_up"):
             super().act(action)
         for pane, reason in zip(self._panes, self._reasons, strict=True):

@@ -9,10 +9,10 @@ from rehear.present import words
 from rehear.present.terminal import Styles, wrap
 from rehear.scoring.gates.rulings import Outcome, Ruling
 from rehear.scoring.gates.verdicts import verdict_of
-from rehear.scoring.strata import audit
+from rehear.scoring.strata import corrected_rates
 from rehear.tui.keys import Keymap
 from rehear.workspace.session.session import Session
-from rehear.workspace.session.visibility import Shown
+from rehear.workspace.session.visibility import JudgementView
 
 _WHY = {
     "fail": "judge fail",
@@ -57,7 +57,7 @@ def _standing(session: Session, rulings: list[Ruling], styles: Styles) -> list[T
     tail = Text("provisional" if provisional else "final", styles["dim"])
     verdict = verdict_of(state, [ruling.outcome for ruling in rulings])
     if verdict is None:
-        agreement = audit(state, state.sheet.passes, state.sheet.fails).agreement
+        agreement = corrected_rates(state, state.judged_run.passes, state.judged_run.fails).agreement
         overturned = Text(f"{state.overturned.bit_count():,} overturned")
         figures = [
             overturned,
@@ -87,7 +87,7 @@ def _standing(session: Session, rulings: list[Ruling], styles: Styles) -> list[T
     return [Text("   ").join([*parts, badge]) for parts in ([chip for _, chip in chips], troubled, troubled[:1], [])]
 
 
-def question(shown: Shown, repeats: int, width: int, styles: Styles) -> tuple[list[Text], bool]:
+def question(shown: JudgementView, repeats: int, width: int, styles: Styles) -> tuple[list[Text], bool]:
     """Where we are and what is asked, and whether the question had to be cut."""
     place = shown.place
     parts = [
@@ -98,7 +98,7 @@ def question(shown: Shown, repeats: int, width: int, styles: Styles) -> tuple[li
     ]
     parts.append(one_line(place.check, 40) if place.check != shown.check.question else "")
     where = Text(" " + " · ".join(filter(None, parts)), styles["dim"])
-    why = Text(_WHY[shown.why] if shown.reading else "", styles["dim"])
+    why = Text(_WHY[shown.why] if shown.judge_value else "", styles["dim"])
     by_length = sorted(shown.trial.labels.items(), key=lambda label: sum(map(len, label[1])))
     labels = " · ".join(key if values == ("true",) else f"{key}={','.join(values)}" for key, values in by_length)
     if (room := width - where.cell_len - why.cell_len - 7) > 12 and labels:

@@ -8,24 +8,24 @@ from rehear.present import words
 from rehear.tui.keys import Keymap
 from rehear.tui.review.prompt import Prompt
 from rehear.workspace.operations.deciding import Action
-from rehear.workspace.session.visibility import Shown
+from rehear.workspace.session.visibility import JudgementView
 
 Record = Callable[[Action, str | None, str, str], None]
 
 
-def overturn_value(shown: Shown) -> str | None:
-    reading = shown.reading
-    if reading is None or reading.passes is None:
+def overturn_value(shown: JudgementView) -> str | None:
+    judge_value = shown.judge_value
+    if judge_value is None or judge_value.passes is None:
         return None
-    value = shown.scale.nearest(not reading.passes)
+    value = shown.scale.nearest(not judge_value.passes)
     # A pass line at the very end of a scale leaves no value on the other side.
-    return value if shown.scale.passes(value) is not reading.passes else None
+    return value if shown.scale.passes(value) is not judge_value.passes else None
 
 
 class Decider:
     """Each method records a decision, or returns the prompt that will."""
 
-    def __init__(self, shown: Shown, keymap: Keymap, record: Record) -> None:
+    def __init__(self, shown: JudgementView, keymap: Keymap, record: Record) -> None:
         self._shown, self._keymap, self._record = shown, keymap, record
 
     def _word(self, value: str | None) -> str:
@@ -53,10 +53,10 @@ class Decider:
                 (action, f"settle as {effect}" if effect != "score" else "settle on a score")
                 for action, effect in direct
             ]
-        if shown.reading is None or other is None:
+        if shown.judge_value is None or other is None:
             return [*direct, ("unsure", "unsure")]
         judged = [
-            ("confirm", f"confirm {self._word(shown.reading.value)}"),
+            ("confirm", f"confirm {self._word(shown.judge_value.value)}"),
             ("overturn", f"overturn to {self._word(other)}"),
         ]
         return [*judged, *(direct if len(direct) == 1 else []), ("unsure", "unsure")]
@@ -72,12 +72,12 @@ class Decider:
         )
 
     def _judged(self) -> str:
-        reading, keys = self._shown.reading, f"{self._keymap['pass']} or {self._keymap['fail']}"
-        if reading is None:
+        judge_value, keys = self._shown.judge_value, f"{self._keymap['pass']} or {self._keymap['fail']}"
+        if judge_value is None:
             raise RehearError(f"The judge is hidden until you answer. Press {keys}, or give a score.")
-        if reading.value is None or reading.passes is None:
+        if judge_value.value is None or judge_value.passes is None:
             raise RehearError(f"The judge gave no verdict to confirm or overturn. Press {keys}, or give a score.")
-        return reading.value
+        return judge_value.value
 
     def _answer(self, value: str, *, needs_reason: str = "") -> Prompt | None:
         shown = self._shown
@@ -101,9 +101,11 @@ class Decider:
         return self._answer(value, needs_reason=f"Overturn to {self._word(value)}")
 
     def _side(self, passes: bool) -> Prompt | None:
-        reading = self._shown.reading
-        keeps = reading and reading.passes is passes and self._shown.scale.bounds
-        return self._answer(reading.value if keeps and reading and reading.value else self._shown.scale.nearest(passes))
+        judge_value = self._shown.judge_value
+        keeps = judge_value and judge_value.passes is passes and self._shown.scale.bounds
+        return self._answer(
+            judge_value.value if keeps and judge_value and judge_value.value else self._shown.scale.nearest(passes)
+        )
 
     def do_pass(self) -> Prompt | None:
         return self._side(True)

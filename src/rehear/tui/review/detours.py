@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rehear.model.errors import RehearError
-from rehear.present.page import Judgements
+from rehear.present.page import JudgementsLink
 from rehear.tui.results.page_screen import PageScreen
 from rehear.tui.review import small_pages
 from rehear.tui.review.layout import ReviewLayout
@@ -17,7 +17,7 @@ class DetourKeys(ReviewLayout):
         def returned(choice: object) -> None:
             self._tab = screen.tab
             self._await_paint()
-            if isinstance(choice, Judgements):
+            if isinstance(choice, JudgementsLink):
                 self.attempt(lambda: self._select(choice.run, choice.title, choice.slots))
             elif isinstance(choice, str):
                 self.attempt(lambda: self.act(choice))
@@ -60,7 +60,7 @@ class DetourKeys(ReviewLayout):
         store = self.session.store
         if self.session.figures_hidden:
             raise RehearError("The preview would give the judge away. It opens when you have answered your queue.")
-        plan = writing_back.preview(store, Path(store.run(self.session.run).origin.path), self.session.run)
+        plan = writing_back.plan_write_back(store, Path(store.run(self.session.run).origin.path), self.session.run)
 
         def submit(path: str) -> None:
             written = writing_back.write_back(store, plan, Path(path or ".").expanduser())
@@ -79,7 +79,7 @@ class DetourKeys(ReviewLayout):
         shown, judge = self.session.shown, self.session.second_judge
         if judge is None:
             raise RehearError("Name a model first: rehear review --judge MODEL [--api-base URL].")
-        if shown is None or shown.reading is None:
+        if shown is None or shown.judge_value is None:
             raise RehearError("A second opinion needs a judgement on view, with its judge shown.")
 
         async def ask() -> None:

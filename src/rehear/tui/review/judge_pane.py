@@ -6,39 +6,41 @@ from typing import TypeVar
 from rich.text import Text
 
 from rehear.model.ledger import Decision
-from rehear.model.text import one_line, some, visible
+from rehear.model.text import first_few, one_line, visible
 from rehear.present import words
 from rehear.present.terminal import Line, Styles
 from rehear.review.quotes import quotes
-from rehear.review.resolve import standing
+from rehear.review.resolve import not_undone
 from rehear.scoring.gates.effect import Effect
 from rehear.tui.transcript.blocks import emphasise, hanging
 from rehear.tui.transcript.pane import TranscriptPane
 from rehear.workspace.session.session import Session
-from rehear.workspace.session.visibility import Shown
+from rehear.workspace.session.visibility import JudgementView
 
 T = TypeVar("T")
 _LONGEST = 6000
 _GRID_ROWS, _GRID_COLUMN = 14, 4
 
 
-def verdict_title(shown: Shown, styles: Styles) -> Text:
+def verdict_title(shown: JudgementView, styles: Styles) -> Text:
     """For the pane's border, where it never scrolls away."""
-    reading = shown.reading
-    if reading is None:
+    judge_value = shown.judge_value
+    if judge_value is None:
         return Text.assemble((" Judge hidden ", styles["accent badge"]))
-    word = words.value_word(reading.value, reading.passes)
-    own = [grade for grade in shown.grades if grade.judge == reading.judge and not grade.noise]
-    agreeing = sum(shown.scale.passes(grade.value) is reading.passes for grade in own)
+    word = words.value_word(judge_value.value, judge_value.passes)
+    own = [grade for grade in shown.grades if grade.judge == judge_value.judge and not grade.noise]
+    agreeing = sum(shown.scale.passes(grade.value) is judge_value.passes for grade in own)
     about = (
-        one_line(reading.judge, 40)
-        + ", by code" * reading.by_code
+        one_line(judge_value.judge, 40)
+        + ", by code" * judge_value.by_code
         + f", {agreeing} of {len(own)} repeats" * (len(own) > 1)
     )
-    return Text.assemble((f" {one_line(word, 30)} ", styles[f"{words.side_tone(reading.passes)} badge"]), " ", about)
+    return Text.assemble(
+        (f" {one_line(word, 30)} ", styles[f"{words.side_tone(judge_value.passes)} badge"]), " ", about
+    )
 
 
-def answer_text(decision: Decision, shown: Shown, styles: Styles) -> Text:
+def answer_text(decision: Decision, shown: JudgementView, styles: Styles) -> Text:
     passes = shown.scale.passes(decision.value)
     word = (
         words.value_word(decision.value, passes)
@@ -89,11 +91,11 @@ class JudgeText:
                 else "Waiting for another reviewer.",
                 "dim",
             )
-        elif found.value and shown.reading and shown.reading.passes is not None:
-            same = shown.scale.passes(found.value) == shown.reading.passes
-            adjusted = ", adjusted" * (bool(shown.scale.bounds) and found.value != shown.reading.value)
+        elif found.value and shown.judge_value and shown.judge_value.passes is not None:
+            same = shown.scale.passes(found.value) == shown.judge_value.passes
+            adjusted = ", adjusted" * (bool(shown.scale.bounds) and found.value != shown.judge_value.value)
             yield self._said(f"✓ Confirmed{adjusted}" if same else "✗ Overturned", "good" if same else "bad")
-        notes = [decision for decision in standing(shown.decisions) if decision.action == "note"]
+        notes = [decision for decision in not_undone(shown.decisions) if decision.action == "note"]
         given = sorted((*found.live, *notes), key=lambda decision: decision.time)
         yield from (answer_text(decision, shown, self._styles) for decision in given)
         for hint in shown.hints[-1:] if not found.live else ():
@@ -106,13 +108,13 @@ class JudgeText:
         shown, grade = self._shown, self._shown.grade
         if shown.check.about:
             yield Text.assemble(("Claim: ", self._styles["key"]), self._said(shown.check.about))
-        if shown.reading is None:
+        if shown.judge_value is None:
             yield self._said("Give your own answer first. The judge's then appears, and you may revise.", "dim")
         if shown.scale.bounds or shown.scale.labels:
             yield self._said(f"Scale: {shown.scale.describe()}", "dim")
-        if shown.reading is None or grade is None:
+        if shown.judge_value is None or grade is None:
             return
-        if shown.reading.value is None:
+        if shown.judge_value.value is None:
             yield self._said(grade.error or "The judge's repeats are tied.", "warn")
         if grade.raw:
             yield self._said(f"The source's score: {grade.raw}", "dim")
@@ -127,8 +129,8 @@ class JudgeText:
             yield self._said(f"❝ Quote found in {f'turn {block.turn}' if block.turn else block.title}", "accent")
         elif grade.quote or any(len(quote.split()) > 3 for quote in quotes(grade)):
             yield self._said(f"❝ Not in the transcript: {one_line(quotes(grade)[0], 200)}", "warn")
-        if shown.reading.doubt:
-            yield self._said(f"Suspect: {shown.reading.doubt}.", "warn")
+        if shown.judge_value.doubt:
+            yield self._said(f"Suspect: {shown.judge_value.doubt}.", "warn")
 
     def _others(self) -> Iterator[Text]:
         shown, styles = self._shown, self._styles
@@ -153,15 +155,15 @@ class JudgeText:
             yield self._said(one_line(trial.reference, 900))
 
     def _consequence(self) -> Iterator[Text]:
-        effect, sheet = self._effect, self._state.sheet
+        effect, judged_run = self._effect, self._state.judged_run
         if effect is None:
             return
         if effect.after == "fail" and effect.before == "fail":
-            places = [sheet.place(slot) for slot in effect.still_failing]
+            places = [judged_run.place(slot) for slot in effect.still_failing]
             named = any(place.check != self._shown.place.check for place in places)
             numbered = any(place.repeat != self._shown.place.repeat for place in places)
             names = [(f"{one_line(p.check, 30)} " * named + f"r{p.repeat}" * numbered).strip() for p in places]
-            said = f"Overturning leaves the case failing: {some(names, 3)} also fail{'s' * (len(names) == 1)}."
+            said = f"Overturning leaves the case failing: {first_few(names, 3)} also fail{'s' * (len(names) == 1)}."
         elif effect.after == effect.before:
             said = f"Overturning leaves the case {'passing' if effect.after == 'pass' else effect.after}."
         else:
@@ -179,8 +181,11 @@ class JudgeText:
             yield Text.assemble((f"{one_line(title, 60)} {values[0]} → {values[1]}, ", self._styles["dim"]), result)
 
     def _grid(self, width: int) -> Iterator[Text]:
-        sheet, shown, styles = self._state.sheet, self._shown, self._styles
-        slots = {(sheet.check(s).name, sheet.index.repeat[s]): s for s in sheet.case_slots(sheet.case_of(shown.slot))}
+        judged_run, shown, styles = self._state.judged_run, self._shown, self._styles
+        slots = {
+            (judged_run.check(s).name, judged_run.index.repeat[s]): s
+            for s in judged_run.case_slots(judged_run.case_of(shown.slot))
+        }
         if len(slots) < 2:
             return
         all_checks, all_repeats = (
@@ -206,10 +211,10 @@ class JudgeText:
         if slot is not None and self._hidden:
             mark = "·"
         elif slot is not None:
-            value, scale = self._state.value(slot), self._state.sheet.scale(slot)
+            value, scale = self._state.value(slot), self._state.judged_run.scale(slot)
             passes = scale.passes(value)
             mark = "?" if value is None else value if scale.bounds and len(value) <= 2 else "ok" if passes else "F"
-            tone = words.side_tone(passes) + " underline" * (self._state.answers.at(slot).status == "settled")
+            tone = words.side_tone(passes) + " underline" * (self._state.answers.at(slot).status == "decided")
         text = f"[{mark}]" if slot == self._shown.slot else f" {mark}"
         colour, _, emphasis = tone.partition(" ")
         cell = Text(text.ljust(_GRID_COLUMN), self._styles[colour])

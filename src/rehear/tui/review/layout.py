@@ -10,10 +10,10 @@ from rehear.model.errors import RehearError
 from rehear.model.text import count
 from rehear.present import words
 from rehear.present.terminal import render
-from rehear.review.bitsets import Mask
+from rehear.review.bitsets import BitSet
 from rehear.review.quotes import quotes
 from rehear.scoring.gates.effect import Effect, effect_of
-from rehear.scoring.gates.rulings import Ruling, rule_on
+from rehear.scoring.gates.rulings import Ruling, rule_on_gates
 from rehear.tui.review import bars, small_pages
 from rehear.tui.review.deciding import Decider, overturn_value
 from rehear.tui.review.guard import Guard
@@ -67,7 +67,7 @@ class ReviewLayout(KeyScreen):
             return
         self.set_class(width < _WIDE, "narrow")
         self.set_class(shown is None, "finished")
-        rulings = [] if session.figures_hidden else rule_on(session.state, session.store.baseline(session.run))
+        rulings = [] if session.figures_hidden else rule_on_gates(session.state, session.store.baseline(session.run))
         self.band("header").show(bars.header(session, rulings, width, tones))
         self.queue.update()
         if shown is None:
@@ -76,7 +76,7 @@ class ReviewLayout(KeyScreen):
             self.summary.show(lambda room: render(page, room, tones), keep_place=True)
         else:
             self._draw_judgement(rulings)
-        on_view = shown and (shown.item, shown.slot, shown.reading, shown.adjudicating, len(shown.decisions))
+        on_view = shown and (shown.item, shown.slot, shown.judge_value, shown.adjudicating, len(shown.decisions))
         if on_view != self._on_view:
             self._on_view = on_view
             self._await_paint()
@@ -90,8 +90,10 @@ class ReviewLayout(KeyScreen):
     def _draw_judgement(self, rulings: list[Ruling]) -> None:
         session, shown, tones = self.session, self.session.shown, self.tones
         assert shown
-        sheet = session.state.sheet
-        lines, cut = bars.question(shown, sheet.index.repeats[sheet.case_of(shown.slot)], self.size.width, tones)
+        judged_run = session.state.judged_run
+        lines, cut = bars.question(
+            shown, judged_run.index.repeats[judged_run.case_of(shown.slot)], self.size.width, tones
+        )
         self.band("question").show(*lines)
         quoted = [shown.check.about] * bool(shown.check.about) + (quotes(shown.grade) if shown.grade else [])
         read = (shown.item, shown.slot, quoted)
@@ -147,7 +149,7 @@ class ReviewLayout(KeyScreen):
                 ("next previous", "browse"),
             ]
         else:
-            onward = [("next_open", "next")] * (self.session.viewer.blind and shown.reading is not None)
+            onward = [("next_open", "next")] * (self.session.viewer.blind and shown.judge_value is not None)
             offers = [
                 *onward,
                 *self._decider().offers(),
@@ -181,7 +183,7 @@ class ReviewLayout(KeyScreen):
             raise RehearError(f"Nothing is on view. {self.keymap['next']} browses the judgements.")
         return Decider(self.session.shown, self.keymap, self._record)
 
-    def _select(self, run: str, title: str, slots: Mask) -> None:
+    def _select(self, run: str, title: str, slots: BitSet) -> None:
         self.session.switch(run, Selection(title, slots) if title else None)
         self.draw()
         if title:

@@ -73,7 +73,7 @@ class QueuePane(Scroller):
             if slot is None or (row == rows.start and not current):
                 yield strip_of(self._heading(group, width, styles), width, styles)
                 continue
-            key = (self._session.state.sheet, slot, self._glyph(slot), current, width, styles["page"])
+            key = (self._session.state.judged_run, slot, self._glyph(slot), current, width, styles["page"])
             self._entries[key] = earlier.get(key) or strip_of(
                 self._entry(slot, current, width, styles), width, styles, styles["chosen"] * current
             )
@@ -86,11 +86,11 @@ class QueuePane(Scroller):
         return Text.assemble((f" {group.title}".ljust(width - len(tally) - 1), styles["key"]), (tally, styles["dim"]))
 
     def _entry(self, slot: int, current: bool, width: int, styles: Styles) -> Text:
-        sheet = self._session.state.sheet
-        place, (glyph, tone) = sheet.place(slot), self._glyph(slot)
-        repeat = f" r{place.repeat}" * (sheet.repeats > 1 or place.repeat > 1)
+        judged_run = self._session.state.judged_run
+        place, (glyph, tone) = judged_run.place(slot), self._glyph(slot)
+        repeat = f" r{place.repeat}" * (judged_run.repeats > 1 or place.repeat > 1)
         room = width - 4 - len(repeat)
-        several = len(sheet.by_check) > 1
+        several = len(judged_run.by_check) > 1
         case = one_line(place.case, max(8, room - min(len(place.check) + 1, room // 3) if several else room))
         name = Text.assemble(
             (case, "bold" if current else "" if slot in self._to_do else styles["dim"]),
@@ -111,7 +111,7 @@ class QueuePane(Scroller):
             return "?", "warn"
         if slot in self._to_do or found.status == "open":
             return "·" if slot in self._queued else " ", "dim"
-        judged = state.sheet.reading(slot).passes
+        judged = state.judged_run.judge_value(slot).passes
         if found.status == "waiting" or judged is None or self._session.viewer.blind:
             return "…" if found.status == "waiting" else "+", "accent"
-        return ("✓", "good") if state.sheet.scale(slot).passes(found.value) == judged else ("✗", "bad")
+        return ("✓", "good") if state.judged_run.scale(slot).passes(found.value) == judged else ("✗", "bad")

@@ -48,7 +48,7 @@ class ReadingKeys(ReviewLayout):
 
     def do_evidence(self) -> None:
         if not self.transcript.quotes:
-            hidden = self.session.shown and self.session.shown.reading is None
+            hidden = self.session.shown and self.session.shown.judge_value is None
             raise RehearError(
                 "The judge is hidden until you answer."
                 if hidden

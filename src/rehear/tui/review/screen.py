@@ -119,10 +119,10 @@ class ReviewScreen(ReadingKeys, DetourKeys):
         self._ask(prompt, "Terms are run:, check:, case:, a label, is: and plain text. Enter applies, Esc cancels.")
 
     def do_all(self) -> None:
-        sheet = self.session.state.sheet
+        judged_run = self.session.state.judged_run
         if self.session.figures_hidden:
             raise RehearError("What is not queued is a pass, so the full list stays hidden in a blind review.")
-        self._select(self.session.run, "All judgements", sheet.slots | sheet.canaries)
+        self._select(self.session.run, "All judgements", judged_run.slots | judged_run.canaries)
 
     def do_back(self) -> None:
         if self._is_covered:

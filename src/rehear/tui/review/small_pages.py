@@ -4,15 +4,15 @@ from itertools import groupby
 
 from rehear.model.text import count
 from rehear.present import words
-from rehear.present.page import Judgements, Page, Row, Section, Span
+from rehear.present.page import JudgementsLink, Page, Row, Section, Span
 from rehear.present.verdict import verdict_page
-from rehear.review.resolve import standing
-from rehear.scoring.gates.rulings import rule_on
+from rehear.review.resolve import not_undone
+from rehear.scoring.gates.rulings import rule_on_gates
 from rehear.scoring.gates.verdicts import verdict_of
 from rehear.tui.keys import Keymap
 from rehear.workspace.operations import reporting
 from rehear.workspace.session.session import Session
-from rehear.workspace.session.visibility import Shown
+from rehear.workspace.session.visibility import JudgementView
 
 
 def help_page(keymap: Keymap) -> Page:
@@ -66,12 +66,12 @@ def runs_page(session: Session) -> Page:
             state,
             Span(about, "dim"),
         )
-        rows.append(Row(cells, Judgements(name, -1, "")))
+        rows.append(Row(cells, JudgementsLink(name, -1, "")))
     return [Section("", columns=("run", "decided", "", ""), rows=rows)]
 
 
-def item_history(shown: Shown) -> Page:
-    live, kept = {d.id for d in shown.resolution.live}, {d.id for d in standing(shown.decisions)}
+def item_history(shown: JudgementView) -> Page:
+    live, kept = {d.id for d in shown.resolution.live}, {d.id for d in not_undone(shown.decisions)}
     rows = []
     for d in shown.decisions:
         passes = shown.scale.passes(d.value)
@@ -128,7 +128,7 @@ def finished_sentence(session: Session, run: str) -> str:
     verdict = (
         None
         if session.viewer_of(run).blind
-        else verdict_of(state, [r.outcome for r in rule_on(state, session.store.baseline(run))])
+        else verdict_of(state, [r.outcome for r in rule_on_gates(state, session.store.baseline(run))])
     )
     return f"{session.title_of(run)} is done" + (f": {verdict.upper()}." if verdict else ".")
 
@@ -136,12 +136,14 @@ def finished_sentence(session: Session, run: str) -> str:
 def closing_page(session: Session, *, brief: bool = False) -> Page:
     done, asked = session.progress(session.run)
     left = sum(total - finished for finished, total in map(session.progress, session.runs))
-    says: list[str | Span] = [sitting_sentence(session)]
-    says.append(
+    sentences: list[str | Span] = [sitting_sentence(session)]
+    sentences.append(
         f"{count(left, 'judgement')} left to do." if left else Span("There is nothing left for you to decide.", "good")
     )
-    page = [Section("Summary", says)]
+    page = [Section("Summary", sentences)]
     if session.figures_hidden or session.viewer.masked:
         return [*page, Section(session.title_of(session.run), [f"{done:,} of {asked:,} decided."])]
     result = verdict_page(reporting.result(session.store, session.run))
-    return page + ([result[0], *(Section("", s.says) for s in result if s.title == "Pass rate")] if brief else result)
+    return page + (
+        [result[0], *(Section("", s.sentences) for s in result if s.title == "Pass rate")] if brief else result
+    )

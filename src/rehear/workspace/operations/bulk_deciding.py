@@ -7,10 +7,10 @@ from rehear.model.errors import InputError
 from rehear.model.ledger import View
 from rehear.model.text import suggestion
 from rehear.workspace.operations.deciding import new_decision, reviewer_name
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
-def locate(store: Store, run: str, case: str, repeat: int, check: str) -> tuple[str, int]:
+def locate(store: OpenStore, run: str, case: str, repeat: int, check: str) -> tuple[str, int]:
     """A judgement's run and slot, or LookupError with the field at fault and the cause."""
     if not run and len(store.runs) == 1:
         run = next(iter(store.runs))
@@ -21,19 +21,19 @@ def locate(store: Store, run: str, case: str, repeat: int, check: str) -> tuple[
             if run
             else "it is needed, as the store has several runs",
         )
-    sheet = store.sheet(run)
-    if case not in sheet.case_numbers:
-        raise LookupError("case", f"{run} has no case {case!r}{suggestion(case, sheet.index.cases[:2000])}")
-    if (slot := sheet.find(case, repeat, check)) is not None:
+    judged_run = store.judged_run(run)
+    if case not in judged_run.case_numbers:
+        raise LookupError("case", f"{run} has no case {case!r}{suggestion(case, judged_run.index.cases[:2000])}")
+    if (slot := judged_run.find(case, repeat, check)) is not None:
         return run, slot
-    checks = [sheet.check(slot).name for slot in sheet.named(case, repeat)]
+    checks = [judged_run.check(slot).name for slot in judged_run.named(case, repeat)]
     if not checks:
         raise LookupError("repeat", f"{case} has no graded repeat {repeat}")
     raise LookupError("check", f"{case} has no check {check!r}{suggestion(check, checks)}")
 
 
 def decide_from(
-    store: Store, path: Path, reviewer: str | None = None, *, adjudicate: bool = False, blind: bool = False
+    store: OpenStore, path: Path, reviewer: str | None = None, *, adjudicate: bool = False, blind: bool = False
 ) -> tuple[int, int]:
     """Record a file's decisions, all or none. Returns how many were new, and how many were there already."""
     rows = read_decisions(path)
@@ -42,7 +42,7 @@ def decide_from(
 
 
 def decide_rows(
-    store: Store,
+    store: OpenStore,
     rows: list[DecisionRow],
     file: object,
     reviewer: str,
@@ -54,7 +54,7 @@ def decide_rows(
     for row in rows:
         try:
             run, slot = locate(store, row.run, row.case, row.repeat, row.check)
-            value = None if row.value.lower() == "unsure" else store.sheet(run).scale(slot).parse(row.value)
+            value = None if row.value.lower() == "unsure" else store.judged_run(run).scale(slot).parse(row.value)
         except LookupError as error:
             raise InputError(file, error.args[1], f"{row.place}, field {error.args[0]}") from None
         except ValueError as error:
@@ -68,13 +68,13 @@ def decide_rows(
         store.refresh()
         decisions = []
         for (item, name), (row, run, slot, value) in wanted.items():
-            sheet, seen = store.sheet(run), store.decisions.get(item, [])
+            judged_run, seen = store.judged_run(run), store.decisions.get(item, [])
             decision = new_decision(
                 *(
                     seen,
-                    sheet.policy.review,
+                    judged_run.policy.review,
                     item,
-                    sheet.place(slot),
+                    judged_run.place(slot),
                     name,
                     "unsure" if value is None else "answer",
                     value,

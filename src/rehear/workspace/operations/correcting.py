@@ -2,29 +2,31 @@
 
 from collections.abc import Iterator
 
-from rehear.judging.statements import Settled, corrected_report, report_of
+from rehear.judging.statements import ReviewedStatement, corrected_report, report_of
 from rehear.review.bitsets import has, slots_of
 from rehear.review.run_state import RunState
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
-def _fate(state: RunState, slot: int) -> Settled:
+def _fate(state: RunState, slot: int) -> ReviewedStatement:
     """Only a person corrects or deletes. What the verifier fails or proposes changes nothing."""
-    claim = state.sheet.check(slot).about
+    claim = state.judged_run.check(slot).about
     if has(state.passes, slot) and not has(state.answers.disputed, slot):
-        return Settled(claim, "confirmed")
+        return ReviewedStatement(claim, "confirmed")
     wordings = {answer.correction for answer in state.answers.at(slot).live}
     if not has(state.answers.failed, slot) or len(wordings) > 1:
-        return Settled(claim, "unsettled")
-    return Settled(claim, "corrected" if (wording := wordings.pop()) else "deleted", wording)
+        return ReviewedStatement(claim, "unsettled")
+    return ReviewedStatement(claim, "corrected" if (wording := wordings.pop()) else "deleted", wording)
 
 
-def corrected_reports(store: Store, run: str) -> Iterator[tuple[str, int, str]]:
+def corrected_reports(store: OpenStore, run: str) -> Iterator[tuple[str, int, str]]:
     """The case, repeat and corrected text of each trial that has claims."""
     state = store.state(run)
-    sheet, trials = state.sheet, dict[tuple[str, int], list[int]]()
-    for slot in slots_of(sheet.by_cell(lambda cell, _: (bool(sheet.index.checks[cell.check].about),)).get(True, 0)):
-        place = sheet.place(slot)
+    judged_run, trials = state.judged_run, dict[tuple[str, int], list[int]]()
+    for slot in slots_of(
+        judged_run.by_summary(lambda summary, _: (bool(judged_run.index.checks[summary.check].about),)).get(True, 0)
+    ):
+        place = judged_run.place(slot)
         trials.setdefault((place.case, place.repeat), []).append(slot)
     for (case, repeat), slots in trials.items():
         yield (

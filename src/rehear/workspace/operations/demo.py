@@ -6,7 +6,7 @@ import rehear
 from rehear.workspace.operations.importing import import_paths
 from rehear.workspace.operations.sampling import sample
 from rehear.workspace.operations.spot_checking import plan_spot_check
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 SUITES = ("insurance", "executive", "science")
 
@@ -17,7 +17,7 @@ def examples_folder() -> Path:
     return package / "examples" if (package / "examples").is_dir() else package.parent.parent
 
 
-def fill_demo(store: Store) -> None:
+def fill_demo(store: OpenStore) -> None:
     examples = examples_folder()
     for suite in SUITES:
         imported = import_paths(

@@ -9,17 +9,17 @@ from itertools import chain
 from pathlib import Path
 
 from rehear.documents.policy_file import read_policy
-from rehear.formats.discover import Found, discover
+from rehear.formats.discover import FoundSource, discover
 from rehear.formats.source import NotResultsError
 from rehear.model.errors import InputError, RehearError
 from rehear.model.ledger import PolicySnapshot
 from rehear.model.policy import Policy
 from rehear.model.records import Origin, Run, Trial
 from rehear.model.scale import FAIL
-from rehear.model.text import count, one_line, some, storable
+from rehear.model.text import count, first_few, one_line, storable
 from rehear.store.database import DamagedError
 from rehear.store.runs import RunWriter, StoredRun
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 Progress = Callable[[str, float], None]
 _SPELL = 0.01
@@ -35,7 +35,7 @@ class Imported:
 
 
 def import_paths(
-    store: Store,
+    store: OpenStore,
     paths: list[Path],
     *,
     run: str | None = None,
@@ -64,7 +64,7 @@ def import_paths(
                     discovery.skipped[found.source.path] = error.cause
             if not importer.imported.runs:
                 skipped = " ".join(_skipped(discovery.skipped))
-                raise InputError(some(paths), f"no results were found. {skipped}".strip())
+                raise InputError(first_few(paths), f"no results were found. {skipped}".strip())
             if importer.imported.unchanged and verify:
                 store.runs_file.check()
         return importer.imported
@@ -85,24 +85,24 @@ def import_paths(
         imported.notices += unclaimed(snapshot.policy, imported.runs)
     for name in imported.runs.keys() - imported.unchanged:
         # Sorting a large run takes seconds: better now than when the reviewer opens it.
-        store.own_state(name)
+        store.state_alone(name)
     return imported
 
 
 def _skipped(skipped: dict[Path, str]) -> Iterator[str]:
     for cause in dict.fromkeys(skipped.values()):
         files = [storable(str(path)) for path in skipped if skipped[path] == cause]
-        yield f"Skipped {some(files, 8)}: {cause}."
+        yield f"Skipped {first_few(files, 8)}: {cause}."
 
 
 def unclaimed(policy: Policy, runs: Iterable[str]) -> list[str]:
     """A warning if a policy's `runs` pass all of these by."""
     if not policy.runs or any(map(policy.governs, runs)):
         return []
-    return [f"The policy is for runs named {some(policy.runs)}, so it does not apply to {some(runs)}."]
+    return [f"The policy is for runs named {first_few(policy.runs)}, so it does not apply to {first_few(runs)}."]
 
 
-def set_policy(store: Store, snapshot: PolicySnapshot) -> bool:
+def set_policy(store: OpenStore, snapshot: PolicySnapshot) -> bool:
     """Store a policy in place of any for the same runs. False if it is there already."""
     with store.ledger.writing():
         store.refresh()
@@ -114,7 +114,7 @@ def set_policy(store: Store, snapshot: PolicySnapshot) -> bool:
     return True
 
 
-def take_in_additions(store: Store) -> None:
+def take_in_additions(store: OpenStore) -> None:
     """Store again each run that has been given grades or canaries since it was imported."""
     store.read_ledger()
     file, additions = store.runs_file, store.additions
@@ -123,7 +123,9 @@ def take_in_additions(store: Store) -> None:
     with file.writing():
         for name, stored in file.runs().items():
             origin = stored.origin.model_copy(update={"additions": additions.count})
-            if not additions.concern(name, (head.evidence for head in file.heads(stored.id)), stored.origin.additions):
+            if not additions.concern(
+                name, (head.evidence for head in file.trial_summaries(stored.id)), stored.origin.additions
+            ):
                 file.set_origin(stored.id, origin)
                 continue
             writer = RunWriter(file, name)
@@ -177,12 +179,14 @@ class _SeveralRunsError(Exception):
 class Importer:
     """Writes sources within one transaction of the runs file."""
 
-    def __init__(self, store: Store, name: str | None = None, progress: Progress = lambda name, share: None) -> None:
+    def __init__(
+        self, store: OpenStore, name: str | None = None, progress: Progress = lambda name, share: None
+    ) -> None:
         self._store, self._name, self._progress = store, name and storable(name), progress
         self._several = False
         self.imported = Imported()
 
-    def take(self, found: Found) -> None:
+    def take(self, found: FoundSource) -> None:
         source, stored = found.source, self._store.runs_file.runs()
         origin = Origin(
             path=storable(str(source.path.resolve())),

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from rehear.client.batch import Job, Spending, total_cost
+from rehear.client.batch import Job, SpendingTerms, total_cost
 from rehear.client.model import CallError, Model
 from rehear.files.text import read_text
 from rehear.judging import statements
-from rehear.judging.by_model import DEFAULT_PROMPT, Judge, Made
+from rehear.judging.by_model import DEFAULT_PROMPT, Judge, JudgeReply
 from rehear.judging.canaries import made_canaries
 from rehear.model.code_checks import grade_by_code
 from rehear.model.errors import InputError, RehearError
@@ -23,14 +23,14 @@ from rehear.model.suite import LoadedSuite
 from rehear.review.additions import grade_key
 from rehear.review.bitsets import has
 from rehear.workspace.operations.importing import take_in_additions
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 _NOT_YET = "it has not been verified yet"
 NOISE_TEMPERATURES = (0.7, 0.7, 0.7, 0.0)
 
 
 @dataclass(frozen=True)
-class Request:
+class JudgeRequest:
     model: Model | None = None
     """None grades only the suite's checks by code."""
     suite: LoadedSuite | None = None
@@ -47,14 +47,16 @@ class Request:
 
 
 @dataclass
-class Graded:
+class JudgeOutcome:
     judges: dict[str, str] = field(default_factory=dict)
     """The judge's name in each run."""
     tally: Counter[str] = field(default_factory=Counter)
     errors: Counter[str] = field(default_factory=Counter)
 
 
-def grade(store: Store, runs: list[str], request: Request, spending: Spending, outcome: Graded) -> None:
+def grade(
+    store: OpenStore, runs: list[str], request: JudgeRequest, spending: SpendingTerms, outcome: JudgeOutcome
+) -> None:
     """`outcome` is filled as the work goes, so that it tells the truth after an interruption too."""
     take_in_additions(store)
     graders = [_RunGrader(store, run, request, outcome) for run in runs]
@@ -87,13 +89,13 @@ def grade(store: Store, runs: list[str], request: Request, spending: Spending, o
 
 
 class _RunGrader:
-    def __init__(self, store: Store, run: str, request: Request, outcome: Graded) -> None:
+    def __init__(self, store: OpenStore, run: str, request: JudgeRequest, outcome: JudgeOutcome) -> None:
         self._store, self._run, self._request, self._outcome = store, run, request, outcome
         stored = store.run(run)
         self._trials = list(store.runs_file.trials(stored.id))
         canaries = request.suite.canary_trials(stored.origin.key) if request.suite else []
         canaries += made_canaries(self._trials, stored.origin.key) if request.canaries else ()
-        self._canaries = [canary for canary in canaries if canary.case not in store.sheet(run).case_numbers]
+        self._canaries = [canary for canary in canaries if canary.case not in store.judged_run(run).case_numbers]
         self._cases = {case.name: case for case in request.suite.suite.cases} if request.suite else {}
         if request.suite and self._cases.keys().isdisjoint(trial.case for trial in self._trials):
             raise RehearError(f"The run {run} has none of the suite's cases. Choose a run with --run.")
@@ -157,10 +159,10 @@ class _RunGrader:
         for stored in (*self._trials, *self._canaries):
             trial = self._store.additions.graded(stored, self._run)
             for check in self._checks(trial) if not trial.withheld and not (trial.error and not trial.grades) else ():
-                slot = state.sheet.find(trial.case, trial.repeat, check.name)
-                settled = slot is not None and has(state.answers.settled, slot)
-                if slot in item if request.item else settled or trial.known or not request.reviewed:
-                    scale = state.sheet.scale(slot) if slot is not None else check.scale or BINARY
+                slot = state.judged_run.find(trial.case, trial.repeat, check.name)
+                decided = slot is not None and has(state.answers.decided, slot)
+                if slot in item if request.item else decided or trial.known or not request.reviewed:
+                    scale = state.judged_run.scale(slot) if slot is not None else check.scale or BINARY
                     found.append(
                         (bool(trial.known), -1 if slot is None else state.plan.order.rank[slot], trial, check, scale)
                     )
@@ -250,7 +252,7 @@ class _RunGrader:
         self._store.append(entries)
 
 
-def _entry(job: Job[Made], evidence: str, adds_check: bool, earlier: list[AddedGrade]) -> list[AddedGrade]:
+def _entry(job: Job[JudgeReply], evidence: str, adds_check: bool, earlier: list[AddedGrade]) -> list[AddedGrade]:
     made, replaced = job.work(), tuple(entry.id for entry in earlier)
     return [
         AddedGrade(

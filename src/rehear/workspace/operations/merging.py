@@ -9,10 +9,10 @@ from rehear.files.json_data import json_lines
 from rehear.model.ledger import Decision
 from rehear.workspace.operations.importing import take_in_additions
 from rehear.workspace.operations.sampling import conflicts, ensure_drawn
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
-def export(store: Store, target: Path) -> int:
+def export(store: OpenStore, target: Path) -> int:
     """Write the ledger, with the draw made, so that whoever merges it reviews the same sample."""
     store.refuse_to_overwrite(target)
     ensure_drawn(store, store.runs)
@@ -29,7 +29,7 @@ class Merged:
     notices: list[str]
 
 
-def merge(store: Store, paths: list[Path]) -> Merged:
+def merge(store: OpenStore, paths: list[Path]) -> Merged:
     incoming = {entry.id: entry for path in paths for entry in parse_ledger(json_lines(path), path)}
     store.refresh()
     known = {entry.id for entry in store.entries}

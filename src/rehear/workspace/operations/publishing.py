@@ -19,8 +19,8 @@ from rehear.documents.published_result import (
     SAMPLE,
     SIGNATURE,
     TRIALS,
-    Bundle,
     Manifest,
+    PublishedResult,
 )
 from rehear.documents.result_json import result_json
 from rehear.documents.run_file import to_line
@@ -35,16 +35,18 @@ from rehear.present.verdict import not_held
 from rehear.publish import differences, signing
 from rehear.publish.page import MOST_EXHIBITS, Exhibit, published_page
 from rehear.publish.privacy import public_run, public_trial
-from rehear.review.bitsets import Mask, slots_of
+from rehear.review.bitsets import BitSet, slots_of
 from rehear.scoring.reports.result import RunResult
-from rehear.scoring.reports.result import differences as other_versions
+from rehear.scoring.reports.result import version_differences as other_versions
 from rehear.workspace.operations import reporting
 from rehear.workspace.operations.importing import Importer
 from rehear.workspace.operations.sampling import ensure_drawn
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
-def publish(store: Store, run: str, target: Path, *, key: Path | None = None, transcripts: bool = True) -> RunResult:
+def publish(
+    store: OpenStore, run: str, target: Path, *, key: Path | None = None, transcripts: bool = True
+) -> RunResult:
     store.refuse_to_overwrite(target)
     policy, baseline = store.policy(run), store.baseline_name(run)
     compares = any(gate.measure == "drop" for gate in policy.gates)
@@ -75,7 +77,7 @@ def publish(store: Store, run: str, target: Path, *, key: Path | None = None, tr
         files={},
         trials=trials,
     )
-    result, derived = _recompute(Bundle(target, manifest, files, 0))
+    result, derived = _recompute(PublishedResult(target, manifest, files, 0))
     files |= derived
     manifest = manifest.model_copy(
         update={"files": {name: published_result.digest(data) for name, data in files.items()}}
@@ -88,9 +90,9 @@ def publish(store: Store, run: str, target: Path, *, key: Path | None = None, tr
     return result
 
 
-def _recompute(bundle: Bundle) -> tuple[RunResult, dict[str, bytes]]:
+def _recompute(bundle: PublishedResult) -> tuple[RunResult, dict[str, bytes]]:
     """The result, sample and page that a bundle's trials, ledger and policy come to."""
-    with TemporaryDirectory() as folder, Store(Path(folder), create=True) as store:
+    with TemporaryDirectory() as folder, OpenStore(Path(folder), create=True) as store:
         with store.runs_file.writing():
             Importer(store).write(bundle.records(), Origin(path="", key="", format="", digest=""), Path(TRIALS))
         store.append(bundle.entries())
@@ -99,20 +101,20 @@ def _recompute(bundle: Bundle) -> tuple[RunResult, dict[str, bytes]]:
             raise InputError(LEDGER, "a run's draw is missing")
         result, state = reporting.result(store, run), store.state(run)
 
-        def places(slots: Mask) -> list[list[str | int]]:
-            return [[p.case, p.repeat, p.check] for p in map(state.sheet.place, state.plan.order.sorted(slots))]
+        def places(slots: BitSet) -> list[list[str | int]]:
+            return [[p.case, p.repeat, p.check] for p in map(state.judged_run.place, state.plan.order.sorted(slots))]
 
         def exhibits() -> Iterator[Exhibit]:
             for slot in slots_of(state.fails | state.overturned)[:MOST_EXHIBITS]:
                 outcome = "overturned to " * (state.overturned >> slot & 1) + (state.value(slot) or "")
                 yield Exhibit(
-                    store.trial(run, slot), state.sheet.check(slot).name, outcome, state.answers.at(slot).live
+                    store.trial(run, slot), state.judged_run.check(slot).name, outcome, state.answers.at(slot).live
                 )
 
         sample = {
-            "sampled_passes": places(state.plan.sample & state.sheet.passes),
+            "sampled_passes": places(state.plan.sample & state.judged_run.passes),
             "fails": places(state.fails),
-            "overturned_fails": places(state.overturned & state.sheet.fails),
+            "overturned_fails": places(state.overturned & state.judged_run.fails),
         }
         page = published_page(result, bundle.manifest.published, exhibits())
         return result, {
@@ -138,7 +140,7 @@ def verify(path: Path, key: Path | None = None, subject: Mapping[str, str] | Non
         signing.public_keys(key)
     found = Verification()
     try:
-        bundle = Bundle.open(path)
+        bundle = PublishedResult.open(path)
     except InputError as error:
         found.problems.append(str(error))
         return found
@@ -176,7 +178,7 @@ def verify(path: Path, key: Path | None = None, subject: Mapping[str, str] | Non
     return found
 
 
-def _check_signature(bundle: Bundle, key: Path | None, found: Verification) -> None:
+def _check_signature(bundle: PublishedResult, key: Path | None, found: Verification) -> None:
     if SIGNATURE not in bundle.files:
         (found.problems if key else found.remarks).append("The result is unsigned, so nothing shows who made it.")
         return

@@ -10,7 +10,7 @@ from rehear.present.verdict import verdict_page
 from rehear.scoring.reports.compare import case_movements, compare
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations import reporting, spot_checking
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
 def report_page(result: RunResult) -> Page:
@@ -26,26 +26,26 @@ def report_page(result: RunResult) -> Page:
     return [*verdict, *page, last] if verdict and not last.rows else [*verdict, last, *page]
 
 
-def compared(store: Store, before: str, after: str) -> Page:
+def compared(store: OpenStore, before: str, after: str) -> Page:
     states = store.state(after), store.state(before)
     return comparison_page(compare(*states), case_movements(*states))
 
 
-def counterpart(store: Store, run: str) -> tuple[str, str] | None:
+def counterpart(store: OpenStore, run: str) -> tuple[str, str] | None:
     """The earlier and the later run of the comparison that one would expect for this run."""
     if baseline := store.baseline_name(run):
         return baseline, run
     if later := [name for name in store.runs if store.baseline_name(name) == run]:
         return run, later[-1]
     names = list(store.runs)
-    at, cases = names.index(run), set(store.sheet(run).index.cases)
+    at, cases = names.index(run), set(store.judged_run(run).index.cases)
     for other in (*reversed(names[:at]), *names[at + 1 :]):
-        if not cases.isdisjoint(store.sheet(other).index.cases):
+        if not cases.isdisjoint(store.judged_run(other).index.cases):
             return (other, run) if names.index(other) < at else (run, other)
     return None
 
 
-def tabs(store: Store, run: str) -> dict[str, Callable[[], Page]]:
+def tabs(store: OpenStore, run: str) -> dict[str, Callable[[], Page]]:
     """Each page that has something to say, built when asked for."""
     result = reporting.result(store, run)
     pair = counterpart(store, run)

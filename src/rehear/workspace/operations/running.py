@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from rehear.client.batch import Spending, total_cost
+from rehear.client.batch import SpendingTerms, total_cost
 from rehear.client.model import CallError, Model, redacted
 from rehear.documents import run_file
 from rehear.documents.messages import message_from
@@ -22,9 +22,9 @@ from rehear.model.identity import content_id
 from rehear.model.ledger import now
 from rehear.model.records import Message, Run, Trial
 from rehear.model.text import one_line
-from rehear.runner.play import Agent, Bench, Chat
+from rehear.runner.play import Agent, Chat, Runner
 from rehear.workspace.operations.importing import Imported, import_paths
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
 def model_agent(model: Model) -> Agent:
@@ -55,7 +55,7 @@ def function_agent(name: str) -> Agent:
 
 
 @dataclass(frozen=True)
-class Sitting:
+class RunRequest:
     suite: Path
     model: Model | None = None
     agent: str | None = None
@@ -65,12 +65,12 @@ class Sitting:
     name: str | None = None
 
 
-def play_suite(store: Store, sitting: Sitting, spending: Spending) -> Imported:
+def play_suite(store: OpenStore, sitting: RunRequest, spending: SpendingTerms) -> Imported:
     loaded, model = read_suite(sitting.suite, playable=True), sitting.model
     suite, customer = loaded.suite, sitting.customer or model
     if customer is None and (needy := [case.name for case in suite.cases if case.setup and not case.customer]):
         raise RehearError(f"{needy[0]} needs a model to play its customer. Give --customer-model.")
-    bench = Bench(
+    bench = Runner(
         loaded, model_agent(model) if model else function_agent(sitting.agent or ""), model, customer, sitting.ceiling
     )
     tested = model.name if model else re.sub(r".*[/\\]", "", sitting.agent or "")

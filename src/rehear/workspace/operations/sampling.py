@@ -10,10 +10,10 @@ from rehear.model.policy import checked_size
 from rehear.model.text import storable
 from rehear.scoring.estimators.intervals import sample_size
 from rehear.scoring.planning import first_draw
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
-def ensure_drawn(store: Store, runs: Iterable[str]) -> None:
+def ensure_drawn(store: OpenStore, runs: Iterable[str]) -> None:
     """Record the default draw of each run that has none. The sample is then settled."""
     if undrawn := [name for name in runs if not store.draws(name)]:
         with store.ledger.writing():
@@ -23,7 +23,7 @@ def ensure_drawn(store: Store, runs: Iterable[str]) -> None:
 
 
 def sample(
-    store: Store,
+    store: OpenStore,
     runs: Iterable[str],
     *,
     size: str | None = None,
@@ -52,7 +52,7 @@ def sample(
                 salt = seed if seed is not None else fresh if live else current.salt
                 by_hand = seed is not None or (not live and current.seed_by_hand)
                 redrawn = current.redrawn + 1 if live else 0
-                draw = first_draw(store.sheet(name), salt, by_hand, redrawn=redrawn, **wanted)
+                draw = first_draw(store.judged_run(name), salt, by_hand, redrawn=redrawn, **wanted)
             if live != [draw]:
                 draws.append(draw.changed(time=now(), replaces=tuple(old.id for old in live)))
         store.ledger.append(draws)
@@ -60,13 +60,15 @@ def sample(
     return notices
 
 
-def _extended(store: Store, draw: Draw, size: str | None, seed: str | None, suspects: bool, notices: list[str]) -> Draw:
+def _extended(
+    store: OpenStore, draw: Draw, size: str | None, seed: str | None, suspects: bool, notices: list[str]
+) -> Draw:
     if seed is not None and seed != draw.salt:
         raise RehearError(
             f"{draw.run} was already drawn with another seed. Swapping seeds until the sample looks good "
             "would void the intervals. Add --redraw to do it on the record."
         )
-    passes = store.own_state(draw.run).plan.frame.passes.bit_count()
+    passes = store.state_alone(draw.run).plan.frame.passes.bit_count()
     drawn = sample_size(draw.passes, passes)
     if size and (wanted := sample_size(size, passes)) != drawn:
         if wanted < drawn:
@@ -80,7 +82,7 @@ def _extended(store: Store, draw: Draw, size: str | None, seed: str | None, susp
     return draw.changed(suspects="after") if suspects and draw.suspects == "no" else draw
 
 
-def conflicts(store: Store) -> list[str]:
+def conflicts(store: OpenStore) -> list[str]:
     """What merged stores disagree on. Every store picks the same side."""
     found = []
     for name in dict.fromkeys(draw.run for draw in store.draws()):

@@ -6,7 +6,7 @@ from typing import Any
 from rehear.model.claims import Claim
 from rehear.model.errors import InputError
 from rehear.model.ledger import ClaimSet, now
-from rehear.model.text import some, suggestion
+from rehear.model.text import first_few, suggestion
 from rehear.review.bitsets import slots_of, without
 from rehear.scoring.judges import primary_judges, sides_by_judge
 from rehear.scoring.planning import first_draw
@@ -14,17 +14,17 @@ from rehear.scoring.reports.claims import findings, left_out, named_slots
 from rehear.scoring.reports.questions import SpotCheck, buyers_questions, reach_of
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations import reporting
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
-def store_claims(store: Store, path: Path, runs: list[str]) -> list[str]:
+def store_claims(store: OpenStore, path: Path, runs: list[str]) -> list[str]:
     """Keep a file's claims in place of earlier ones about the same runs, and return those runs."""
     from rehear.documents.claims_file import read_claims
 
     by_run: dict[str, list[Claim]] = {}
     for claim in read_claims(path):
         if not claim.run and len(runs) > 1:
-            raise InputError(path, f"say which run the claims are about, with `run`: {some(runs)}")
+            raise InputError(path, f"say which run the claims are about, with `run`: {first_few(runs)}")
         if (run := claim.run or runs[0]) not in store.runs:
             raise InputError(path, f"there is no run {run!r}{suggestion(run, store.runs)}")
         by_run.setdefault(run, []).append(Claim(**claim.model_dump(exclude={"run"})))
@@ -36,7 +36,7 @@ def store_claims(store: Store, path: Path, runs: list[str]) -> list[str]:
     return list(by_run)
 
 
-def plan_spot_check(store: Store, runs: list[str], claims: Path | None, budget: str | None) -> list[str]:
+def plan_spot_check(store: OpenStore, runs: list[str], claims: Path | None, budget: str | None) -> list[str]:
     """Store claims and draw for a budget, as far as either is given. Returns the runs that are to be checked."""
     runs = store_claims(store, claims, runs) if claims else runs
     if budget or (claims and all(store.draw(run).fails is None for run in runs)):
@@ -44,24 +44,24 @@ def plan_spot_check(store: Store, runs: list[str], claims: Path | None, budget: 
     return runs
 
 
-def claims_on(store: Store, run: str) -> list[Claim]:
+def claims_on(store: OpenStore, run: str) -> list[Claim]:
     return [*(claim for kept in store.claim_sets(run)[:1] for claim in kept.claims), *store.run(run).run.claims]
 
 
-def is_wanted(store: Store, run: str) -> bool:
+def is_wanted(store: OpenStore, run: str) -> bool:
     return bool(claims_on(store, run) or store.run(run).run.figures) or store.draw(run).fails is not None
 
 
-def spot_check(store: Store, result: RunResult) -> SpotCheck:
+def spot_check(store: OpenStore, result: RunResult) -> SpotCheck:
     run = result.run
     state, claims, past = store.state(run), claims_on(store, run), reporting.history(store, run)
-    omitted, judges = left_out(state, claims), primary_judges(state.sheet)
-    sides = (sides_by_judge(store.sheet(name)) for name in reporting.series(store, run))
+    omitted, judges = left_out(state, claims), primary_judges(state.judged_run)
+    sides = (sides_by_judge(store.judged_run(name)) for name in reporting.series(store, run))
     ever_failed = sum(found.get((judge, False), 0).bit_count() for found in sides for judge in judges)
     return SpotCheck(
         run=run,
         findings=findings(state, result, claims, past),
-        left_out=state.sheet.case_names(state.sheet.cases_with(omitted)),
+        left_out=state.judged_run.case_names(state.judged_run.cases_with(omitted)),
         reach=reach_of(state),
         answers=list(buyers_questions(state, past, ever_failed)),
         slots=omitted,
@@ -76,24 +76,25 @@ def divide(budget: int, contested: int, fails: int, passes: int) -> tuple[int, i
     return on_contested, on_fails, min(passes, rest - on_fails)
 
 
-def fit_budget(store: Store, runs: list[str], budget: int | None) -> None:
+def fit_budget(store: OpenStore, runs: list[str], budget: int | None) -> None:
     """Draw for each run its part of a budget. None lifts the budget: every fail is queued again."""
     with store.ledger.writing():
         store.refresh()
         draws = []
         for at, run in enumerate(runs):
-            sheet, current, live = store.sheet(run), store.draw(run), store.draws(run)
+            judged_run, current, live = store.judged_run(run), store.draw(run), store.draws(run)
             contested = 0
             for claim in claims_on(store, run):
-                contested |= named_slots(sheet, claim) & sheet.fails if claim.kind == "dismissed" else 0
-            places = map(sheet.place, slots_of(contested))
+                contested |= named_slots(judged_run, claim) & judged_run.fails if claim.kind == "dismissed" else 0
+            places = map(judged_run.place, slots_of(contested))
             choices: dict[str, Any] = {
                 "contested": tuple((p.case, p.repeat, p.check) for p in places),
                 "redrawn": current.redrawn,
             }
             if budget is not None:
                 fails, passes = (
-                    without(side, contested | sheet.trusted).bit_count() for side in (sheet.fails, sheet.passes)
+                    without(side, contested | judged_run.trusted).bit_count()
+                    for side in (judged_run.fails, judged_run.passes)
                 )
                 sizes = divide(budget // len(runs) + (at < budget % len(runs)), contested.bit_count(), fails, passes)
                 choices |= {
@@ -103,7 +104,7 @@ def fit_budget(store: Store, runs: list[str], budget: int | None) -> None:
                     "certain": (),
                     "suspects": "no",
                 }
-            draw = first_draw(sheet, current.salt, current.seed_by_hand, **choices)
+            draw = first_draw(judged_run, current.salt, current.seed_by_hand, **choices)
             if (
                 len(live) == 1
                 and all(getattr(current, key) == getattr(draw, key) for key in ("contested", "contested_size", "fails"))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from rehear.files.atomic import replacing
 from rehear.files.folders import BACKUP
-from rehear.formats.discover import Found, discover
-from rehear.formats.source import Final, Reviewed, Source
+from rehear.formats.discover import FoundSource, discover
+from rehear.formats.source import FinalAnswer, Reviewed, Source
 from rehear.model.errors import InputError
 from rehear.model.identity import content_id
 from rehear.model.ledger import Place
@@ -19,23 +19,23 @@ from rehear.present.page import Page, Row, Section, Span
 from rehear.review.bitsets import has
 from rehear.store.runs import StoredRun
 from rehear.workspace.operations.importing import Progress
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
 @dataclass(frozen=True)
 class Change:
     place: Place
     judge: str | None
-    final: Final
+    final: FinalAnswer
     overturns: bool
 
 
 @dataclass
-class Preview:
+class WriteBackPlan:
     """What a write-back would put into a path's sources."""
 
     path: Path
-    sources: list[tuple[Found, list[StoredRun]]] = field(default_factory=list)
+    sources: list[tuple[FoundSource, list[StoredRun]]] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     disputed: int = 0
     open: int = 0
@@ -54,7 +54,7 @@ class Preview:
 
 
 @dataclass(frozen=True)
-class Written:
+class WriteBackOutcome:
     target: Path
     decisions: int
     unmatched: int
@@ -73,9 +73,9 @@ class Written:
         return said + (f" The original is {self.backup.name}." if self.backup else "")
 
 
-def preview(store: Store, path: Path, wanted: str | None = None) -> Preview:
+def plan_write_back(store: OpenStore, path: Path, wanted: str | None = None) -> WriteBackPlan:
     """A source that was imported under two names is written from the `wanted` run, or else from the later."""
-    plan, first = Preview(path), store.run(wanted) if wanted else None
+    plan, first = WriteBackPlan(path), store.run(wanted) if wanted else None
     for found in discover([path], {}).found:
         where = storable(str(found.source.path.resolve()))
         runs = [run for run in store.runs.values() if run.origin.path == where]
@@ -100,25 +100,28 @@ def preview(store: Store, path: Path, wanted: str | None = None) -> Preview:
             if final.value is not None:
                 plan.changes.append(
                     Change(
-                        state.sheet.place(slot), state.sheet.reading(slot).value, final, not has(state.confirmed, slot)
+                        state.judged_run.place(slot),
+                        state.judged_run.judge_value(slot).value,
+                        final,
+                        not has(state.confirmed, slot),
                     )
                 )
     return plan
 
 
-def _passed_over(store: Store, runs: list[StoredRun], chosen: list[StoredRun]) -> Iterator[str]:
+def _passed_over(store: OpenStore, runs: list[StoredRun], chosen: list[StoredRun]) -> Iterator[str]:
     def items(run: StoredRun) -> set[str]:
         return {item for _, item, _ in _finals(store, run.run.name)}
 
     return (run.run.name for run in runs if run not in chosen and items(run).difference(*map(items, chosen)))
 
 
-def preview_page(plan: Preview) -> Page:
+def preview_page(plan: WriteBackPlan) -> Page:
     moved = [change for change in plan.changes if change.overturns or change.judge != change.final.value]
-    says: list[str | Span] = [
+    sentences: list[str | Span] = [
         f"{count(len(plan.changes), 'decision')} would be written, with {count(len(moved), 'changed value')}."
     ]
-    says += (Span(caution, "warn") for caution in plan.cautions)
+    sentences += (Span(caution, "warn") for caution in plan.cautions)
     rows = [
         Row(
             (
@@ -132,14 +135,16 @@ def preview_page(plan: Preview) -> Page:
         )
         for c in moved[:500]
     ]
-    return [Section(f"Writing back to {plan.path.name}", says, ("case", "check", "judge", "final", "reviewer"), rows)]
+    return [
+        Section(f"Writing back to {plan.path.name}", sentences, ("case", "check", "judge", "final", "reviewer"), rows)
+    ]
 
 
-def _finals(store: Store, run: str) -> Iterator[tuple[int, str, Final]]:
+def _finals(store: OpenStore, run: str) -> Iterator[tuple[int, str, FinalAnswer]]:
     state = store.state(run)
     for slot, decisions in sorted(store.decisions_by_slot(run).items()):
         found, item = state.answers.at(slot), decisions[0].item
-        if found.status == "settled":
+        if found.status == "decided":
             live = sorted(found.live, key=lambda answer: (answer.time, answer.id))
             reviewers = ", ".join(dict.fromkeys(answer.reviewer for answer in live))
             said = (
@@ -154,9 +159,9 @@ def _finals(store: Store, run: str) -> Iterator[tuple[int, str, Final]]:
             yield (
                 slot,
                 item,
-                Final(
+                FinalAnswer(
                     found.value,
-                    state.sheet.scale(slot).passes(found.value),
+                    state.judged_run.scale(slot).passes(found.value),
                     reviewers,
                     reason,
                     live[-1].time,
@@ -164,29 +169,37 @@ def _finals(store: Store, run: str) -> Iterator[tuple[int, str, Final]]:
                 ),
             )
         elif found.status == "open" and (undone := [d for d in decisions if d.action == "retract"]):
-            yield slot, item, Final(None, None, undone[-1].reviewer, "The decision was withdrawn.", undone[-1].time, "")
+            yield (
+                slot,
+                item,
+                FinalAnswer(None, None, undone[-1].reviewer, "The decision was withdrawn.", undone[-1].time, ""),
+            )
 
 
-def _reviewed(store: Store, runs: list[StoredRun]) -> Reviewed:
+def _reviewed(store: OpenStore, runs: list[StoredRun]) -> Reviewed:
     names = {run.origin.key: run.run.name for run in runs}
     finals = [(name, *entry) for name in names.values() for entry in _finals(store, name)]
 
     def judged(trial: Trial, check: Check) -> tuple[str | None, bool | None]:
-        sheet = store.sheet(names[trial.run]) if trial.run in names else None
-        slot = sheet.find(trial.case, trial.repeat, check.name) if sheet else None
+        judged_run = store.judged_run(names[trial.run]) if trial.run in names else None
+        slot = judged_run.find(trial.case, trial.repeat, check.name) if judged_run else None
         # A source that has changed since import keeps its own word.
         own = {grade.value for grade in trial.grades if grade.check.name == check.name}
-        if sheet is None or slot is None or own != {mark.value for mark in sheet.cell(slot).marks} & own:
+        if (
+            judged_run is None
+            or slot is None
+            or own != {grade.value for grade in judged_run.summary(slot).grades} & own
+        ):
             return None, None
-        return sheet.reading(slot).value, sheet.reading(slot).passes
+        return judged_run.judge_value(slot).value, judged_run.judge_value(slot).passes
 
-    cases = {store.sheet(name).place(slot).case for name, slot, _, _ in finals}
+    cases = {store.judged_run(name).place(slot).case for name, slot, _, _ in finals}
     return Reviewed({item: final for _, _, item, final in finals}, names, cases, judged)
 
 
 def write_back(
-    store: Store, plan: Preview, output: Path | None, progress: Progress = lambda name, share: None
-) -> Written:
+    store: OpenStore, plan: WriteBackPlan, output: Path | None, progress: Progress = lambda name, share: None
+) -> WriteBackOutcome:
     """Write a copy to `output`, or without one, replace the source and keep a backup."""
     source = plan.path.resolve()
     target = source if output is None else output.absolute()
@@ -230,10 +243,10 @@ def write_back(
         if output is None:
             _refuse_if_changed(plan)
             backup = _free_backup(source) if changed else None
-    return Written(target, written, len(plan.changes) - written, backup, changed)
+    return WriteBackOutcome(target, written, len(plan.changes) - written, backup, changed)
 
 
-def _write_one(found: Found, copy: Path, reviewed: Reviewed, progress: Progress) -> None:
+def _write_one(found: FoundSource, copy: Path, reviewed: Reviewed, progress: Progress) -> None:
     if found.format.write is None:
         raise InputError(found.source.path, f"decisions cannot be written into a {found.format.name}")
     found.source.progress = lambda share: progress(found.source.path.name, share)
@@ -242,7 +255,7 @@ def _write_one(found: Found, copy: Path, reviewed: Reviewed, progress: Progress)
     found.format.write(found.source, copy, reviewed)
 
 
-def _refuse_if_changed(plan: Preview) -> None:
+def _refuse_if_changed(plan: WriteBackPlan) -> None:
     for found, runs in plan.sources:
         if found.format.digest(Source(found.source.path)) not in (runs[0].origin.digest, *runs[0].origin.copies):
             raise InputError(
@@ -251,7 +264,7 @@ def _refuse_if_changed(plan: Preview) -> None:
             )
 
 
-def _remember_copies(store: Store, plan: Preview, digests: list[str]) -> None:
+def _remember_copies(store: OpenStore, plan: WriteBackPlan, digests: list[str]) -> None:
     with store.runs_file.writing():
         for (_, runs), digest in zip(plan.sources, digests, strict=True):
             for run in runs:

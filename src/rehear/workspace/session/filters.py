@@ -3,27 +3,27 @@
 import shlex
 
 from rehear.model.errors import RehearError
-from rehear.model.text import some, suggestion
-from rehear.review.bitsets import Mask, mask_of, without
+from rehear.model.text import first_few, suggestion
+from rehear.review.bitsets import BitSet, bitset_of, without
 from rehear.review.run_state import RunState
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
-def statuses(state: RunState) -> dict[str, Mask]:
-    sheet, answers = state.sheet, state.answers
+def statuses(state: RunState) -> dict[str, BitSet]:
+    judged_run, answers = state.judged_run, state.answers
     return {
         "open": state.open,
-        "decided": answers.settled,
+        "decided": answers.decided,
         "confirmed": state.confirmed,
         "overturned": state.overturned,
         "disputed": answers.disputed,
         "queued": state.queued,
-        "unqueued": without(sheet.slots, state.queued),
-        "pass": sheet.passes,
-        "fail": sheet.fails,
-        "no-answer": sheet.unanswered,
-        "suspect": sheet.suspects,
-        "canary": sheet.canaries,
+        "unqueued": without(judged_run.slots, state.queued),
+        "pass": judged_run.passes,
+        "fail": judged_run.fails,
+        "no-answer": judged_run.unanswered,
+        "suspect": judged_run.suspects,
+        "canary": judged_run.canaries,
     }
 
 
@@ -42,25 +42,27 @@ def _named(wanted: str, names: list[str], kind: str) -> tuple[str, ...]:
         n for n in names if wanted.lower() in n.lower()
     ]
     if not found:
-        raise RehearError(f"There is no {kind} {wanted!r}{suggestion(wanted, names[:2000])}. There are: {some(names)}.")
+        raise RehearError(
+            f"There is no {kind} {wanted!r}{suggestion(wanted, names[:2000])}. There are: {first_few(names)}."
+        )
     return tuple(found)
 
 
-def apply_filter(store: Store, run: str, query: str, *, blind: bool = False) -> tuple[str, Mask]:
+def apply_filter(store: OpenStore, run: str, query: str, *, blind: bool = False) -> tuple[str, BitSet]:
     """The run that a query names, and the judgements in it that match every term."""
     terms = [term.partition(":") for term in _terms(query)]
     for key, colon, wanted in terms:
         if colon and key == "run":
             run = _named(wanted, list(store.runs), "run")[0]
     state = store.state(run)
-    sheet = state.sheet
-    names = {"check": list(sheet.by_check), "case": sheet.index.cases} | {
-        k: sorted(v) for k, v in sheet.label_values.items()
+    judged_run = state.judged_run
+    names = {"check": list(judged_run.by_check), "case": judged_run.index.cases} | {
+        k: sorted(v) for k, v in judged_run.label_values.items()
     }
-    slots = sheet.slots | sheet.canaries
+    slots = judged_run.slots | judged_run.canaries
     for key, colon, wanted in terms:
         if colon and key in names:
-            slots &= sheet.select({key: _named(wanted, names[key], key)}).slots
+            slots &= judged_run.select({key: _named(wanted, names[key], key)}).slots
         elif colon and key == "run":
             continue
         elif blind:
@@ -75,14 +77,14 @@ def apply_filter(store: Store, run: str, query: str, *, blind: bool = False) -> 
     return run, slots
 
 
-def _with_text(store: Store, state: RunState, text: str) -> Mask:
-    sheet, needle = state.sheet, text.lower()
+def _with_text(store: OpenStore, state: RunState, text: str) -> BitSet:
+    judged_run, needle = state.judged_run, text.lower()
     trials = store.runs_file.search(store.run(state.name).id, text)
-    slots = mask_of(slot for case, repeat in trials for slot in sheet.named(case, repeat))
-    asked = [needle in check.name.lower() or needle in check.question.lower() for check in sheet.index.checks]
+    slots = bitset_of(slot for case, repeat in trials for slot in judged_run.named(case, repeat))
+    asked = [needle in check.name.lower() or needle in check.question.lower() for check in judged_run.index.checks]
     noted = (
         slot
         for slot, made in store.decisions_by_slot(state.name).items()
         if any(needle in d.reason.lower() for d in made)
     )
-    return slots | mask_of(noted) | sheet.by_cell(lambda cell, _: (asked[cell.check],)).get(True, 0)
+    return slots | bitset_of(noted) | judged_run.by_summary(lambda summary, _: (asked[summary.check],)).get(True, 0)

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rehear.review.bitsets import Mask, has, mask_of, slots_of, without
+from rehear.review.bitsets import BitSet, bitset_of, has, slots_of, without
 from rehear.review.queue import mixed
 from rehear.review.resolve import answers_needed
 from rehear.review.run_state import GROUPS, RunState
 from rehear.workspace.session.visibility import Viewer, can_adjudicate
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
 class Group(NamedTuple):
     title: str
     slots: list[int]
-    mask: Mask
+    mask: BitSet
     rank: Sequence[int] | None = None
     """What the slots are sorted by, if they are."""
 
@@ -28,15 +28,15 @@ class Group(NamedTuple):
 
 class Selection(NamedTuple):
     title: str
-    slots: Mask
+    slots: BitSet
 
 
 @dataclass
 class Listing:
     groups: list[Group] = field(default_factory=list)
-    queued: Mask = 0
+    queued: BitSet = 0
     """The listed judgements that this reviewer is asked for."""
-    to_do: Mask = 0
+    to_do: BitSet = 0
 
     def after(self, slot: int | None, step: int = 1) -> Iterator[int]:
         """Every listed slot once, starting beyond this one and going round."""
@@ -52,9 +52,10 @@ class Listing:
 
 
 class Lister:
-    def __init__(self, store: Store, share: tuple[int, int] | None = None) -> None:
+    def __init__(self, store: OpenStore, share: tuple[int, int] | None = None) -> None:
         self._store, self._share = store, share
         self._sorted: dict[object, list[int]] = {}
+        self._shares: dict[tuple[object, BitSet], BitSet] = {}
 
     def listing(self, state: RunState, viewer: Viewer, selection: Selection | None) -> Listing:
         queued = self.queued(state) & (selection.slots if selection else state.queued)
@@ -65,7 +66,7 @@ class Lister:
         # Sorting a long queue takes longer than a key press may, so keep the lists that are still right.
         earlier, self._sorted = self._sorted, {}
 
-        def in_order(mask: Mask) -> list[int]:
+        def in_order(mask: BitSet) -> list[int]:
             self._sorted[order, mask] = earlier.get((order, mask)) or order.sorted(mask)
             return self._sorted[order, mask]
 
@@ -76,7 +77,7 @@ class Lister:
             groups = [Group("Blind review", self._sorted[key], queued)]
         return Listing(groups, queued, self.to_do(state, viewer) & queued)
 
-    def to_do(self, state: RunState, viewer: Viewer) -> Mask:
+    def to_do(self, state: RunState, viewer: Viewer) -> BitSet:
         """Open judgements, less those on which this reviewer has had their say and must wait for others."""
         decisions, done = self._store.decisions_by_slot(state.name), []
         for slot in slots_of(state.answers.waiting | state.answers.disputed):
@@ -85,20 +86,24 @@ class Lister:
             own_doubt = found.status == "disputed" and names == {viewer.name}
             if viewer.name in names and not own_doubt and not can_adjudicate(state, slot, decisions[slot], viewer):
                 done.append(slot)
-        return without(state.open & self.queued(state), mask_of(done))
+        return without(state.open & self.queued(state), bitset_of(done))
 
-    def queued(self, state: RunState) -> Mask:
+    def queued(self, state: RunState) -> BitSet:
         if self._share is None:
             return state.queued
-        key = ("share", self._share, state.plan, state.queued)
-        return state.sheet.remember(key, lambda: self._own_share(state)) | state.answers.disputed
+        key = (state.plan, state.queued)
+        if key not in self._shares:
+            self._shares[key] = self._own_share(state)
+        return self._shares[key] | state.answers.disputed
 
-    def _own_share(self, state: RunState) -> Mask:
+    def _own_share(self, state: RunState) -> BitSet:
         """Every n-th of the order, so that all work near its front. An item that needs two answers is in two shares."""
         part, parts = self._share or (1, 1)
-        rank, rules = state.plan.order.rank, state.sheet.policy.review
+        rank, rules = state.plan.order.rank, state.judged_run.policy.review
         items = self._store.runs_file.items(self._store.run(state.name).id, slots_of(state.queued))
         first: dict[str, int] = {}
         for slot in sorted(items, key=rank.__getitem__):
             first.setdefault(items[slot], rank[slot])
-        return mask_of(s for s, item in items.items() if (part - 1 - first[item]) % parts < answers_needed(item, rules))
+        return bitset_of(
+            s for s, item in items.items() if (part - 1 - first[item]) % parts < answers_needed(item, rules)
+        )

@@ -10,20 +10,20 @@ from rehear.model.ledger import Decision
 from rehear.model.text import count
 from rehear.review.bitsets import Members, slots_of
 from rehear.review.queue import trial_slots
-from rehear.review.resolve import standing
+from rehear.review.resolve import not_undone
 from rehear.review.run_state import RunState
-from rehear.scoring.reports.sample import sample_of
+from rehear.scoring.reports.sample import sample_progress
 from rehear.workspace.operations import sampling
 from rehear.workspace.operations.deciding import Action, new_decision, retraction
 from rehear.workspace.session.listing import Lister, Listing, Selection
-from rehear.workspace.session.visibility import Shown, Viewer, show
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.session.visibility import JudgementView, Viewer, show
+from rehear.workspace.state.open_store import OpenStore
 
 
 class Session:
     def __init__(
         self,
-        store: Store,
+        store: OpenStore,
         reviewer: str,
         *,
         runs: list[str] | None = None,
@@ -37,7 +37,7 @@ class Session:
         self.made: Counter[str] = Counter()
         """What was done in this sitting."""
         self.selection: Selection | None = None
-        self.shown: Shown | None = None
+        self.shown: JudgementView | None = None
         """None once there is nothing left to do."""
         self.listing = Listing()
         self.second_judge: tuple[str, str | None] | None = None
@@ -100,7 +100,7 @@ class Session:
 
     def _show(self, slot: int | None) -> None:
         self.shown = None if slot is None else show(self.store, self._state, slot, self.viewer)
-        self.store.ledger.claim([(self.shown.slot, self.shown.item)] if self.shown else [])
+        self.store.ledger.take_lease([(self.shown.slot, self.shown.item)] if self.shown else [])
 
     def step(self, direction: int) -> None:
         self.open(next(self.listing.after(self.shown.slot if self.shown else self.anchor, direction), None))
@@ -121,10 +121,12 @@ class Session:
     def _advance_here(self) -> bool:
         to_do, here = Members(self.listing.to_do), self.shown.slot if self.shown else None
         disputed = Members(self._state.answers.disputed)
-        nearby = [] if here is None else [s for s in trial_slots(self._state.sheet, here) if s not in disputed]
+        nearby = [] if here is None else [s for s in trial_slots(self._state.judged_run, here) if s not in disputed]
         candidates = (s for s in chain(nearby, self.listing.after(self.anchor)) if s in to_do and s != here)
         run = self.store.run(self.run).id
-        slot = self.store.ledger.claim((slot, self.store.runs_file.items(run, [slot])[slot]) for slot in candidates)
+        slot = self.store.ledger.take_lease(
+            (slot, self.store.runs_file.items(run, [slot])[slot]) for slot in candidates
+        )
         if slot is not None:
             self.anchor = self.anchor if slot in nearby else slot
             self.shown = show(self.store, self._state, slot, self.viewer)
@@ -140,18 +142,18 @@ class Session:
 
     def refresh(self) -> bool:
         """Take in other people's work and new imports, staying on the same judgement. True if anything changed."""
-        before = self._state.sheet
+        before = self._state.judged_run
         if not self.store.refresh() and self.store.state(self.run) is self._state:
             return False
-        self._reshow(before is not self.store.sheet(self.run))
+        self._reshow(before is not self.store.judged_run(self.run))
         return True
 
     def _reshow(self, renumbered: bool = False) -> None:
         slot = self.shown.slot if self.shown else None
-        if renumbered and self._state.sheet.index.digest != self.store.sheet(self.run).index.digest:
+        if renumbered and self._state.judged_run.index.digest != self.store.judged_run(self.run).index.digest:
             place = self.shown.place if self.shown else None
-            sheet = self.store.sheet(self.run)
-            slot = self.anchor = sheet.find(place.case, place.repeat, place.check) if place else None
+            judged_run = self.store.judged_run(self.run)
+            slot = self.anchor = judged_run.find(place.case, place.repeat, place.check) if place else None
             self.selection = None
         self._update()
         self.shown = None if slot is None else show(self.store, self._state, slot, self.viewer)
@@ -159,16 +161,16 @@ class Session:
             self._advance_here()
 
     def close(self) -> None:
-        self.store.ledger.claim([])
+        self.store.ledger.take_lease([])
 
     # Deciding
 
     def record(self, action: Action, value: str | None = None, reason: str = "", correction: str = "") -> str:
         """Decide what is on view, durably, and move on. Returns what kind of decision it was."""
-        shown, sheet = self.shown, self._state.sheet
+        shown, judged_run = self.shown, self._state.judged_run
         assert shown
         decision = new_decision(
-            *(shown.decisions, sheet.policy.review, shown.item, shown.place, self.reviewer, action, value),
+            *(shown.decisions, judged_run.policy.review, shown.item, shown.place, self.reviewer, action, value),
             reason=reason,
             correction=correction,
             view=shown.view,
@@ -178,11 +180,11 @@ class Session:
         kind = self._kinds[decision.id] = _kind(decision, shown)
         self.made[kind] += 1
         self.store.refresh()
-        if renumbered := sheet is not self.store.sheet(self.run):
+        if renumbered := judged_run is not self.store.judged_run(self.run):
             self._reshow(renumbered)
         self._update()
         # After a blind answer the judge is revealed, so that the reviewer can think again.
-        if action != "note" and shown.reading is not None:
+        if action != "note" and shown.judge_value is not None:
             self.advance()
         if self.shown is shown:
             self._reshow()
@@ -192,7 +194,7 @@ class Session:
         """Retract this reviewer's latest decision, and go to it."""
         self.refresh()
         for entry in self._own_decisions():
-            if entry in standing(self.store.decisions[entry.item]) and (found := self._where(entry)):
+            if entry in not_undone(self.store.decisions[entry.item]) and (found := self._where(entry)):
                 self.store.append([retraction(entry)])
                 if entry.id in self._kinds:
                     self.made[self._kinds[entry.id]] -= 1
@@ -210,14 +212,14 @@ class Session:
     def _where(self, decision: Decision) -> tuple[str, int] | None:
         for name in sorted(self.store.runs, key=lambda name: name != decision.place.run):
             if slots := self.store.runs_file.slots(self.store.run(name).id, [decision.item]).get(decision.item):
-                return name, max(slots, key=lambda slot: self.store.sheet(name).place(slot) == decision.place)
+                return name, max(slots, key=lambda slot: self.store.judged_run(name).place(slot) == decision.place)
         return None
 
     def extend_sample(self) -> str:
         """Add passes: blind, as many as there are fails; otherwise as many as the planner asks for."""
         state = self._state
         plan, passes = state.plan, state.plan.frame.passes.bit_count()
-        drawn, planned = (plan.sample & plan.frame.passes).bit_count(), sample_of(state)
+        drawn, planned = (plan.sample & plan.frame.passes).bit_count(), sample_progress(state)
         if self.figures_hidden:
             size = state.groups.get("fail", 0).bit_count()
         else:
@@ -237,20 +239,20 @@ class Session:
     def queue_suspects(self) -> str:
         if self.figures_hidden:
             raise RehearError("Suspects are all judge passes, so they cannot be added in the middle of a blind review.")
-        if not (suspects := slots_of(self._state.sheet.suspects)):
+        if not (suspects := slots_of(self._state.judged_run.suspects)):
             raise RehearError("There are no suspects: no other judge, repeat or missing quote casts doubt on a pass.")
         sampling.sample(self.store, [self.run], suspects=True)
         self._reshow()
         return f"{count(len(suspects), 'suspect pass')} queued. They correct the verdicts without biasing the estimate."
 
 
-def _kind(decision: Decision, shown: Shown) -> str:
+def _kind(decision: Decision, shown: JudgementView) -> str:
     if decision.action != "answer":
         return "noted" if decision.action == "note" else "unsure"
     if shown.adjudicating:
         return "adjudicated"
-    if shown.reading is None or shown.reading.passes is None:
+    if shown.judge_value is None or shown.judge_value.passes is None:
         return "answered"
-    if shown.scale.passes(decision.value) != shown.reading.passes:
+    if shown.scale.passes(decision.value) != shown.judge_value.passes:
         return "overturned"
-    return "confirmed" if decision.value == shown.reading.value or not shown.scale.bounds else "adjusted"
+    return "confirmed" if decision.value == shown.judge_value.value or not shown.scale.bounds else "adjusted"

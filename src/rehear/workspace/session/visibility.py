@@ -6,10 +6,10 @@ from rehear.model.ledger import Decision, Place, View
 from rehear.model.masking import Masker
 from rehear.model.records import Check, Grade, Rating, Trial
 from rehear.model.scale import Scale
-from rehear.review.judge_value import Reading
-from rehear.review.resolve import Resolution, lacks_answers, may_adjudicate, standing
+from rehear.review.judge_value import JudgeValue
+from rehear.review.resolve import Resolution, lacks_answers, may_adjudicate, not_undone
 from rehear.review.run_state import RunState
-from rehear.workspace.state.open_store import Store
+from rehear.workspace.state.open_store import OpenStore
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Viewer:
 
 
 @dataclass(frozen=True)
-class Shown:
+class JudgementView:
     slot: int
     item: str
     place: Place
@@ -32,7 +32,7 @@ class Shown:
     """Without its grades and ratings."""
     check: Check
     scale: Scale
-    reading: Reading | None
+    judge_value: JudgeValue | None
     """None while the judge's verdict is hidden."""
     grades: tuple[Grade, ...]
     ratings: tuple[Rating, ...]
@@ -50,42 +50,42 @@ class Shown:
     @property
     def grade(self) -> Grade | None:
         """The grade that speaks for the judge's value."""
-        if self.reading is None:
+        if self.judge_value is None:
             return None
-        own = [grade for grade in self.grades if grade.judge == self.reading.judge and not grade.noise]
-        alike = [grade for grade in own if self.scale.passes(grade.value) is self.reading.passes]
-        return next(iter([grade for grade in alike if grade.value == self.reading.value] or alike or own), None)
+        own = [grade for grade in self.grades if grade.judge == self.judge_value.judge and not grade.noise]
+        alike = [grade for grade in own if self.scale.passes(grade.value) is self.judge_value.passes]
+        return next(iter([grade for grade in alike if grade.value == self.judge_value.value] or alike or own), None)
 
 
 def can_adjudicate(state: RunState, slot: int, decisions: list[Decision], viewer: Viewer) -> bool:
     """A dispute among others, which the viewer may settle, and for which their own answer is not wanted first."""
-    found, rules = state.answers.at(slot), state.sheet.policy.review
+    found, rules = state.answers.at(slot), state.judged_run.policy.review
     if found.status != "disputed" or all(answer.reviewer == viewer.name for answer in found.live):
         return False
     wanted = lacks_answers(decisions, found.live[0].item, rules) and not viewer.has_answered(decisions)
     return may_adjudicate(viewer.name, rules) and not wanted
 
 
-def show(store: Store, state: RunState, slot: int, viewer: Viewer) -> Shown:
-    sheet, rules = state.sheet, state.sheet.policy.review
-    item, place, check = store.item(state.name, slot), sheet.place(slot), sheet.check(slot)
+def show(store: OpenStore, state: RunState, slot: int, viewer: Viewer) -> JudgementView:
+    judged_run, rules = state.judged_run, state.judged_run.policy.review
+    item, place, check = store.item(state.name, slot), judged_run.place(slot), judged_run.check(slot)
     trial, everything = store.trial(state.name, slot), list(store.decisions.get(item, ()))
     adjudicating = can_adjudicate(state, slot, everything, viewer)
     revealed = adjudicating or viewer.has_answered(everything)
     sees_judge = revealed or not viewer.blind
     sees_others = revealed or not (viewer.blind or rules.answers > 1)
     decisions = [d for d in everything if sees_others or d.reviewer == viewer.name]
-    others = any(d.reviewer != viewer.name and d.action != "note" for d in standing(everything))
-    moved = standing(d for d in store.decided_on.get(place.case, ()) if d.place == place and d.item != item)
-    reading = sheet.reading(slot) if sees_judge else None
-    shown = Shown(
+    others = any(d.reviewer != viewer.name and d.action != "note" for d in not_undone(everything))
+    moved = not_undone(d for d in store.decided_on.get(place.case, ()) if d.place == place and d.item != item)
+    judge_value = judged_run.judge_value(slot) if sees_judge else None
+    shown = JudgementView(
         slot=slot,
         item=item,
         place=place,
         trial=trial.model_copy(update={"grades": (), "ratings": ()}),
         check=check,
-        scale=sheet.scale(slot),
-        reading=reading,
+        scale=judged_run.scale(slot),
+        judge_value=judge_value,
         grades=tuple(grade for grade in trial.grades if grade.check.name == check.name and sees_judge),
         ratings=tuple(
             r
@@ -100,22 +100,23 @@ def show(store: Store, state: RunState, slot: int, viewer: Viewer) -> Shown:
         hints=[d for d in moved if d.action == "answer"] if sees_others else [],
         view=View(
             judge=sees_judge,
-            judge_value=reading.value if reading else None,
+            judge_value=judge_value.value if judge_value else None,
             others=others and sees_others,
             masked=viewer.masked,
         ),
     )
-    return _masked(shown, Masker.for_run(sheet.run)) if viewer.masked else shown
+    return _masked(shown, Masker.for_run(judged_run.run)) if viewer.masked else shown
 
 
-def _masked(shown: Shown, masker: Masker) -> Shown:
+def _masked(shown: JudgementView, masker: Masker) -> JudgementView:
     judges = {name: f"judge {at}" for at, name in enumerate(dict.fromkeys(g.judge for g in shown.grades), 1)}
     labels = {key: tuple(map(masker.text, values)) for key, values in shown.trial.labels.items()}
-    reading = shown.reading
+    judge_value = shown.judge_value
     return replace(
         shown,
         trial=masker.trial(shown.trial).model_copy(update={"labels": labels}),
-        reading=reading and reading._replace(judge=judges.get(reading.judge, ""), doubt=masker.text(reading.doubt)),
+        judge_value=judge_value
+        and judge_value._replace(judge=judges.get(judge_value.judge, ""), doubt=masker.text(judge_value.doubt)),
         grades=tuple(
             g.model_copy(
                 update={

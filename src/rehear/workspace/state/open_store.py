@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Self
 
 from rehear.model.errors import InputError, RehearError, StoreError
-from rehear.model.ledger import AddedCanary, AddedGrade, ClaimSet, Decision, Draw, Entry, PolicySnapshot, heads
+from rehear.model.ledger import AddedCanary, AddedGrade, ClaimSet, Decision, Draw, Entry, PolicySnapshot, unreplaced
 from rehear.model.policy import Policy
 from rehear.model.records import Trial
-from rehear.model.text import some, suggestion
+from rehear.model.text import first_few, suggestion
 from rehear.review.additions import Additions
 from rehear.review.answers import Answers
-from rehear.review.judged_run import Sheet
+from rehear.review.judged_run import JudgedRun
+from rehear.review.order import SampleOrder
 from rehear.review.resolve import resolve
 from rehear.review.run_state import RunState
 from rehear.scoring.gates.rulings import behind_slips
@@ -32,15 +33,17 @@ def default_folder() -> Path:
 @dataclass
 class _Loaded:
     id: int
-    sheet: Sheet
+    judged_run: JudgedRun
     answers: Answers = field(default_factory=Answers)
     decisions: dict[int, list[Decision]] = field(default_factory=dict)
     """By slot."""
     caught_up: int = 0
     state: RunState | None = None
+    first_draws: dict[tuple[str, bool], Draw] = field(default_factory=dict)
+    orders: dict[str, SampleOrder] = field(default_factory=dict)
 
 
-class Store:
+class OpenStore:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
         try:
@@ -158,7 +161,7 @@ class Store:
     def run(self, name: str) -> StoredRun:
         if name not in self.runs:
             known = (
-                f"The store has {some(self.runs, 10)}."
+                f"The store has {first_few(self.runs, 10)}."
                 if self.runs
                 else "The store has none; use `rehear import PATH`."
             )
@@ -166,7 +169,7 @@ class Store:
         return self.runs[name]
 
     def policies(self) -> list[PolicySnapshot]:
-        return heads(entry for entry in self._others if isinstance(entry, PolicySnapshot))
+        return unreplaced(entry for entry in self._others if isinstance(entry, PolicySnapshot))
 
     def snapshot(self, run: str) -> PolicySnapshot | None:
         live = self.policies()
@@ -180,11 +183,11 @@ class Store:
         return snapshot.policy if snapshot else self.run(run).run.policy or _NO_POLICY
 
     def claim_sets(self, run: str) -> list[ClaimSet]:
-        return heads(entry for entry in self._others if isinstance(entry, ClaimSet) and entry.run == run)
+        return unreplaced(entry for entry in self._others if isinstance(entry, ClaimSet) and entry.run == run)
 
     def draws(self, run: str | None = None) -> list[Draw]:
         """The live draws: one for a run, unless stores that drew apart were merged. The first one counts."""
-        live = heads(entry for entry in self._others if isinstance(entry, Draw) and run in (None, entry.run))
+        live = unreplaced(entry for entry in self._others if isinstance(entry, Draw) and run in (None, entry.run))
         return sorted(live, key=lambda draw: draw.salt)
 
     def draw(self, name: str) -> Draw:
@@ -193,13 +196,15 @@ class Store:
             return drawn[0]
         shared = min(self.draws(), key=lambda draw: draw.salt, default=None)
         salt, by_hand = (shared.salt, shared.seed_by_hand) if shared else (next(iter(self.runs.values())).salt, False)
-        sheet = self.sheet(name)
-        return sheet.remember(("first draw", salt, by_hand), lambda: first_draw(sheet, salt, by_hand))
+        loaded = self._load(name)
+        if (salt, by_hand) not in loaded.first_draws:
+            loaded.first_draws[salt, by_hand] = first_draw(loaded.judged_run, salt, by_hand)
+        return loaded.first_draws[salt, by_hand]
 
     # Derived state
 
-    def sheet(self, name: str) -> Sheet:
-        return self._load(name).sheet
+    def judged_run(self, name: str) -> JudgedRun:
+        return self._load(name).judged_run
 
     def _load(self, name: str) -> _Loaded:
         stored, policy = self.run(name), self.policy(name)
@@ -207,32 +212,34 @@ class Store:
         if (
             loaded is None
             or loaded.id != stored.id
-            or not (loaded.sheet.policy is policy or loaded.sheet.policy == policy)
+            or not (loaded.judged_run.policy is policy or loaded.judged_run.policy == policy)
         ):
-            loaded = self._loaded[name] = _Loaded(stored.id, Sheet(stored.run, self.runs_file.index(stored.id), policy))
+            loaded = self._loaded[name] = _Loaded(
+                stored.id, JudgedRun(stored.run, self.runs_file.index(stored.id), policy)
+            )
         if loaded.caught_up < len(self._touched):
-            sheet, changes = loaded.sheet, {}
+            judged_run, changes = loaded.judged_run, {}
             for item, slots in self.runs_file.slots(stored.id, set(self._touched[loaded.caught_up :])).items():
                 for slot in slots:
                     loaded.decisions[slot] = self.decisions[item]
-                    changes[slot] = resolve(self.decisions[item], sheet.scale(slot), policy.review)
+                    changes[slot] = resolve(self.decisions[item], judged_run.scale(slot), policy.review)
             loaded.caught_up = len(self._touched)
             if changes:
-                loaded.answers = loaded.answers.updated(changes, sheet)
+                loaded.answers = loaded.answers.updated(changes, judged_run)
         return loaded
 
     def decisions_by_slot(self, name: str) -> dict[int, list[Decision]]:
         return self._load(name).decisions
 
-    def own_state(self, name: str) -> RunState:
+    def state_alone(self, name: str) -> RunState:
         """A run's state, apart from what comparing it with others adds to its queue."""
         loaded, draw = self._load(name), self.draw(name)
-        sheet, state = loaded.sheet, loaded.state
+        judged_run, state = loaded.judged_run, loaded.state
         if state is None or state.plan.draw is not draw:
-            order = sheet.remember(
-                ("order", draw.salt), lambda: self.runs_file.order(loaded.id, sheet.stored_index, draw.salt)
-            )
-            loaded.state = RunState(sheet, plan_for(sheet, draw, order), loaded.answers)
+            if draw.salt not in loaded.orders:
+                loaded.orders[draw.salt] = self.runs_file.order(loaded.id, judged_run.stored_index, draw.salt)
+            order = loaded.orders[draw.salt]
+            loaded.state = RunState(judged_run, plan_for(judged_run, draw, order), loaded.answers)
         elif state.answers is not loaded.answers:
             loaded.state = replace(state, answers=loaded.answers)
         assert loaded.state
@@ -250,7 +257,7 @@ class Store:
         return baseline if baseline != name and baseline in self.runs else None
 
     def state(self, name: str) -> RunState:
-        own, slip = self.own_state(name), 0
+        own, slip = self.state_alone(name), 0
         for other in self.runs:
             baseline = self.baseline_name(other)
             if baseline and name in (other, baseline):
@@ -263,7 +270,7 @@ class Store:
         return known[1]
 
     def _slip(self, name: str, baseline: str) -> tuple[int, int]:
-        after, before = self.own_state(name), self.own_state(baseline)
+        after, before = self.state_alone(name), self.state_alone(baseline)
         known = self._slips.get(name)
         if known is None or known[0] is not after or known[1] is not before:
             known = self._slips[name] = after, before, behind_slips(after, before)
@@ -279,5 +286,5 @@ class Store:
         return self.runs_file.items(self.run(name).id, [slot])[slot]
 
     def trial(self, name: str, slot: int) -> Trial:
-        place = self.sheet(name).place(slot)
+        place = self.judged_run(name).place(slot)
         return self.runs_file.trial(self.run(name).id, place.case, place.repeat)

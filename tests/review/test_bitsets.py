@@ -3,7 +3,7 @@ import random
 import pytest
 
 from rehear.review import quotes
-from rehear.review.bitsets import column, mask_of, slots_of, split
+from rehear.review.bitsets import bitset_of, column, slots_of, split_by_key
 from rehear.review.order import order_key
 
 from support import trial
@@ -15,27 +15,29 @@ def test_splitting_agrees_with_a_plain_loop(ids, groups):
     keys = [tuple(rng.sample(range(groups), rng.randrange(3))) for _ in range(ids)]
     values = [rng.randrange(ids) for _ in range(2000)]
     expected = {key: found for key in range(groups) if (found := [s for s, v in enumerate(values) if key in keys[v]])}
-    assert {key: slots_of(mask) for key, mask in split(column(values), keys).items()} == expected
+    assert {key: slots_of(mask) for key, mask in split_by_key(column(values), keys).items()} == expected
 
 
 def test_order_and_cases_agree_with_plain_loops(space, load):
     rng = random.Random(1)
     load([trial(f"c{case}", *["pass"] * rng.randrange(9), repeat=r) for case in range(60) for r in (1, 2)])
     state = space.store.state("r")
-    sheet, order = state.sheet, state.plan.order
+    judged_run, order = state.judged_run, state.plan.order
     everything = sorted(
-        slots_of(sheet.slots), key=lambda s: order_key("test", *list(dict(sheet.place(s)).values())[1:])
+        slots_of(judged_run.slots), key=lambda s: order_key("test", *list(dict(judged_run.place(s)).values())[1:])
     )
     for _ in range(100):
         chosen = [slot for slot in everything if rng.random() < 0.1]
         size = rng.randrange(len(chosen) + 1)
-        assert order.sorted(mask_of(chosen)) == chosen
-        assert order.first(mask_of(chosen), size) == mask_of(chosen[:size])
-        assert order.prefix(mask_of(chosen), mask_of(chosen[:size] + chosen[size + 1 :: 2])) == mask_of(chosen[:size])
-        cases = {sheet.case_of(slot) for slot in chosen}
-        assert sheet.cases_with(mask_of(chosen)) == mask_of(sheet.index.ends[case] for case in cases)
-        assert sheet.slots_in(sheet.cases_with(mask_of(chosen))) == mask_of(
-            s for c in cases for s in sheet.case_slots(c)
+        assert order.sorted(bitset_of(chosen)) == chosen
+        assert order.first(bitset_of(chosen), size) == bitset_of(chosen[:size])
+        assert order.prefix(bitset_of(chosen), bitset_of(chosen[:size] + chosen[size + 1 :: 2])) == bitset_of(
+            chosen[:size]
+        )
+        cases = {judged_run.case_of(slot) for slot in chosen}
+        assert judged_run.cases_with(bitset_of(chosen)) == bitset_of(judged_run.index.ends[case] for case in cases)
+        assert judged_run.slots_in(judged_run.cases_with(bitset_of(chosen))) == bitset_of(
+            s for c in cases for s in judged_run.case_slots(c)
         )
 
 
