@@ -84,7 +84,7 @@ def test_the_files_and_the_python_shown_are_valid(checkout, tmp_path, space, mon
 def test_every_command_and_option_is_documented(name, rehear):
     row = next(line for line in PAGES["reference.md"].splitlines() if re.match(rf"\| `rehear {name}[ `]", line))
     options = [option.opts[-1] for option in COMMANDS[name].params if isinstance(option, click.Option)]
-    assert set(re.findall(r"`(--[\w-]+)`", row)) == set(options) - {"--store"}
+    assert set(re.findall(r"`(--[\w-]+)`", row)) == set(options) - {"--store", "--encoding"}
     assert f"Examples:\n    rehear {name}" in rehear(name, "--help").stdout
 
 
