@@ -9,6 +9,7 @@ import pytest
 from rehear.review.order import order_key
 from rehear.scoring.cases import bound_cases
 from rehear.scoring.estimators.intervals import Stratum, more_needed
+from rehear.scoring.estimators.methods import METHODS
 from rehear.scoring.estimators.rates import rates_of
 from rehear.scoring.estimators.scores import (
     Estimate,
@@ -67,7 +68,7 @@ def test_every_kind_is_covered():
 @cases("binary")
 def test_binary(given, expected):
     passes, fails = list(strata(given["passes"])), list(strata(given["fails"]))
-    rates = rates_of(passes, fails)
+    rates = rates_of(passes, fails, METHODS[1])
     assert sum(stratum.is_open for stratum in passes + fails) == expected["open_strata"]
     figures = {
         "A": rates.wrong_passes,
@@ -87,13 +88,21 @@ def test_binary(given, expected):
 @cases("planner")
 def test_planner(given, expected):
     assert [
-        more_needed(g["M"], g["n"], g["k"], Fraction(g["under_percent"], 100), g["mode"] == "exact") for g in given
+        more_needed(
+            g["M"],
+            g["n"],
+            g["k"],
+            Fraction(g["under_percent"], 100),
+            g["mode"] == "exact",
+            METHODS[1].wrong_count_range,
+        )
+        for g in given
     ] == expected
 
 
 @cases("cases")
 def test_case_bounds(given, expected):
-    wrong = rates_of(list(strata([given])), []).wrong_passes
+    wrong = rates_of(list(strata([given])), [], METHODS[1]).wrong_passes
     standing, sunk = given["standing"], given["cases_sunk"]
     bounds = bound_cases(
         standing, sunk, given["false_passes_found"], wrong, given["cases_fully_confirmed"], standing - sunk

@@ -16,8 +16,8 @@ from rehear.review.bitsets import BitSet, bitset_of, slots_of, span, split_by_ke
 from rehear.review.expected import expected_repeats, find_gaps, with_suite
 from rehear.review.index import Gap, JudgementSummary, RunIndex
 from rehear.review.judge_value import JudgeValue, complete_scales, judge_value_of
+from rehear.review.run_cache import RunCache, cached_per_run
 
-T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 
@@ -34,8 +34,10 @@ class Scope:
 
 
 class JudgedRun:
-    def __init__(self, run: Run, index: RunIndex, policy: Policy) -> None:
+    def __init__(self, run: Run, index: RunIndex, policy: Policy, *, methods_version: int = 1) -> None:
         self.run, self.policy = run, policy
+        self.methods_version = methods_version
+        """Which version of the statistical methods its figures use: a key of `scoring.estimators.methods.METHODS`."""
         self.stored_index = index
         self.index = index = with_suite(index, policy)
         self.scales, self.assumptions = complete_scales(index, policy)
@@ -43,7 +45,7 @@ class JudgedRun:
             judge_value_of(summary, self._scale_of(summary), policy.judge) for summary in index.summaries
         ]
         self.repeats, self.repeats_from = expected_repeats(run, index, policy)
-        self._memo: dict[Hashable, object] = {}
+        self.cache: RunCache = {}
         kinds = split_by_key(index.summary_ids, list(map(_kinds, index.summaries, self.judge_values)))
         self.passes, self.fails = kinds.get("pass", 0), kinds.get("fail", 0)
         self.unanswered, self.suspects = kinds.get("no answer", 0), kinds.get("suspect", 0)
@@ -53,12 +55,6 @@ class JudgedRun:
         self.cases = kinds.get("case", 0)
         self.whole = self._scope(self.slots, self.cases, None, find_gaps(index, policy, self.repeats))
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Keep what no decision can change, so that a key press recounts only the rest."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        return self._memo[key]  # type: ignore[return-value]
-
     # One judgement
 
     def summary(self, slot: int) -> JudgementSummary:
@@ -66,6 +62,11 @@ class JudgedRun:
 
     def judge_value(self, slot: int) -> JudgeValue:
         return self.judge_values[self.index.summary_ids[slot]]
+
+    def value(self, slot: int) -> str | None:
+        """The judge's value, or None where it counts as no answer."""
+        judge_value = self.judge_value(slot)
+        return None if judge_value.passes is None else judge_value.value
 
     def check(self, slot: int) -> Check:
         return self.index.checks[self.summary(slot).check]
@@ -160,11 +161,12 @@ class JudgedRun:
         return found
 
     def select(self, where: Where) -> Scope:
-        return self.remember(("select", *where.items()), lambda: self._select(where))
+        return self._select(tuple(where.items()))
 
-    def _select(self, where: Where) -> Scope:
+    @cached_per_run
+    def _select(self, conditions: tuple[tuple[str, tuple[str, ...]], ...]) -> Scope:
         scope = self.whole
-        for key, values in where.items():
+        for key, values in conditions:
             if key == "check" and ANY not in values:
                 scope = self._on_checks(scope, frozenset(values))
             elif key == "case" and ANY not in values:
@@ -176,11 +178,9 @@ class JudgedRun:
                 scope = self.narrow(scope, split_by_key(self.index.labelset_ids, keys).get(True, 0))
         return scope
 
+    @cached_per_run
     def groups(self, scope: Scope, key: str) -> dict[str | None, Scope]:
         """A scope split by check, case or label. The key None holds what lacks the label."""
-        return self.remember(("groups", scope, key), lambda: self._groups(scope, key))
-
-    def _groups(self, scope: Scope, key: str) -> dict[str | None, Scope]:
         if key == "check":
             names = [name for name, slots in self.by_check.items() if slots & scope.slots]
             names += sorted({gap.check for gap in scope.gaps if gap.check}.difference(names))

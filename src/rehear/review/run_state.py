@@ -12,6 +12,7 @@ from rehear.review.bitsets import BitSet, as_bytes, bitset_of, has, without
 from rehear.review.judged_run import JudgedRun
 from rehear.review.order import SampleOrder
 from rehear.review.resolve import Resolution
+from rehear.review.run_cache import cached_per_run
 
 GROUPS = {
     "fail": "Fails",
@@ -176,8 +177,13 @@ class RunState:
 
     def unreviewed(self) -> "RunState":
         """The run as the judge left it."""
-        return self.judged_run.remember(("unreviewed", self.plan), lambda: RunState(self.judged_run, self.plan))
+        return _unreviewed(self.judged_run, self.plan)
 
     def supposing(self, values: dict[int, str]) -> "RunState":
         changes = {slot: Resolution("decided", value) for slot, value in values.items()}
         return replace(self, answers=self.answers.updated(changes, self.judged_run))
+
+
+@cached_per_run
+def _unreviewed(judged_run: JudgedRun, plan: ReviewPlan) -> RunState:
+    return RunState(judged_run, plan)

@@ -6,6 +6,7 @@ from rehear.review.bitsets import BitSet, bitset_of, slots_of
 from rehear.review.index import JudgementSummary
 from rehear.review.judge_value import judges_of, value_from
 from rehear.review.judged_run import JudgedRun
+from rehear.review.run_cache import cached_per_run
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Canaries:
     slots: BitSet
 
 
+@cached_per_run
 def canaries_of(judged_run: JudgedRun, judge: str | None = None) -> Canaries | None:
     """Known answers against one judge, or against every judge that counts."""
     asked, missed = [], []
@@ -31,15 +33,15 @@ def canaries_of(judged_run: JudgedRun, judge: str | None = None) -> Canaries | N
     return Canaries(len(asked), names, bitset_of(missed or asked)) if asked else None
 
 
+@cached_per_run
 def sides_by_judge(judged_run: JudgedRun) -> dict[tuple[str, bool | None], BitSet]:
     def sides(summary: JudgementSummary, _: object) -> tuple[tuple[str, bool | None], ...]:
         scale = judged_run.scales[summary.check]
         return tuple((judge, scale.passes(value_from(summary, judge, scale))) for judge in judges_of(summary))
 
-    return judged_run.remember("sides by judge", lambda: judged_run.by_summary(sides))
+    return judged_run.by_summary(sides)
 
 
+@cached_per_run
 def primary_judges(judged_run: JudgedRun) -> dict[str, BitSet]:
-    return judged_run.remember(
-        "primary judges", lambda: judged_run.by_summary(lambda _, judge_value: (judge_value.judge,))
-    )
+    return judged_run.by_summary(lambda _, judge_value: (judge_value.judge,))

@@ -9,6 +9,7 @@ from rehear.model.scale import Scale
 from rehear.review.bitsets import BitSet, slots_of, without
 from rehear.review.judge_value import value_from
 from rehear.review.judged_run import JudgedRun
+from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.estimators.scores import (
@@ -16,15 +17,27 @@ from rehear.scoring.estimators.scores import (
     JudgeScores,
     Pair,
     ScoreStratum,
-    corrected_total,
     counted,
     moved,
     quadratic_kappa,
-    total_error,
 )
+from rehear.scoring.run_methods import methods_of
 from rehear.scoring.strata import stratum_members
 
 Measure = Callable[[Scale, str], Fraction]
+
+
+def _judge_score(judged_run: JudgedRun, summary_id: int, measure: Measure, judge: str | None) -> Fraction:
+    summary = judged_run.index.summaries[summary_id]
+    scale = judged_run.scales[summary.check]
+    value = value_from(summary, judge, scale) if judge else judged_run.judge_values[summary_id].value
+    return measure(scale, value or "")
+
+
+@cached_per_run
+def _judge_scores(judged_run: JudgedRun, slots: BitSet, measure: Measure, judge: str | None) -> JudgeScores:
+    tally = judged_run.tally(slots).items()
+    return JudgeScores.of([(_judge_score(judged_run, summary, measure, judge), times) for summary, times in tally])
 
 
 @dataclass(frozen=True)
@@ -36,11 +49,7 @@ class Scorer:
     judge: str | None = None
 
     def _judges(self, summary_id: int) -> Fraction:
-        judged_run = self.state.judged_run
-        summary = judged_run.index.summaries[summary_id]
-        scale = judged_run.scales[summary.check]
-        value = value_from(summary, self.judge, scale) if self.judge else judged_run.judge_values[summary_id].value
-        return self.measure(scale, value or "")
+        return _judge_score(self.state.judged_run, summary_id, self.measure, self.judge)
 
     def scores(self, slots: BitSet) -> list[tuple[Fraction, int]]:
         """The judge's scores, each with how often it was given. One may be listed twice."""
@@ -59,8 +68,7 @@ class Scorer:
 
     def judged(self, slots: BitSet) -> JudgeScores:
         """It is kept, so it is for masks that no decision changes."""
-        key = ("judged", slots, self.measure, self.judge)
-        return self.state.judged_run.remember(key, lambda: JudgeScores.of(self.scores(slots)))
+        return _judge_scores(self.state.judged_run, slots, self.measure, self.judge)
 
     def strata(self, slots: BitSet, scale: Scale) -> list[ScoreStratum]:
         answers = self.state.answers
@@ -100,7 +108,7 @@ def mean_of(state: RunState, slots: BitSet, measure: Measure = Scale.merit) -> M
         scale = judged_run.scale(dimension.bit_length() - 1)
         for stratum in scorer.strata(dimension, scale):
             final += stratum.judged.total + moved(stratum.sample) + moved(stratum.known)
-            corrected += corrected_total(stratum)
+            corrected += methods_of(judged_run).corrected_total(stratum)
     outside = slots & (judged_run.trusted | judged_run.unanswered)
     by_people = slots_of(outside & state.answers.decided)
     fixed = sum((measure(judged_run.scale(s), state.value(s) or "") for s in by_people), Fraction(0))
@@ -117,8 +125,9 @@ def dimensions(judged_run: JudgedRun, slots: BitSet) -> list[BitSet]:
     return [*found, rest] if rest else found
 
 
+@cached_per_run
 def scored_slots(judged_run: JudgedRun) -> BitSet:
-    return judged_run.remember("scored", lambda: sum(judged_run.by_scale.values()))
+    return sum(judged_run.by_scale.values())
 
 
 def ranges(judged_run: JudgedRun, slots: BitSet) -> set[Pair]:
@@ -144,11 +153,12 @@ def closeness(state: RunState, check: str, scale: Scale, slots: BitSet, judge: s
     size = sum(stratum.judged.size for stratum in strata)
     if not size:
         return Closeness(check, None, Interval(), Interval(), None)
+    methods = methods_of(state.judged_run)
     judged = Estimate(sum((stratum.judged.total for stratum in strata), Fraction(0)))
     return Closeness(
         check,
         float(judged.value / size),
-        (sum(map(total_error, strata), Estimate()) / size).interval,
-        ((judged - sum(map(corrected_total, strata), Estimate())) / size).interval,
+        (sum(map(methods.total_error, strata), Estimate()) / size).interval,
+        ((judged - sum(map(methods.corrected_total, strata), Estimate())) / size).interval,
         quadratic_kappa(strata),
     )

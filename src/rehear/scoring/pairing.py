@@ -6,20 +6,19 @@ from fractions import Fraction
 
 from rehear.review.bitsets import BitSet, Members, bitset_of, slots_of
 from rehear.review.judged_run import JudgedRun
+from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import RunState
 
 Key = tuple[str, str]
 """A case and a check."""
 
 
+@cached_per_run
 def by_key(judged_run: JudgedRun) -> dict[Key, list[int]]:
-    def gather() -> dict[Key, list[int]]:
-        found: defaultdict[Key, list[int]] = defaultdict(list)
-        for slot in slots_of(judged_run.slots):
-            found[key_of(judged_run, slot)].append(slot)
-        return dict(found)
-
-    return judged_run.remember("by key", gather)
+    found: defaultdict[Key, list[int]] = defaultdict(list)
+    for slot in slots_of(judged_run.slots):
+        found[key_of(judged_run, slot)].append(slot)
+    return dict(found)
 
 
 def key_of(judged_run: JudgedRun, slot: int) -> Key:
@@ -42,9 +41,10 @@ class Pairing:
 def pair(after: JudgedRun, before: JudgedRun) -> Pairing:
     if after.index.shape == before.index.shape:
         return Pairing(after.slots, before.slots)
-    return after.remember(("pairing", before), lambda: _pair(after, before))
+    return _pair(after, before)
 
 
+@cached_per_run
 def _pair(after: JudgedRun, before: JudgedRun) -> Pairing:
     later, earlier = by_key(after), by_key(before)
     shared = later.keys() & earlier.keys()
@@ -60,15 +60,12 @@ def _pair(after: JudgedRun, before: JudgedRun) -> Pairing:
     )
 
 
+@cached_per_run
 def repeated_unevenly(after: JudgedRun, before: JudgedRun) -> bool:
     """Whether some shared case weighs more in one run's mean than in the other's."""
-
-    def compare() -> bool:
-        earlier = dict(zip(before.index.cases, before.index.repeats, strict=True))
-        counts = {(now, earlier.get(case)) for case, now in zip(after.index.cases, after.index.repeats, strict=True)}
-        return len({Fraction(now, then) for now, then in counts if now and then}) > 1
-
-    return after.remember(("uneven", before), compare)
+    earlier = dict(zip(before.index.cases, before.index.repeats, strict=True))
+    counts = {(now, earlier.get(case)) for case, now in zip(after.index.cases, after.index.repeats, strict=True)}
+    return len({Fraction(now, then) for now, then in counts if now and then}) > 1
 
 
 def mean_of_cases(state: RunState, slots: BitSet) -> Fraction:
@@ -79,31 +76,37 @@ def mean_of_cases(state: RunState, slots: BitSet) -> Fraction:
     return sum(means, Fraction(0)) / len(means)
 
 
-def merit(state: RunState, slots: list[int]) -> Fraction | None:
-    """The mean final value of a few judgements, more being better."""
-    scores = [state.judged_run.scale(s).merit(value) for s in slots if (value := state.value(s)) is not None]
+def merit(run: RunState | JudgedRun, slots: list[int]) -> Fraction | None:
+    """The mean value of a few judgements, more being better: final values of a state, or the judge's of a run."""
+    judged_run = _judged_run_of(run)
+    scores = [judged_run.scale(s).merit(value) for s in slots if (value := run.value(s)) is not None]
     return sum(scores, Fraction(0)) / len(scores) if scores else None
+
+
+def _judged_run_of(run: RunState | JudgedRun) -> JudgedRun:
+    return run.judged_run if isinstance(run, RunState) else run
+
+
+def _fallen_among(keys: set[Key], new: RunState | JudgedRun, old: RunState | JudgedRun) -> tuple[BitSet, BitSet]:
+    later, earlier = by_key(_judged_run_of(new)), by_key(_judged_run_of(old))
+    means = ((key, merit(new, later[key]), merit(old, earlier[key])) for key in keys & later.keys() & earlier.keys())
+    fell = [key for key, now, then in means if now is not None and then is not None and now < then]
+    return bitset_of(s for key in fell for s in later[key]), bitset_of(s for key in fell for s in earlier[key])
+
+
+@cached_per_run
+def _fallen_by_judge(after: JudgedRun, before: JudgedRun) -> tuple[BitSet, BitSet]:
+    return _fallen_among(set(by_key(after)), after, before)
 
 
 def fallen(after: RunState, before: RunState) -> tuple[BitSet, BitSet]:
     """In each run, the scores of every case and check that fell, by the judge's values or the final ones."""
-    later, earlier = by_key(after.judged_run), by_key(before.judged_run)
-
-    def among(keys: set[Key], new: RunState, old: RunState) -> tuple[BitSet, BitSet]:
-        means = (
-            (key, merit(new, later[key]), merit(old, earlier[key])) for key in keys & later.keys() & earlier.keys()
-        )
-        fell = [key for key, now, then in means if now is not None and then is not None and now < then]
-        return bitset_of(s for key in fell for s in later[key]), bitset_of(s for key in fell for s in earlier[key])
-
-    by_judge = after.judged_run.remember(
-        ("fallen", before.judged_run), lambda: among(set(later), after.unreviewed(), before.unreviewed())
-    )
+    by_judge = _fallen_by_judge(after.judged_run, before.judged_run)
     moved = {
         key_of(state.judged_run, slot)
         for state in (after, before)
         for slot, found in state.answers.resolutions.items()
         if found.value not in (None, state.judged_run.judge_value(slot).value)
     }
-    by_people = among(moved, after, before)
+    by_people = _fallen_among(moved, after, before)
     return by_judge[0] | by_people[0], by_judge[1] | by_people[1]

@@ -8,6 +8,7 @@ from rehear.review.bitsets import BitSet, without
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import Interval, Stratum
 from rehear.scoring.estimators.rates import Rates, rates_of
+from rehear.scoring.run_methods import methods_of
 
 
 class StratumMembers(NamedTuple):
@@ -64,7 +65,11 @@ def strata(state: RunState, slots: BitSet, wrong: BitSet) -> list[Stratum]:
 
 def corrected_rates(state: RunState, passes: BitSet, fails: BitSet) -> Rates:
     """How far a judge with these passes and fails agrees with people. It need not be the judge sampled on."""
-    return rates_of(strata(state, passes, state.answers.failed), strata(state, fails, state.answers.passed))
+    return rates_of(
+        strata(state, passes, state.answers.failed),
+        strata(state, fails, state.answers.passed),
+        methods_of(state.judged_run),
+    )
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from typing import Protocol
 
 _KEEP_TIES = 1 - 1e-7
 _PRIOR_RIGHT = 9
@@ -52,6 +53,12 @@ class WrongCount:
     def __add__(self, other: "WrongCount") -> "WrongCount":
         estimate = None if self.estimate is None or other.estimate is None else self.estimate + other.estimate
         return WrongCount(estimate, self.low + other.low, self.high + other.high)
+
+
+class RangeMethod(Protocol):
+    """A way to find the least and greatest number of wrong verdicts that a sample does not rule out."""
+
+    def __call__(self, size: int, sampled: int, found: int, exact: bool, alpha: float, /) -> tuple[int, int]: ...
 
 
 def alpha_for(open_strata: int) -> float:
@@ -103,22 +110,24 @@ def wrong_count_range(size: int, sampled: int, found: int, exact: bool, alpha: f
     return low, _first(peak, most, lambda wrong: _chance(size, wrong, sampled, found) < line) - 1
 
 
-def wrong_in(stratum: Stratum, alpha: float) -> WrongCount:
+def wrong_in(stratum: Stratum, alpha: float, range_method: RangeMethod) -> WrongCount:
     s = stratum
     least = s.wrong + s.known_wrong
     most = s.size - (s.sampled - s.wrong - s.skipped) - s.known_right
     if least == most:
         return WrongCount(Fraction(least), least, most)
     # A skip counts as right for the low end and as wrong for the high end.
-    low = min(max(wrong_count_range(s.size, s.sampled, s.wrong, s.exact, alpha)[0], least), most)
-    high = min(max(wrong_count_range(s.size, s.sampled, s.wrong + s.skipped, s.exact, alpha)[1], least), most)
+    low = min(max(range_method(s.size, s.sampled, s.wrong, s.exact, alpha)[0], least), most)
+    high = min(max(range_method(s.size, s.sampled, s.wrong + s.skipped, s.exact, alpha)[1], least), most)
     if s.sampled == s.skipped:
         return WrongCount(None, low, high)
     estimate = Fraction(s.wrong * s.size, s.sampled - s.skipped)
     return WrongCount(min(max(estimate, Fraction(low)), Fraction(high)), low, high)
 
 
-def more_needed(size: int, sampled: int, found: int, bound: Fraction, exact: bool) -> int | None:
+def more_needed(
+    size: int, sampled: int, found: int, bound: Fraction, exact: bool, range_method: RangeMethod
+) -> int | None:
     """How many more reviews with no overturn bound the wrong share under `bound`; None if none can."""
     if size == 0:
         return 0
@@ -126,12 +135,14 @@ def more_needed(size: int, sampled: int, found: int, bound: Fraction, exact: boo
         return None
     alpha = alpha_for(1)
     return _first(
-        0, size - sampled, lambda more: wrong_count_range(size, sampled + more, found, exact, alpha)[1] < bound * size
+        0, size - sampled, lambda more: range_method(size, sampled + more, found, exact, alpha)[1] < bound * size
     )
 
 
 def sample_size(wanted: str, passes: int) -> int:
     """A count, a share such as `10%`, or `auto`: enough to bound false passes under 5% if none is found."""
     if wanted == "auto":
-        return more_needed(passes, 0, 0, DEFAULT_BOUND, exact=True) or 0
+        # Always version 1 of the methods, whatever the run's: stored draws say "auto" and not the size that it
+        # came to, so any other answer would change the samples that people have already drawn.
+        return more_needed(passes, 0, 0, DEFAULT_BOUND, exact=True, range_method=wrong_count_range) or 0
     return min(passes, math.ceil(Fraction(wanted[:-1]) * passes / 100) if wanted.endswith("%") else int(wanted))

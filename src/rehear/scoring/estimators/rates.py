@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import product
 
 from rehear.scoring.estimators.intervals import Interval, Stratum, WrongCount, alpha_for, wrong_in
+from rehear.scoring.estimators.methods import Methods
 
 Quantity = Fraction | int
 
@@ -72,14 +73,14 @@ class Rates:
         return self.figure(ratio)
 
 
-def rates_of(passes: Sequence[Stratum], fails: Sequence[Stratum]) -> Rates:
+def rates_of(passes: Sequence[Stratum], fails: Sequence[Stratum], methods: Methods) -> Rates:
     unfinished = [stratum for stratum in (*passes, *fails) if stratum.is_open]
     alpha = alpha_for(len(unfinished))
     kind = "census" if not unfinished else "exact" if all(s.exact for s in unfinished) else "anytime"
     return Rates(
         sum(stratum.size for stratum in passes),
         sum(stratum.size for stratum in fails),
-        sum((wrong_in(stratum, alpha) for stratum in passes), WrongCount()),
-        sum((wrong_in(stratum, alpha) for stratum in fails), WrongCount()),
+        sum((wrong_in(stratum, alpha, methods.wrong_count_range) for stratum in passes), WrongCount()),
+        sum((wrong_in(stratum, alpha, methods.wrong_count_range) for stratum in fails), WrongCount()),
         kind,
     )

@@ -1,7 +1,7 @@
 """Deciding a policy's gates. Unknown never becomes a verdict, and every comparison is exact."""
 
 import difflib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
@@ -10,9 +10,11 @@ from rehear.model.policy import Gate
 from rehear.model.text import suggestion
 from rehear.review.bitsets import BitSet
 from rehear.review.judged_run import JudgedRun, Scope
-from rehear.review.run_state import RunState
+from rehear.review.run_cache import cached_per_run
+from rehear.review.run_state import ReviewPlan, RunState
 from rehear.scoring.gates import measures
 from rehear.scoring.gates.measures import Measurement
+from rehear.scoring.gates.recent_counts import counted
 from rehear.scoring.means import scored_slots
 from rehear.scoring.pairing import fallen
 
@@ -87,7 +89,7 @@ def _rule_on_gate(
         elif gate.measure == "mean":
             measured = measures.mean(state, part)
         elif gate.measure != "drop":
-            measured = _counted(measures.fails if gate.measure == "fails" else measures.pass_share, state, part)
+            measured = counted(measures.fails if gate.measure == "fails" else measures.pass_share, state, part)
         elif baseline and before:
             measured = measures.drop(state, part, baseline, before)
         else:
@@ -114,18 +116,8 @@ def _rule_on_gate(
             reason = f"some cases have no {gate.per} label; label them, or add `where: {{{gate.per}: '*'}}`"
             ruling = replace(ruling, outcome="undetermined", reason=reason)
         yield ruling
-    if lookalike := _lookalike(judged_run, gate):
+    if lookalike := _lookalike(judged_run, tuple(gate.where.items())):
         yield Ruling(gate, number, None, Measurement(), "undetermined", lookalike)
-
-
-def _counted(measure: Callable[[RunState, Scope], Measurement], state: RunState, scope: Scope) -> Measurement:
-    """A decision changes few groups. The others' last two counts, as they stood and as supposed, still hold."""
-    answers = state.answers
-    basis = (state.plan, *(slots & scope.slots for slots in (answers.passed, answers.failed, answers.disputed)))
-    recent: list[tuple[object, Measurement]] = state.judged_run.remember(("counted", measure, scope), list)
-    found = next((measured for known, measured in recent if known == basis), None) or measure(state, scope)
-    recent[:] = [(basis, found), *(entry for entry in recent if entry[1] is not found)][:2]
-    return found
 
 
 def _scope(judged_run: JudgedRun, gate: Gate) -> Scope:
@@ -162,24 +154,21 @@ def _obstacle(judged_run: JudgedRun, baseline: RunState | None, gate: Gate, scop
     return ""
 
 
-def _lookalike(judged_run: JudgedRun, gate: Gate) -> str:
+@cached_per_run
+def _lookalike(judged_run: JudgedRun, conditions: tuple[tuple[str, tuple[str, ...]], ...]) -> str:
     """A label that is probably a slip of the hand for one the gate selects by, and so hides a case from it."""
-
-    def find() -> str:
-        for key, wanted in gate.where.items():
-            if key in ("check", "case"):
-                continue
-            for other in judged_run.label_values.keys() - {key}:
-                close = difflib.SequenceMatcher(None, key.lower(), other.lower()).ratio() >= 0.85
-                if close and any(other in labels and key not in labels for labels in judged_run.index.labelsets):
-                    return f"some cases have the label {other!r} and not {key!r}; is it mistyped?"
-            for value in sorted(judged_run.label_values[key].difference(wanted)):
-                respelt = value.strip().lower() in map(str.lower, wanted)
-                if respelt or (wanted == ("true",) and value != "false"):
-                    return f"some cases have {key} {value!r}, which the gate does not select; is it mistyped?"
-        return ""
-
-    return judged_run.remember(("lookalike", *gate.where.items()), find)
+    for key, wanted in conditions:
+        if key in ("check", "case"):
+            continue
+        for other in judged_run.label_values.keys() - {key}:
+            close = difflib.SequenceMatcher(None, key.lower(), other.lower()).ratio() >= 0.85
+            if close and any(other in labels and key not in labels for labels in judged_run.index.labelsets):
+                return f"some cases have the label {other!r} and not {key!r}; is it mistyped?"
+        for value in sorted(judged_run.label_values[key].difference(wanted)):
+            respelt = value.strip().lower() in map(str.lower, wanted)
+            if respelt or (wanted == ("true",) and value != "false"):
+                return f"some cases have {key} {value!r}, which the gate does not select; is it mistyped?"
+    return ""
 
 
 def _compared(ruling: Ruling, audited: bool, needs_confidence: bool) -> Ruling:
@@ -213,6 +202,17 @@ def _compared(ruling: Ruling, audited: bool, needs_confidence: bool) -> Ruling:
     return replace(ruling, outcome=outcome)
 
 
+def _slips(state: RunState, baseline: RunState) -> list[Ruling]:
+    gates = [(at, gate) for at, gate in enumerate(state.judged_run.policy.gates) if gate.measure == "drop"]
+    rulings = (ruling for at, gate in gates for ruling in _rule_on_gate(state, baseline, gate, at, False))
+    return [ruling for ruling in rulings if ruling.outcome == "fail"]
+
+
+@cached_per_run
+def _slips_by_judge(judged_run: JudgedRun, plan: ReviewPlan, unreviewed_baseline: RunState) -> list[Ruling]:
+    return _slips(RunState(judged_run, plan), unreviewed_baseline)
+
+
 def behind_slips(state: RunState, baseline: RunState) -> tuple[BitSet, BitSet]:
     """In both runs, the scores that fell within a failing regression gate.
 
@@ -223,16 +223,9 @@ def behind_slips(state: RunState, baseline: RunState) -> tuple[BitSet, BitSet]:
     if judged_run.run.role == "diagnostic":
         return 0, 0
 
-    def failing(after: RunState, before: RunState) -> list[Ruling]:
-        gates = [(at, gate) for at, gate in enumerate(judged_run.policy.gates) if gate.measure == "drop"]
-        rulings = (ruling for at, gate in gates for ruling in _rule_on_gate(after, before, gate, at, False))
-        return [ruling for ruling in rulings if ruling.outcome == "fail"]
-
-    slipped = judged_run.remember(
-        ("slipped", baseline.judged_run), lambda: failing(state.unreviewed(), baseline.unreviewed())
-    )
+    slipped = _slips_by_judge(judged_run, state.plan, baseline.unreviewed())
     now = then = 0
-    for ruling in (*slipped, *failing(state, baseline)):
+    for ruling in (*slipped, *_slips(state, baseline)):
         now, then = now | ruling.slots, then | ruling.earlier
     if not now:
         return 0, 0

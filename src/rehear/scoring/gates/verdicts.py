@@ -82,5 +82,5 @@ def _gate_result(state: RunState, baseline: RunState | None, ruling: Ruling, jud
 
 def verdict_of(state: RunState, outcomes: list[Outcome]) -> Outcome | None:
     """A judge that misses a canary cannot be trusted either way."""
-    canaries = state.judged_run.remember("canaries", lambda: canaries_of(state.judged_run))
+    canaries = canaries_of(state.judged_run)
     return "undetermined" if outcomes and canaries and canaries.missed else overall(outcomes)

@@ -10,6 +10,7 @@ from rehear.scoring.estimators.rates import rates_of
 from rehear.scoring.judges import Canaries, canaries_of, primary_judges, sides_by_judge
 from rehear.scoring.means import Closeness, closeness
 from rehear.scoring.reports.noise import Noise, noise_by_judge
+from rehear.scoring.run_methods import methods_of
 from rehear.scoring.strata import corrected_rates, strata
 
 
@@ -59,7 +60,7 @@ def judge_cards(state: RunState) -> list[JudgeCard]:
         scored = [(name, scale, slots & (passes | fails)) for (name, scale), slots in judged_run.by_scale.items()]
         agreement, extended = rates.agreement, None if own else _from_reviewed_only(state, passes | fails, wrong)
         if extended:
-            agreement, rates, scored = extended, rates_of([], []), []
+            agreement, rates, scored = extended, rates_of([], [], methods_of(judged_run)), []
         cards.append(
             JudgeCard(
                 judge=judge,
@@ -98,7 +99,7 @@ def _from_reviewed_only(state: RunState, graded: BitSet, wrong: BitSet) -> Inter
         state,
         answers=replace(answers, passed=answers.passed & graded, failed=answers.failed & graded, disputed=skipped),
     )
-    return rates_of(strata(tried, asked, wrong), []).agreement
+    return rates_of(strata(tried, asked, wrong), [], methods_of(judged_run)).agreement
 
 
 def _splits(judged_run: JudgedRun, passes: BitSet, fails: BitSet) -> list[KindAgreement]:

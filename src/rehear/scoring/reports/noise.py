@@ -9,6 +9,7 @@ from fractions import Fraction
 from rehear.review.bitsets import BitSet
 from rehear.review.index import JudgementSummary
 from rehear.review.judged_run import JudgedRun
+from rehear.review.run_cache import cached_per_run
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,8 @@ def noise_of(scale: str, repeats: Iterable[tuple[Sequence[Fraction], int]]) -> N
     )
 
 
+@cached_per_run
 def noise_by_judge(judged_run: JudgedRun) -> dict[str, list[Noise]]:
-    return judged_run.remember("noise", lambda: _measure_noise(judged_run))
-
-
-def _measure_noise(judged_run: JudgedRun) -> dict[str, list[Noise]]:
     repeated = {at: found for at, summary in enumerate(judged_run.index.summaries) if (found := _repeats(summary))}
     if not repeated:
         return {}

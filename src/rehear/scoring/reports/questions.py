@@ -9,11 +9,12 @@ from rehear.model.scale import Scale, decimal_text
 from rehear.model.text import count, first_few
 from rehear.review.bitsets import BitSet, bitset_of
 from rehear.review.run_state import RunState
-from rehear.scoring.estimators.intervals import alpha_for, wrong_count_range
+from rehear.scoring.estimators.intervals import alpha_for
 from rehear.scoring.judges import primary_judges
 from rehear.scoring.means import mean_of, ranges, scored_slots
 from rehear.scoring.reports.claims import Finding
 from rehear.scoring.reports.history import PastRun, last_failure
+from rehear.scoring.run_methods import methods_of
 
 BAD_INSTRUCTION = "bad_instruction"
 
@@ -53,6 +54,7 @@ def reach_of(state: RunState) -> list[SampleReach]:
     plan, found = state.plan, []
     sides: dict[Literal["passes", "fails"], BitSet] = {"passes": plan.frame.passes, "fails": plan.frame.fails}
     alpha = alpha_for(sum(slots & plan.sample != slots for slots in sides.values()))
+    wrong_count_range = methods_of(state.judged_run).wrong_count_range
     for side, slots in sides.items():
         if size := slots.bit_count():
             sampled = (slots & plan.sample).bit_count()

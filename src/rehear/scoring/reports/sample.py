@@ -6,6 +6,7 @@ from fractions import Fraction
 from rehear.review.bitsets import without
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import DEFAULT_BOUND, more_needed
+from rehear.scoring.run_methods import methods_of
 from rehear.scoring.strata import corrected_rates
 
 
@@ -28,14 +29,20 @@ class SampleProgress:
 
 def sample_progress(state: RunState, bound: Fraction = DEFAULT_BOUND) -> SampleProgress:
     plan, answers = state.plan, state.answers
+    range_method = methods_of(state.judged_run).wrong_count_range
     passes = plan.frame.passes
     drawn = plan.sample & passes
     reached = plan.order.prefix(passes, answers.decided | answers.disputed)
     found = (reached & (answers.failed | answers.disputed)).bit_count()
-    more = more_needed(passes.bit_count(), reached.bit_count(), found, bound, exact=False)
+    more = more_needed(passes.bit_count(), reached.bit_count(), found, bound, exact=False, range_method=range_method)
     if passes and plan.is_fixed and (left := without(drawn, answers.decided | answers.disputed).bit_count()):
         wrong = (drawn & (answers.failed | answers.disputed)).bit_count()
-        more = left if more_needed(passes.bit_count(), drawn.bit_count(), wrong, bound, exact=True) == 0 else more
+        more = (
+            left
+            if more_needed(passes.bit_count(), drawn.bit_count(), wrong, bound, exact=True, range_method=range_method)
+            == 0
+            else more
+        )
     elif passes and corrected_rates(state, passes, 0).wrong_passes.high < bound * passes.bit_count():
         more = 0
     if (passes & answers.failed).bit_count() >= bound * passes.bit_count() > 0:

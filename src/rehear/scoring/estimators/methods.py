@@ -1,0 +1,36 @@
+"""The versions of the statistical methods.
+
+`rehear verify` recomputes a published result by the methods that it was published with, so that improving an
+interval cannot fail an honest older result. Therefore **the functions of a released version are never changed in
+what they return**, and neither is anything that they call. A better method is a new function in a new version:
+
+1. Write it beside the old one.
+2. Add an entry to `METHODS` that names it, and the old functions for whatever stays the same.
+3. Raise `LATEST_METHODS`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rehear.scoring.estimators.intervals import RangeMethod, wrong_count_range
+from rehear.scoring.estimators.scores import Estimate, ScoreStratum, corrected_total, total_error
+
+
+@dataclass(frozen=True)
+class Methods:
+    """The estimators that a later version might improve. A released version's functions never change their results."""
+
+    wrong_count_range: RangeMethod
+    """The least and greatest number of wrong verdicts in a stratum that its sample does not rule out."""
+    corrected_total: Callable[[ScoreStratum], Estimate]
+    """The sum of the scores that people would give a whole stratum."""
+    total_error: Callable[[ScoreStratum], Estimate]
+    """The sum of |judge - person| over a whole stratum."""
+
+
+METHODS: dict[int, Methods] = {
+    1: Methods(wrong_count_range=wrong_count_range, corrected_total=corrected_total, total_error=total_error),
+}
+
+LATEST_METHODS = 1
+"""The version that new results use."""
