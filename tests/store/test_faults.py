@@ -1,7 +1,8 @@
 """After any fault the store opens, nothing acknowledged is lost, and the message names the cause."""
 
+import functools
+import itertools
 import os
-import random
 import resource
 import shutil
 import signal
@@ -9,7 +10,10 @@ import sqlite3
 import subprocess
 import sys
 import time
+import traceback
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -44,81 +48,192 @@ def counted(folder=None):
     return counts["trials"], counts["overturned"]
 
 
-def killed_at_random(work, rounds=8):
-    """Run `work` whole to time it, then in children that are killed somewhere within that time."""
-    rng, whole = random.Random(0), None
-    shutil.copytree(".", "../" + (clean := f"clean-{os.getpid()}-{time.time_ns()}"))
-    for _ in range(rounds + 1):
-        for path in list(os.scandir()):
-            (shutil.rmtree if path.is_dir() else os.unlink)(path)
-        shutil.copytree(f"../{clean}", ".", dirs_exist_ok=True)
-        start = time.perf_counter()
-        if (child := os.fork()) == 0:
-            try:
-                work()
-            finally:
-                os._exit(0)
-        if whole:
-            time.sleep(rng.uniform(0, whole))
-            os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
-        yield whole is None
-        whole = whole or time.perf_counter() - start
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def before_statement(start, nth=1):
+    """A trap that kills the process as the nth SQL statement that starts so is about to run."""
+
+    def set_trap():
+        matches = itertools.count(1)
+
+        def watch(statement):
+            if statement.strip().startswith(start) and next(matches) == nth:
+                die()
+
+        class Watched(sqlite3.Connection):
+            def execute(self, sql, *parameters):
+                if sql.startswith("begin"):
+                    # With a tiny cache, uncommitted pages reach the disk, as they do in a large write.
+                    super().execute("pragma cache_size = 1")
+                    self.set_trace_callback(watch)
+                return super().execute(sql, *parameters)
+
+        sqlite3.connect = functools.partial(sqlite3.connect, factory=Watched)
+
+    return set_trap
+
+
+def before_file_event(event, nth=1):
+    """A trap that kills the process just before the nth audit event of this name, such as `os.rename`."""
+
+    def set_trap():
+        matches = itertools.count(1)
+
+        def watch(name, arguments):
+            if name == event and next(matches) == nth:
+                die()
+
+        sys.addaudithook(watch)
+
+    return set_trap
+
+
+def when_a_file_reaches(size):
+    """A trap that kills the process when it has written a file up to this size and tries to go on."""
+
+    def set_trap():
+        signal.signal(signal.SIGXFSZ, lambda number, frame: die())
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    return set_trap
+
+
+def exit_code_of(work, set_trap=lambda: None):
+    """Do `work` in a child process that closes nothing when it ends."""
+    child = os.fork()
+    if child == 0:
+        try:
+            set_trap()
+            work()
+            os._exit(0)
+        finally:
+            traceback.print_exc()
+            os._exit(1)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def killed_by_each(traps, work):
+    """Kill `work` with each trap in turn, and yield for a look at what is left. Then put the folder back."""
+    clean = shutil.copytree(".", f"../clean-{os.getpid()}-{time.time_ns()}")
+    for trap in traps:
+        assert exit_code_of(work, trap) == -signal.SIGKILL, "the work never reached the trap"
+        yield trap
+        for path in list(Path().iterdir()):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+        shutil.copytree(clean, ".", dirs_exist_ok=True)
+
+
+def dump(path):
+    """All that a database holds once SQLite has recovered it."""
+    with closing(sqlite3.connect(path)) as connection:
+        return list(connection.iterdump())
 
 
 def test_killed_during_an_import(stored, tmp_path):
+    def work():
+        Workspace().import_paths("r.jsonl")
+
     write_lines(tmp_path / "r.jsonl", fails(2000))
-    for whole in killed_at_random(lambda: Workspace().import_paths("r.jsonl")):
-        assert counted() in [(2000, 1), *[(300, 1)] * (not whole)]
+    before = dump(stored / "runs.db")
+    assert not (stored / "runs.db-wal").exists()
+    traps = [
+        before_statement("insert into bodies", nth=500),
+        before_statement("insert into judgements", nth=1000),
+        before_statement("update runs"),  # The old run is deleted, and the new one has no name yet.
+        before_statement("commit"),
+    ]
+    for _ in killed_by_each(traps, work):
+        assert (stored / "runs.db-wal").stat().st_size > 50_000
+        left = shutil.copytree(stored, tmp_path / "left")
+        assert counted() == (300, 1)
+        assert dump(left / "runs.db") == before
+    assert (exit_code_of(work), counted()) == (0, (2000, 1))
 
 
 def test_killed_while_deciding(stored, tmp_path):
-    def decide():
-        space, told = Workspace(), os.open("acknowledged", os.O_WRONLY | os.O_APPEND)
-        for n in range(1, 60):
-            space.decide("r", f"c{n}", 1, "k0", "pass")
-            os.write(told, b".")
+    acknowledged = tmp_path / "acknowledged"
 
-    (tmp_path / "acknowledged").touch()
-    for whole in killed_at_random(decide):
-        acknowledged = len((tmp_path / "acknowledged").read_bytes())
-        assert acknowledged <= counted()[1] - 1 <= acknowledged + 1
-        assert acknowledged == 59 or not whole
+    def work():
+        space = Workspace()
+        with acknowledged.open("ab", buffering=0) as file:
+            for n in range(1, 60):
+                space.decide("r", f"c{n}", 1, "k0", "pass")
+                file.write(b".")
+
+    traps = {before_statement("commit", nth): nth - 1 for nth in (1, 2, 30, 59)}
+    for trap in killed_by_each(traps, work):
+        assert (stored / "ledger.db-journal").stat().st_size > 0
+        assert counted()[1] - 1 == len(acknowledged.read_bytes()) == traps[trap]
+    assert exit_code_of(work) == 0
+    assert counted()[1] - 1 == len(acknowledged.read_bytes()) == 59
 
 
 def test_killed_during_a_merge(stored, tmp_path):
+    def work():
+        Workspace().merge("theirs.jsonl")
+
     with Workspace("other") as other:
         other.import_paths("r.jsonl")
         other.decide_from(
             write_lines(tmp_path / "d.jsonl", [{"case": f"c{n}", "check": "k0", "value": "pass"} for n in range(300)])
         )
         other.export("theirs.jsonl")
-    for whole in killed_at_random(lambda: Workspace().merge("theirs.jsonl")):
-        assert counted() in [(300, 300), *[(300, 1)] * (not whole)]
+    size_before = (stored / "ledger.db").stat().st_size
+    traps = [
+        before_statement("insert or ignore into entries", nth=100),
+        before_statement("insert or ignore into entries", nth=300),
+        before_statement("commit"),
+    ]
+    for _ in killed_by_each(traps, work):
+        assert (stored / "ledger.db-journal").exists() and (stored / "ledger.db").stat().st_size > size_before
+        assert counted() == (300, 1)
+    assert (exit_code_of(work), counted()) == (0, (300, 300))
 
 
 def test_killed_during_a_write_back(stored, tmp_path):
-    original, written = (tmp_path / "r.jsonl").read_bytes(), None
-    for whole in killed_at_random(lambda: Workspace().write_back("r.jsonl", in_place=True)):
-        written = (tmp_path / "r.jsonl").read_bytes() if whole else written
-        assert original != written and (tmp_path / "r.jsonl").read_bytes() in (original, written)
+    source, backup = tmp_path / "r.jsonl", tmp_path / "r.jsonl.rehear-backup"
+
+    def work():
         with Workspace() as space:
             space.write_back("r.jsonl", in_place=True)
-        assert ((tmp_path / "r.jsonl").read_bytes(), (tmp_path / "r.jsonl.rehear-backup").read_bytes()) == (
-            written,
-            original,
-        )
+
+    original = source.read_bytes()
+    with Workspace() as space:
+        space.write_back("r.jsonl", output="copy.jsonl")
+    written = (tmp_path / "copy.jsonl").read_bytes()
+    assert original != written
+    nearly_all = len(written) - 1000
+    # For each trap: the unfinished copies that it leaves, whether there is a backup, and the source.
+    left_by = {
+        when_a_file_reaches(nearly_all): ([written[:nearly_all]], False, original),
+        before_file_event("os.rename", nth=1): ([written], False, original),
+        before_file_event("os.rename", nth=2): ([written], True, original),
+        before_file_event("shutil.rmtree"): ([], True, written),
+    }
+    for trap in killed_by_each(left_by, work):
+        copies = [path.read_bytes() for path in tmp_path.glob(".rehear-partial-*/r.jsonl")]
+        assert (copies, backup.exists(), source.read_bytes()) == left_by[trap]
+        work()
+        assert (source.read_bytes(), backup.read_bytes()) == (written, original)
+    assert (exit_code_of(work), source.read_bytes(), backup.read_bytes()) == (0, written, original)
 
 
 def test_killed_during_a_migration(stored):
-    slow = (
+    migration = (
         "create table notes as with recursive n(x) as (select 1 union all select x + 1 from n where x < 300000) "
-        "select x from n"
+        "select x from n;\n"
+        "create index notes_by_x on notes (x)"
     )
-    later = replace(
-        ledger.SCHEMA, migrations=[*ledger.SCHEMA.migrations, f"{slow};\ncreate index notes_by_x on notes (x)"]
-    )
-    for _ in killed_at_random(lambda: Database(stored, later)):
+    later = replace(ledger.SCHEMA, migrations=[*ledger.SCHEMA.migrations, migration])
+    size_before = (stored / "ledger.db").stat().st_size
+    traps = [before_statement("create index"), before_statement("commit")]
+    for _ in killed_by_each(traps, lambda: Database(stored, later)):
+        assert (stored / "ledger.db-journal").exists() and (stored / "ledger.db").stat().st_size > size_before
         migrated = Database(stored, later)
         assert migrated.rows("select (select count(*) from notes), count(*) from entries") == [(300_000, 2)]
         migrated.close()
