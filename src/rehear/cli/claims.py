@@ -1,9 +1,21 @@
+"""`rehear claims`: hold a vendor's claims against the rows and the review."""
+
 from pathlib import Path
 
 import click
 
-from rehear.cli.common import PATH, examples, json_option, open_store, print_json, print_page, run_option, store_option
-from rehear.cli.report import markdown_option
+from rehear.cli.common import (
+    PATH,
+    encoding_option,
+    examples,
+    json_option,
+    markdown_option,
+    open_store,
+    print_json,
+    print_page,
+    run_option,
+    store_option,
+)
 
 
 @click.command("claims", epilog=examples("claims claims.yaml", "claims --run vendor --json"))
@@ -11,6 +23,7 @@ from rehear.cli.report import markdown_option
 @run_option
 @json_option
 @markdown_option
+@encoding_option
 @store_option
 def command(file: Path | None, run: str | None, as_json: bool, markdown: bool) -> None:
     """Hold a vendor's claims against the rows and the review, and answer a buyer's questions.
@@ -23,13 +36,12 @@ def command(file: Path | None, run: str | None, as_json: bool, markdown: bool) -
 
     store = open_store()
     runs = reporting.chosen_runs(store, run)
-    runs = (
-        spot_checking.store_claims(store, file, runs)
-        if file
-        else [r for r in runs if spot_checking.is_wanted(store, r)] or runs
-    )
-    checks = [spot_checking.spot_check(store, reporting.result(store, name)) for name in runs]
-    if as_json:
-        print_json(claims_json(checks))
+    if file:
+        runs = spot_checking.store_claims(store, file, runs)
     else:
-        print_page([section for check in checks for section in spot_check_page(check)], markdown)
+        runs = [name for name in runs if spot_checking.is_wanted(store, name)] or runs
+    spot_checks = [spot_checking.spot_check(store, reporting.result(store, name)) for name in runs]
+    if as_json:
+        print_json(claims_json(spot_checks))
+    else:
+        print_page([section for spot_check in spot_checks for section in spot_check_page(spot_check)], markdown)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from rehear.files.text import reading_as
 from rehear.model.text import one_line, visible
 
 if TYPE_CHECKING:
@@ -18,25 +20,38 @@ if TYPE_CHECKING:
     from rehear.workspace.state.open_store import OpenStore
 
 PATH = click.Path(path_type=Path)
+_STORE_KEY = "rehear.store"
+"""Where `--store` waits in click's context, as it may stand before the command's name or after it."""
+_WIDTH_WHEN_PIPED = 120
+_PROGRESS_NAME_WIDTH = 40
+_ALMOST_DONE = 0.999
+"""A bar that reaches its end stops its clock, though another file may follow."""
 
 
 def examples(*lines: str) -> str:
+    """Return a help page's list of example commands. The leading backspace stops click from wrapping it."""
     return "\b\nExamples:\n" + "\n".join(f"  rehear {line}" for line in lines)
 
 
 def _remember_store(ctx: click.Context, _: click.Parameter, value: Path | None) -> None:
     if value is not None:
-        ctx.meta["rehear.store"] = value
+        ctx.meta[_STORE_KEY] = value
 
 
-def _pairs(_: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    if any("=" not in value for value in values):
-        raise click.BadParameter(f"write it as {parameter.metavar}")
-    return {key.strip(): rest.strip() for key, _, rest in (value.partition("=") for value in values)}
+def _parse_pairs(_: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    pairs = {}
+    for pair in values:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"write it as {parameter.metavar}")
+        pairs[key.strip()] = value.strip()
+    return pairs
 
 
-def _budget(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
-    if value not in (None, "all") and not (value and value.isascii() and value.isdigit() and int(value) > 1):
+def _check_budget(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    if value is None or value == "all":
+        return value
+    if not (value.isascii() and value.isdigit() and int(value) >= 2):
         raise click.BadParameter("give a number of judgements, 2 or more, or `all`")
     return value
 
@@ -51,6 +66,7 @@ store_option = click.option(
 )
 run_option = click.option("--run", metavar="NAME", help="Only this run.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+markdown_option = click.option("--markdown", is_flag=True, help="Print Markdown.")
 reviewer_option = click.option(
     "--as",
     "reviewer",
@@ -60,7 +76,7 @@ reviewer_option = click.option(
 policy_option = click.option("--policy", type=PATH, metavar="FILE", help="Store this policy too.")
 claims_option = click.option("--claims", type=PATH, metavar="FILE", help="A vendor's claims to check, as YAML or CSV.")
 budget_option = click.option(
-    "--budget", metavar="N|all", callback=_budget, help="Spot-check N judgements in all, sampling the fails too."
+    "--budget", metavar="N|all", callback=_check_budget, help="Spot-check N judgements in all, sampling the fails too."
 )
 api_base_option = click.option("--api-base", metavar="URL", help="An OpenAI-compatible address for the model.")
 map_option = click.option(
@@ -68,35 +84,52 @@ map_option = click.option(
     "mapping",
     multiple=True,
     metavar="ROLE=COLUMN",
-    callback=_pairs,
+    callback=_parse_pairs,
     help="Say what a table's column holds.",
 )
 subject_option = click.option(
     "--subject",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=_pairs,
+    callback=_parse_pairs,
     help="The model, host or version that you care about.",
 )
 
 
+def encoding_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--encoding` to a command. It applies to every file that the command reads, and is not passed to it."""
+
+    @functools.wraps(command)
+    def with_encoding(*, encoding: str | None, **arguments: Any) -> None:
+        with reading_as(encoding):
+            command(**arguments)
+
+    help_text = "How to read files that are not Unicode, such as cp1251. Default: Windows-1252."
+    return click.option("--encoding", metavar="NAME", help=help_text)(with_encoding)
+
+
 def open_store(*, create: bool = False) -> OpenStore:
+    """Open the store that the command line names. It is closed when the command ends."""
     from rehear.workspace.state.open_store import OpenStore, default_folder
 
     ctx = click.get_current_context()
-    return ctx.with_resource(OpenStore(ctx.meta.get("rehear.store") or default_folder(), create=create))
+    folder = ctx.meta.get(_STORE_KEY) or default_folder()
+    return ctx.with_resource(OpenStore(folder, create=create))
 
 
 def notice(message: str) -> None:
+    """Print to standard error, with nothing left in the text that a terminal would obey."""
     click.echo(visible(message), err=True)
 
 
 def say(message: str) -> None:
+    """Print to standard output, with nothing left in the text that a terminal would obey."""
     click.echo(visible(message))
 
 
 def print_json(data: Any) -> None:
-    click.echo(json.dumps(data, indent=2 if sys.stdout.isatty() else None, allow_nan=False))
+    indent = 2 if sys.stdout.isatty() else None
+    click.echo(json.dumps(data, indent=indent, allow_nan=False))
 
 
 def print_page(page: Page, markdown: bool = False) -> None:
@@ -110,7 +143,8 @@ def print_page(page: Page, markdown: bool = False) -> None:
     from rehear.present.terminal import render
 
     console = Console(highlight=False)
-    for line in render(page, console.width if console.is_terminal else 120):
+    width = console.width if console.is_terminal else _WIDTH_WHEN_PIPED
+    for line in render(page, width):
         line.text.rstrip()
         console.print(line.text, soft_wrap=True)
 
@@ -121,7 +155,7 @@ def is_interactive() -> bool:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
-    """A function to report a name and a share done. It draws only on a terminal."""
+    """Yield a function that takes a name and the share that is done. It draws a bar only on a terminal."""
     if not sys.stderr.isatty():
         yield lambda name, share: None
         return
@@ -136,4 +170,8 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
     )
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         task = progress.add_task("", total=1)
-        yield lambda name, share: progress.update(task, description=one_line(name, 40), completed=min(share, 0.999))
+
+        def show(name: str, share: float) -> None:
+            progress.update(task, description=one_line(name, _PROGRESS_NAME_WIDTH), completed=min(share, _ALMOST_DONE))
+
+        yield show

@@ -1,7 +1,8 @@
+"""`rehear compare`: what moved between two runs."""
+
 import click
 
-from rehear.cli.common import examples, json_option, open_store, print_json, print_page, store_option
-from rehear.cli.report import markdown_option
+from rehear.cli.common import examples, json_option, markdown_option, open_store, print_json, print_page, store_option
 
 
 @click.command("compare", epilog=examples("compare v6 v7", "compare v6 v7 --json"))
@@ -18,7 +19,8 @@ def command(before: str, after: str, as_json: bool, markdown: bool) -> None:
 
     store = open_store()
     if as_json:
-        states = store.state(after), store.state(before)
-        print_json(comparison_json(compare(*states), case_movements(*states)))
+        after_state = store.state(after)
+        before_state = store.state(before)
+        print_json(comparison_json(compare(after_state, before_state), case_movements(after_state, before_state)))
     else:
         print_page(compared(store, before, after), markdown)

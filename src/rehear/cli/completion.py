@@ -1,3 +1,5 @@
+"""`rehear completion`: a shell's script for tab completion."""
+
 import click
 
 from rehear.cli.common import examples
@@ -13,6 +15,9 @@ def command(ctx: click.Context, shell: str) -> None:
     """Print the script that gives a shell tab completion."""
     from click.shell_completion import get_completion_class
 
-    completion = get_completion_class(shell)
-    assert completion
-    click.echo(completion(ctx.find_root().command, {}, "rehear", "_REHEAR_COMPLETE").source())
+    completion_class = get_completion_class(shell)
+    assert completion_class
+    completion = completion_class(
+        cli=ctx.find_root().command, ctx_args={}, prog_name="rehear", complete_var="_REHEAR_COMPLETE"
+    )
+    click.echo(completion.source())

@@ -1,3 +1,5 @@
+"""`rehear corrected`: agents' reports with the reviewed statements corrected or deleted."""
+
 from pathlib import Path
 
 import click
@@ -18,16 +20,20 @@ def command(run: str | None, case: str | None, output: Path | None) -> None:
     from rehear.workspace.operations.reporting import chosen_runs
 
     store = open_store()
-    reports = {
-        f"# {name}: {own}, repeat {repeat}": text
-        for name in chosen_runs(store, run)
-        for own, repeat, text in corrected_reports(store, name)
-        if case in (None, own)
-    }
+    reports = {}
+    for name in chosen_runs(store, run):
+        for case_name, repeat, report in corrected_reports(store, name):
+            if case is None or case == case_name:
+                reports[f"# {name}: {case_name}, repeat {repeat}"] = report
     if not reports:
         raise RehearError("No such trial has claims. `rehear judge --split-claims` makes them.")
-    text = "\n".join(f"{title}\n\n" * (len(reports) > 1) + report for title, report in reports.items())
+    if len(reports) == 1:
+        (text,) = reports.values()
+    else:
+        text = "\n".join(f"{title}\n\n{report}" for title, report in reports.items())
     if output:
         store.refuse_to_overwrite(output)
         write_text(output, text)
-    say(f"Wrote {output}." if output else text.rstrip("\n"))
+        say(f"Wrote {output}.")
+    else:
+        say(text.rstrip("\n"))

@@ -1,8 +1,10 @@
+"""`rehear decide`: record decisions from a file."""
+
 from pathlib import Path
 
 import click
 
-from rehear.cli.common import PATH, examples, open_store, reviewer_option, say, store_option
+from rehear.cli.common import PATH, encoding_option, examples, open_store, reviewer_option, say, store_option
 from rehear.model.text import count
 
 
@@ -13,6 +15,7 @@ from rehear.model.text import count
 @reviewer_option
 @click.option("--adjudicate", is_flag=True, help="These decisions settle disputes, and replace other people's answers.")
 @click.option("--blind", is_flag=True, help="They were made without seeing the judge.")
+@encoding_option
 @store_option
 def command(file: Path, reviewer: str | None, adjudicate: bool, blind: bool) -> None:
     """Record decisions from a file, all or none.
@@ -23,4 +26,5 @@ def command(file: Path, reviewer: str | None, adjudicate: bool, blind: bool) -> 
     from rehear.workspace.operations.bulk_deciding import decide_from
 
     new, known = decide_from(open_store(), file, reviewer, adjudicate=adjudicate, blind=blind)
-    say(f"Recorded {count(new, 'decision')}" + f"; {known:,} there already" * bool(known) + ".")
+    already = f"; {known:,} there already" if known else ""
+    say(f"Recorded {count(new, 'decision')}{already}.")

@@ -1,3 +1,5 @@
+"""`rehear export`: write the ledger as JSON Lines."""
+
 from pathlib import Path
 
 import click
@@ -12,4 +14,5 @@ def command(output: Path) -> None:
     """Write decisions, policy and draw as JSON Lines, fit for git."""
     from rehear.workspace.operations.merging import export
 
-    say(f"Wrote {output}. Entries: {export(open_store(), output):,}.")
+    entries = export(open_store(), output)
+    say(f"Wrote {output}. Entries: {entries:,}.")

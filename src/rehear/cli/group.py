@@ -1,6 +1,7 @@
 """The `rehear` command. Command files import their work lazily, so that help and completion are instant."""
 
 import gc
+import io
 import os
 import sys
 import traceback
@@ -12,6 +13,7 @@ import click
 
 from rehear import __version__
 from rehear.cli.common import notice, store_option
+from rehear.files.text import reading_as
 from rehear.model.errors import RehearError
 
 COMMANDS = (
@@ -36,10 +38,17 @@ COMMANDS = (
     "run",
     "completion",
 )
-BAD_INPUT, CRASH = 2, 70
+BAD_INPUT = 2
+CRASH = 70
+# A shell's codes for a process that SIGINT or SIGPIPE ended.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+_CRASH_FRAMES = 12
 
 
 class _Commands(click.Group):
+    """Loads a command's file when it is asked for, and turns what a command raises into an exit code."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -52,7 +61,9 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            # A command without --encoding must still say when it takes a file for Windows-1252.
+            with reading_as(None):
+                return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):
             raise
         except RehearError as error:
@@ -60,19 +71,21 @@ class _Commands(click.Group):
             ctx.exit(BAD_INPUT)
         except (KeyboardInterrupt, click.Abort):
             notice("Interrupted.")
-            ctx.exit(130)
+            ctx.exit(_INTERRUPTED)
         except BrokenPipeError:
+            # Python flushes standard output as it exits, which would fail again.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(141)
+            ctx.exit(_PIPE_CLOSED)
         except Exception as error:  # noqa: BLE001 - the last stop, which must show no transcript or key
             _report_crash(error)
             ctx.exit(CRASH)
 
 
 def _report_crash(error: Exception) -> None:
-    """Where it happened, but not the message: that may quote the data."""
-    for frame in traceback.extract_tb(error.__traceback__)[-12:]:
-        notice(f"  {'/'.join(Path(frame.filename).parts[-3:])}:{frame.lineno} in {frame.name}")
+    """Print where a crash happened, but not its message, which may quote the data."""
+    for frame in traceback.extract_tb(error.__traceback__)[-_CRASH_FRAMES:]:
+        short_path = "/".join(Path(frame.filename).parts[-3:])
+        notice(f"  {short_path}:{frame.lineno} in {frame.name}")
     cause = f" ({error.strerror})" if isinstance(error, OSError) and error.strerror else ""
     notice(
         f"rehear {__version__} crashed with {type(error).__name__}{cause}. Saved decisions are safe. "
@@ -95,5 +108,5 @@ def main() -> None:
     # Loading a store makes many small objects and no cycles; collecting as often as usual costs a quarter of the time.
     gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

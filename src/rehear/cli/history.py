@@ -1,7 +1,8 @@
+"""`rehear history`: each check across a series of runs."""
+
 import click
 
-from rehear.cli.common import examples, json_option, open_store, print_json, print_page, store_option
-from rehear.cli.report import markdown_option
+from rehear.cli.common import examples, json_option, markdown_option, open_store, print_json, print_page, store_option
 
 
 @click.command("history", epilog=examples("history", "history --run v7 --json"))
@@ -16,9 +17,11 @@ def command(run: str | None, as_json: bool, markdown: bool) -> None:
     from rehear.workspace.operations import reporting
 
     store = open_store()
-    runs = reversed(reporting.chosen_runs(store, run))
-    past = reporting.history(store, max(runs, key=lambda name: len(reporting.series(store, name))))
+    # Of series that are equally long, the latest run's is taken.
+    latest_first = reversed(reporting.chosen_runs(store, run))
+    followed = max(latest_first, key=lambda name: len(reporting.series(store, name)))
+    history = reporting.history(store, followed)
     if as_json:
-        print_json(history_json(past))
+        print_json(history_json(history))
     else:
-        print_page(history_page(past), markdown)
+        print_page(history_page(history), markdown)

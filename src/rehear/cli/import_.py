@@ -1,3 +1,5 @@
+"""`rehear import`: read results into the store, and say what was found."""
+
 from __future__ import annotations
 
 from pathlib import Path
@@ -7,6 +9,7 @@ import click
 
 from rehear.cli.common import (
     PATH,
+    encoding_option,
     examples,
     map_option,
     notice,
@@ -16,6 +19,8 @@ from rehear.cli.common import (
     say,
     store_option,
 )
+from rehear.files.text import is_windows_1252_notice
+from rehear.model.text import count
 
 if TYPE_CHECKING:
     from rehear.workspace.operations.importing import Imported
@@ -34,6 +39,7 @@ if TYPE_CHECKING:
 @click.option("--run", metavar="NAME", help="Name the run. A run of that name is replaced.")
 @policy_option
 @map_option
+@encoding_option
 @store_option
 def command(paths: tuple[Path, ...], run: str | None, policy: Path | None, mapping: dict[str, str]) -> None:
     """Read result files or folders into the store.
@@ -50,7 +56,6 @@ def command(paths: tuple[Path, ...], run: str | None, policy: Path | None, mappi
 
 def tell(store: OpenStore, imported: Imported) -> list[str]:
     """Print what was imported, and return the notes on it."""
-    from rehear.model.text import count
     from rehear.workspace.operations.reporting import import_notes
 
     notes = []
@@ -60,10 +65,15 @@ def tell(store: OpenStore, imported: Imported) -> list[str]:
             f"{judged_run.passes.bit_count():,} pass, {judged_run.fails.bit_count():,} fail, "
             f"{judged_run.unanswered.bit_count():,} no answer"
         )
-        say(f"{name}: {change}; {count(judged_run.index.counts['trials'], 'trial')}, {sides}")
-        for note in import_notes(store, name) if name not in imported.unchanged else ():
+        trials = count(judged_run.index.counts["trials"], "trial")
+        say(f"{name}: {change}; {trials}, {sides}")
+        if name in imported.unchanged:
+            continue
+        for note in import_notes(store, name):
             notes.append(note)
-            notice(f"  {note}")
+            # That notice was printed when the file was read.
+            if not is_windows_1252_notice(note):
+                notice(f"  {note}")
     for message in imported.notices:
         notice(message)
     return notes + imported.notices

@@ -1,17 +1,31 @@
+"""`rehear judge`: grade stored trials with a model or by code."""
+
 from __future__ import annotations
 
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from rehear.cli.common import PATH, examples, notice, open_store, run_option, say, store_option
-from rehear.cli.paying import model_from, paying_options, spending_from
+from rehear.cli.common import PATH, encoding_option, examples, notice, open_store, run_option, say, store_option
+from rehear.cli.cost_options import CostOptions, cost_options
 from rehear.model.text import count
 
 if TYPE_CHECKING:
+    from rehear.client.model import Model
+    from rehear.model.suite import LoadedSuite
+    from rehear.scoring.reports.judge_cards import JudgeCard
     from rehear.workspace.operations.judging import JudgeOutcome
     from rehear.workspace.state.open_store import OpenStore
+
+_MOST_ERRORS_SHOWN = 5
+
+
+def _check_item(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not re.fullmatch(r"[0-9a-f]{32}", value):
+        raise click.BadParameter("an item's id is 32 hexadecimal digits")
+    return value
 
 
 @click.command(
@@ -45,19 +59,34 @@ if TYPE_CHECKING:
 @click.option(
     "--item",
     metavar="ID",
-    callback=lambda _, __, value: _item(value),
+    callback=_check_item,
     help="Only this item, as `rehear queue --json` names it.",
 )
 @click.option("--canaries", is_flag=True, help="Add an empty answer and another case's answer, which it must fail.")
 @click.option("--split-claims", is_flag=True, help="Split each report into claims, and verify each.")
 @click.option("--allow-self", is_flag=True, help="Let a model judge its own transcripts.")
 @click.option("--retry-errors", is_flag=True, help="Pay again for replies that could not be used.")
-@paying_options
+@cost_options
+@encoding_option
 @store_option
-def command(model: str | None, run: str | None, suite: Path | None, show_prompt: bool, **given: Any) -> None:
+def command(
+    model: str | None,
+    run: str | None,
+    suite: Path | None,
+    prompt: Path | None,
+    show_prompt: bool,
+    repeats: int,
+    noise: bool,
+    reviewed: bool,
+    limit: int | None,
+    item: str | None,
+    canaries: bool,
+    split_claims: bool,
+    allow_self: bool,
+    retry_errors: bool,
+    costs: CostOptions,
+) -> None:
     """Grade with a model through litellm. A new judge is a second opinion until the policy names it."""
-    from dataclasses import fields
-
     from rehear.documents.suite_file import read_suite
     from rehear.judging.by_model import DEFAULT_PROMPT
     from rehear.workspace.operations.judging import JudgeOutcome, JudgeRequest, grade
@@ -68,48 +97,56 @@ def command(model: str | None, run: str | None, suite: Path | None, show_prompt:
         return
     if not model and not suite:
         raise click.UsageError("Give --model, or --suite for its checks by code alone.")
-    store, outcome = open_store(), JudgeOutcome()
-    runs, loaded = chosen_runs(store, run), read_suite(suite) if suite else None
-    if loaded:
-        runs = [
-            name
-            for name in runs
-            if any(case.name in store.judged_run(name).case_numbers for case in loaded.suite.cases)
-        ] or runs
+    store = open_store()
+    runs = chosen_runs(store, run)
+    loaded_suite = read_suite(suite) if suite else None
+    if loaded_suite:
+        runs = _runs_with_cases_of(loaded_suite, store, runs) or runs
     request = JudgeRequest(
-        model_from(model, given), loaded, **{f.name: given[f.name] for f in fields(JudgeRequest) if f.name in given}
+        model=costs.model(model),
+        suite=loaded_suite,
+        prompt=prompt,
+        repeats=repeats,
+        noise=noise,
+        reviewed=reviewed,
+        item=item,
+        limit=limit,
+        canaries=canaries,
+        split_claims=split_claims,
+        allow_self=allow_self,
+        retry_errors=retry_errors,
     )
+    outcome = JudgeOutcome()
     try:
-        with spending_from(given) as spending:
+        with costs.spending() as spending:
             grade(store, runs, request, spending, outcome)
     finally:
-        _tell(outcome, request.model.spent if request.model and request.model.price else None)
+        _print_outcome(outcome, request.model)
     for name, judge in outcome.judges.items():
-        _report_card(store, name, judge)
+        _print_cards(store, name, judge)
 
 
-def _item(value: str | None) -> str | None:
-    if value is not None and (len(value) != 32 or value.strip("0123456789abcdef")):
-        raise click.BadParameter("an item's id is 32 hexadecimal digits")
-    return value
+def _runs_with_cases_of(loaded_suite: LoadedSuite, store: OpenStore, runs: list[str]) -> list[str]:
+    cases = {case.name for case in loaded_suite.suite.cases}
+    return [name for name in runs if not cases.isdisjoint(store.judged_run(name).case_numbers)]
 
 
-def _tell(outcome: JudgeOutcome, spent: float | None) -> None:
+def _print_outcome(outcome: JudgeOutcome, model: Model | None) -> None:
+    """Print what was stored and spent, and the commonest errors."""
     tally = outcome.tally
-    if tally["grades"] + tally["errors"] + tally["by code"] + tally["known"]:
-        extra = f", {tally['by code']:,} by code" * bool(
-            tally["by code"]
-        ) + f"; {tally['known']:,} were there already" * bool(tally["known"])
+    if tally["grades"] or tally["errors"] or tally["by code"] or tally["known"]:
+        by_code = f", {tally['by code']:,} by code" if tally["by code"] else ""
+        known = f"; {tally['known']:,} were there already" if tally["known"] else ""
+        spent = f" Spent ${model.spent:.4f}." if model and model.price else ""
         say(
-            f"Stored {count(tally['grades'], 'grade')} and {count(tally['errors'], 'error')}{extra}. "
-            f"Masked {count(tally['masked'], 'name')}." + ("" if spent is None else f" Spent ${spent:.4f}.")
+            f"Stored {count(tally['grades'], 'grade')} and {count(tally['errors'], 'error')}{by_code}{known}. "
+            f"Masked {count(tally['masked'], 'name')}.{spent}"
         )
-    for cause, times in outcome.errors.most_common(5):
+    for cause, times in outcome.errors.most_common(_MOST_ERRORS_SHOWN):
         notice(f"  {times:,} × {cause}")
 
 
-def _report_card(store: OpenStore, run: str, judge: str) -> None:
-    from rehear.present import words
+def _print_cards(store: OpenStore, run: str, judge: str) -> None:
     from rehear.scoring.reports.judge_cards import judge_cards
 
     cards = [card for card in judge_cards(store.state(run)) if card.judge == judge]
@@ -118,17 +155,20 @@ def _report_card(store: OpenStore, run: str, judge: str) -> None:
             f"{run}: there was nothing for a model to grade. Checks by code are left alone, and --suite adds checks."
         )
     for card in cards:
-        said = [f"{card.passes:,} pass, {card.fails:,} fail, {card.no_answer:,} no answer"]
-        said += (
-            []
-            if card.primary_on
-            else ["a second opinion", f"of the reviewed it mends {card.mends:,} and breaks {card.breaks:,}"]
-        )
-        said += [f"agreement with people {words.estimate(card.agreement)}"] * (card.agreement.estimate is not None)
-        said += (f"mean deviation {words.decimal(noise.mean_sd)} on {noise.scale}" for noise in card.noise)
-        said += (
-            [f"it MISSED {count(len(card.canaries.missed), 'known answer')}"]
-            if card.canaries and card.canaries.missed
-            else []
-        )
-        say(f"{run}, {judge}: {'; '.join(said)}.")
+        say(f"{run}, {judge}: {_card_summary(card)}.")
+
+
+def _card_summary(card: JudgeCard) -> str:
+    from rehear.present import words
+
+    findings = [f"{card.passes:,} pass, {card.fails:,} fail, {card.no_answer:,} no answer"]
+    if not card.primary_on:
+        findings.append("a second opinion")
+        findings.append(f"of the reviewed it mends {card.mends:,} and breaks {card.breaks:,}")
+    if card.agreement.estimate is not None:
+        findings.append(f"agreement with people {words.estimate(card.agreement)}")
+    for noise in card.noise:
+        findings.append(f"mean deviation {words.decimal(noise.mean_sd)} on {noise.scale}")
+    if card.canaries and card.canaries.missed:
+        findings.append(f"it MISSED {count(len(card.canaries.missed), 'known answer')}")
+    return "; ".join(findings)

@@ -1,3 +1,5 @@
+"""`rehear merge`: add other stores' exports to this ledger."""
+
 from pathlib import Path
 
 import click

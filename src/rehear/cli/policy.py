@@ -1,12 +1,15 @@
+"""`rehear policy`: store a policy, or show the stored ones."""
+
 from pathlib import Path
 
 import click
 
-from rehear.cli.common import PATH, examples, open_store, say, store_option
+from rehear.cli.common import PATH, encoding_option, examples, open_store, say, store_option
 
 
 @click.command("policy", epilog=examples("policy policy.yaml", "policy"))
 @click.argument("file", required=False, type=PATH)
+@encoding_option
 @store_option
 def command(file: Path | None) -> None:
     """Store a policy, or show the stored ones."""
@@ -15,10 +18,12 @@ def command(file: Path | None) -> None:
 
     if file:
         snapshot = read_policy(file)
-        say(f"Stored {file}." if set_policy(open_store(create=True), snapshot) else "That policy is stored already.")
+        is_new = set_policy(open_store(create=True), snapshot)
+        say(f"Stored {file}." if is_new else "That policy is stored already.")
         return
     snapshots = open_store().policies()
     for snapshot in snapshots:
-        say(f"# {snapshot.name}, stored {snapshot.time[:10]}\n{snapshot.text}")
+        date = snapshot.time[: len("YYYY-MM-DD")]
+        say(f"# {snapshot.name}, stored {date}\n{snapshot.text}")
     if not snapshots:
         say("No policy is stored. Add one with `rehear policy FILE`.")

@@ -1,3 +1,5 @@
+"""`rehear publish`: write a result that anyone can verify."""
+
 from pathlib import Path
 
 import click
@@ -22,10 +24,11 @@ def command(output: Path, key: Path | None, no_transcripts: bool, run: str | Non
     from rehear.workspace.operations.reporting import the_run
 
     store = open_store()
-    result = publish(store, the_run(store, run, "Publishing"), output, key=key, transcripts=not no_transcripts)
-    say(
-        f"Wrote {output}: {result.run}, {result.verdict or 'no gates'}, "
-        f"{'provisional' if result.provisional else 'final'}, {'signed' if key else 'unsigned'}."
-    )
+    name = the_run(store, run, "Publishing")
+    result = publish(store, name, output, key=key, transcripts=not no_transcripts)
+    verdict = result.verdict or "no gates"
+    finality = "provisional" if result.provisional else "final"
+    signing = "signed" if key else "unsigned"
+    say(f"Wrote {output}: {result.run}, {verdict}, {finality}, {signing}.")
     if result.comparison:
         notice(f"It holds the baseline {result.comparison.baseline} too, as a gate compares with it.")

@@ -1,7 +1,11 @@
+"""`rehear queue`: list the undecided judgements."""
+
 import click
 
 from rehear.cli.common import examples, json_option, notice, open_store, print_json, run_option, store_option
 from rehear.model.text import one_line
+
+_COLUMNS = ("run", "case", "repeat", "check", "why")
 
 
 @click.command("queue", epilog=examples("queue", "queue --json --run v7"))
@@ -16,11 +20,7 @@ def command(as_json: bool, run: str | None) -> None:
     if as_json:
         print_json(entries)
     elif entries:
-        click.echo(
-            "\n".join(
-                "\t".join(one_line(str(entry[key])) for key in ("run", "case", "repeat", "check", "why"))
-                for entry in entries
-            )
-        )
+        lines = ("\t".join(one_line(str(entry[column])) for column in _COLUMNS) for entry in entries)
+        click.echo("\n".join(lines))
     else:
         notice("The queue is empty. `rehear report` gives the result.")

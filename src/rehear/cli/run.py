@@ -1,11 +1,12 @@
+"""`rehear run`: play a suite against an agent."""
+
 from pathlib import Path
-from typing import Any
 
 import click
 
-from rehear.cli.common import PATH, examples, notice, open_store, store_option
+from rehear.cli.common import PATH, encoding_option, examples, notice, open_store, store_option
+from rehear.cli.cost_options import CostOptions, cost_options
 from rehear.cli.import_ import tell
-from rehear.cli.paying import model_from, paying_options, spending_from
 
 
 @click.command(
@@ -22,7 +23,8 @@ from rehear.cli.paying import model_from, paying_options, spending_from
 @click.option("--repeats", type=click.IntRange(min=1), help="Times to play each case, unless the case asks for more.")
 @click.option("--ceiling", is_flag=True, help="Tell the agent what the rubric rewards, and store a diagnostic run.")
 @click.option("--run", "name", metavar="NAME", help="Name the run. Default: from the suite and what is tested.")
-@paying_options
+@cost_options
+@encoding_option
 @store_option
 def command(
     suite: Path,
@@ -32,7 +34,7 @@ def command(
     repeats: int | None,
     ceiling: bool,
     name: str | None,
-    **terms: Any,
+    costs: CostOptions,
 ) -> None:
     """Play a suite's cases against an agent, and store the trials. Running it again resumes.
 
@@ -43,10 +45,16 @@ def command(
     if bool(model) == bool(agent):
         raise click.UsageError("Give one of --model and --agent.")
     store = open_store(create=True)
-    sitting = RunRequest(
-        suite, model_from(model, terms), agent, model_from(customer_model, terms), repeats, ceiling, name
+    request = RunRequest(
+        suite=suite,
+        model=costs.model(model),
+        agent=agent,
+        customer=costs.model(customer_model),
+        repeats=repeats,
+        ceiling=ceiling,
+        name=name,
     )
-    with spending_from(terms, script_needs_yes=False) as spending:
-        imported = play_suite(store, sitting, spending)
+    with costs.spending(script_needs_yes=False) as spending:
+        imported = play_suite(store, request, spending)
     tell(store, imported)
     notice("Next: `rehear judge --model M` grades the other checks, and `rehear review` opens them.")

@@ -1,3 +1,5 @@
+"""`rehear sample`: draw or extend the random sample of passes."""
+
 from pathlib import Path
 
 import click
@@ -5,6 +7,7 @@ import click
 from rehear.cli.common import (
     budget_option,
     claims_option,
+    encoding_option,
     examples,
     notice,
     open_store,
@@ -12,6 +15,7 @@ from rehear.cli.common import (
     say,
     store_option,
 )
+from rehear.model.text import count
 
 
 @click.command(
@@ -28,6 +32,7 @@ from rehear.cli.common import (
 @claims_option
 @budget_option
 @run_option
+@encoding_option
 @store_option
 def command(
     size: str | None,
@@ -39,7 +44,6 @@ def command(
     run: str | None,
 ) -> None:
     """Draw or extend each run's random sample of passes."""
-    from rehear.model.text import count
     from rehear.workspace.operations.reporting import chosen_runs
     from rehear.workspace.operations.sampling import sample
     from rehear.workspace.operations.spot_checking import plan_spot_check
@@ -53,8 +57,11 @@ def command(
     for name in plan_spot_check(store, runs, claims, budget):
         state = store.state(name)
         passes = state.plan.frame.passes
-        queued = f", {count(state.judged_run.suspects.bit_count(), 'suspect')}" * (state.plan.draw.suspects != "no")
+        sampled = (state.plan.sample & passes).bit_count()
+        suspects_queued = ""
+        if state.plan.draw.suspects != "no":
+            suspects_queued = f", {count(state.judged_run.suspects.bit_count(), 'suspect')}"
         say(
-            f"{name}: {(state.plan.sample & passes).bit_count():,} of {count(passes.bit_count(), 'pass')} "
-            f"sampled{queued}; {state.open.bit_count():,} to review"
+            f"{name}: {sampled:,} of {count(passes.bit_count(), 'pass')} sampled{suspects_queued}; "
+            f"{state.open.bit_count():,} to review"
         )

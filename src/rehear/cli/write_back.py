@@ -1,3 +1,5 @@
+"""`rehear write-back`: put the decisions into a source, or into a copy of it."""
+
 from pathlib import Path
 
 import click
@@ -21,7 +23,8 @@ def command(source: Path, output: Path | None, in_place: bool, dry_run: bool, ru
     """Put the decisions into a source, in its own format, with its totals recomputed."""
     from rehear.workspace.operations.writing_back import plan_write_back, preview_page, write_back
 
-    if not dry_run and (output is None) != in_place:
+    has_one_target = (output is not None) != in_place
+    if not dry_run and not has_one_target:
         raise click.UsageError("Give -o COPY or --in-place, and not both.")
     store = open_store()
     plan = plan_write_back(store, source, run)
@@ -29,7 +32,7 @@ def command(source: Path, output: Path | None, in_place: bool, dry_run: bool, ru
         print_page(preview_page(plan))
         return
     with progress_bar() as progress:
-        written = write_back(store, plan, output, progress)
-    say(written.sentence)
+        outcome = write_back(store, plan, output, progress)
+    say(outcome.sentence)
     for message in plan.cautions:
         notice(message)

@@ -4,34 +4,48 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Iterator
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import from_json
 
 from rehear.files.limits import DEEPEST, LARGEST_TRIAL, too_large
-from rehear.files.text import decode, encoding_of, os_errors, read_bytes, read_text
+from rehear.files.text import (
+    SNIFFED_BYTES,
+    decode,
+    decode_as,
+    encoding_of,
+    named_encoding,
+    os_errors,
+    read_bytes,
+    read_text,
+    starts_as_utf8,
+)
 from rehear.model.errors import InputError
 from rehear.model.text import storable
 
-_as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, default=str).encode
+_sorted_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, default=str).encode
+_CARRIAGE_RETURN_BETWEEN_OBJECTS = re.compile(rb"\}\r\{")
+_LINES_PER_PROGRESS_REPORT = 64
 
 
-def _walk(value: Any, text: Callable[[str], str], depth: int = 0) -> Any:
+def _map_strings(value: Any, convert: Callable[[str], str], depth: int = 0) -> Any:
+    """Return JSON data with every key and string converted. Raises RecursionError if it is nested too deep."""
     if depth > DEEPEST:
         raise RecursionError
     if isinstance(value, str):
-        return text(value)
+        return convert(value)
     if isinstance(value, list):
-        return [_walk(entry, text, depth + 1) for entry in value]
+        return [_map_strings(entry, convert, depth + 1) for entry in value]
     if isinstance(value, dict):
-        return {text(key): _walk(entry, text, depth + 1) for key, entry in value.items()}
+        return {convert(key): _map_strings(entry, convert, depth + 1) for key, entry in value.items()}
     return value
 
 
 def cleaned(value: Any) -> Any:
-    """JSON data with lone surrogates spelt out."""
-    return _walk(value, storable)
+    """Return JSON data with its lone surrogates spelt out, so that it can be stored."""
+    return _map_strings(value, storable)
 
 
 def parse_json(data: str | bytes, file: object, place: str = "", *, faithful: bool = False) -> Any:
@@ -41,19 +55,27 @@ def parse_json(data: str | bytes, file: object, place: str = "", *, faithful: bo
     except ValueError:
         pass
     # The slower parser accepts lone surrogates, and tells where a real fault is.
-    text = data if isinstance(data, str) else decode(data, file)[0]
+    text = data if isinstance(data, str) else decode(data, file, place)[0]
     try:
-        return _walk(json.loads(text), str if faithful else storable)
+        return _map_strings(json.loads(text), str if faithful else storable)
     except json.JSONDecodeError as error:
-        at = f"line {error.lineno}, column {error.colno}"
-        if place:
-            at = f"{place}, column {error.colno}" if error.lineno == 1 else f"{place}, {at}"
-        cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-        raise InputError(file, "the JSON is cut off" if cut else f"not valid JSON ({error.msg})", at) from None
+        raise _syntax_error(error, file, place) from None
     except RecursionError:
         raise InputError(file, f"the JSON is nested deeper than the limit of {DEEPEST}", place) from None
     except ValueError:
         raise InputError(file, "a number in the JSON has too many digits", place) from None
+
+
+def _syntax_error(error: json.JSONDecodeError, file: object, place: str) -> InputError:
+    if not place:
+        position = f"line {error.lineno}, column {error.colno}"
+    elif error.lineno == 1:
+        position = f"{place}, column {error.colno}"
+    else:
+        position = f"{place}, line {error.lineno}, column {error.colno}"
+    is_cut_off = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+    cause = "the JSON is cut off" if is_cut_off else f"not valid JSON ({error.msg})"
+    return InputError(file, cause, position)
 
 
 def read_json(path: Path, *, faithful: bool = False) -> Any:
@@ -63,33 +85,55 @@ def read_json(path: Path, *, faithful: bool = False) -> Any:
 def json_lines(
     path: Path, progress: Callable[[float], None] = lambda _: None, *, faithful: bool = False
 ) -> Iterator[tuple[str, Any]]:
-    """The place and data of each line that is not blank, without holding the file in memory."""
+    """Yield the place and the data of each line that is not blank, without holding the file in memory."""
     with os_errors(path), path.open("rb") as file:
-        size, encoding = path.stat().st_size, encoding_of(file.read(200))
-        file.seek(len(codecs.BOM_UTF8) if encoding == "utf-8-sig" else 0)
-        lines = iter(lambda: file.readline(LARGEST_TRIAL + 1), b"")
-        if not encoding.startswith("utf-8") or re.search(rb"\}\r\{", file.peek()):
-            lines = iter(read_text(path).encode().splitlines())
+        size = path.stat().st_size
+        lines, encoding = _lines_and_encoding(file, path)
         for number, line in enumerate(lines, 1):
             if len(line) > LARGEST_TRIAL:
                 raise too_large(path, f"line {number}")
-            if number % 64 == 0:
+            if number % _LINES_PER_PROGRESS_REPORT == 0:
                 progress(file.tell() / size)
-            if not line.isspace() and line:
-                place = f"line {number}"
-                yield (
-                    place,
-                    parse_json(line.rstrip().removeprefix(codecs.BOM_UTF8), path, place, faithful=faithful),
-                )
+            if not line or line.isspace():
+                continue
+            place = f"line {number}"
+            # Files that were joined end to end have a byte-order mark at each seam.
+            data = line.rstrip().removeprefix(codecs.BOM_UTF8)
+            content = decode_as(data, encoding, path, place) if encoding else data
+            yield place, parse_json(content, path, place, faithful=faithful)
+
+
+def _lines_and_encoding(file: BufferedReader, path: Path) -> tuple[Iterator[bytes], str]:
+    """Return a file's lines, and their encoding. That is empty where `parse_json` can be left to find it."""
+    encoding = encoding_of(file.read(SNIFFED_BYTES))
+    start = len(codecs.BOM_UTF8) if encoding == "utf-8-sig" else 0
+    file.seek(start)
+    if not encoding.startswith("utf-8") or _CARRIAGE_RETURN_BETWEEN_OBJECTS.search(file.peek()):
+        # Splitting at newline bytes does not find these lines, so the file is read whole.
+        return iter(read_text(path).encode().splitlines()), ""
+    named = named_encoding()
+    if not named:
+        return _bounded_lines(file), ""
+    # Chosen once for the file, as a short line in another encoding can pass for UTF-8.
+    is_utf8 = encoding == "utf-8-sig" or starts_as_utf8(_bounded_lines(file))
+    file.seek(start)
+    return _bounded_lines(file), "utf-8" if is_utf8 else named
+
+
+def _bounded_lines(file: BufferedReader) -> Iterator[bytes]:
+    """Return the lines, each cut one byte past the size limit, so that an endless one cannot fill the memory."""
+    return iter(lambda: file.readline(LARGEST_TRIAL + 1), b"")
 
 
 def dump_json(value: Any, indent: int | None = None) -> str:
-    """JSON that keeps text readable. A lone surrogate goes back to the escape that it came from."""
+    """Return JSON that keeps text readable. A lone surrogate goes back to the escape that it came from."""
     return storable(json.dumps(value, indent=indent, ensure_ascii=False))
 
 
 def as_text(value: Any) -> str:
-    """Any JSON value as something to read."""
-    if value is None or isinstance(value, str):
-        return value or ""
-    return _as_json(value)
+    """Return any JSON value as something to read: a string as it is, null as nothing, and the rest as JSON."""
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
+    return _sorted_json(value)

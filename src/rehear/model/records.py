@@ -11,6 +11,8 @@ from rehear.model.scale import Number, Scale
 
 
 class ToolCall(Record):
+    """An agent's request to run a tool."""
+
     name: str
     arguments: str = ""
     """JSON text, as a rule."""
@@ -18,6 +20,8 @@ class ToolCall(Record):
 
 
 class Message(Record):
+    """One turn of a transcript."""
+
     role: str
     content: str = ""
     reasoning: str = ""
@@ -35,7 +39,7 @@ class Check(Record):
     scale: Scale | None = None
     """Only what the source declares. The rest is guessed when read, and said."""
     about: str = ""
-    """The passage that the question is about, such as one claim of a report."""
+    """The passage that the question is about, such as one statement of a report."""
     guidance: str = ""
     """What the rubric rewards, for a judge. It is no part of the question."""
 
@@ -117,8 +121,12 @@ class Trial(Record):
 
     @property
     def has_output(self) -> bool:
-        said = (m.role == "assistant" and (m.content.strip() or m.tool_calls) for m in self.messages)
-        return bool(self.files) or any(said)
+        """Whether the agent said anything, called a tool or wrote a file."""
+        if self.files:
+            return True
+        return any(
+            message.role == "assistant" and (message.content.strip() or message.tool_calls) for message in self.messages
+        )
 
 
 class Figure(Record):
@@ -176,3 +184,10 @@ class Origin(Record):
     """How many runs the source holds."""
     additions: int = 0
     """How many of the ledger's added grades and canaries had been taken in."""
+    # Left out when unset, as a rehear that does not know the key refuses an origin that has it.
+    encoding: str = Field(default="", exclude_if=lambda name: not name)
+    """The encoding that the user named for the source's files that are not Unicode."""
+
+    def has_digest(self, digest: str) -> bool:
+        """Tell whether a digest is that of the source, as it was imported or with decisions written into it."""
+        return digest == self.digest or digest in self.copies

@@ -8,8 +8,10 @@ from typing import Any
 from rehear.documents.decision_file import DecisionRow
 from rehear.documents.policy_file import read_policy
 from rehear.documents.result_json import report_json
-from rehear.model.errors import RehearError
+from rehear.files.text import reading_as
+from rehear.model.errors import RehearError, RunReplacedError
 from rehear.model.records import Trial
+from rehear.model.text import first_few, suggestion
 from rehear.workspace.operations import bulk_deciding, deciding, importing, merging, reporting, sampling, writing_back
 from rehear.workspace.state.open_store import OpenStore, default_folder
 
@@ -17,10 +19,15 @@ AnyPath = str | os.PathLike[str]
 
 
 class Workspace:
-    """A store's folder, opened. Use it in a `with` block. Refusals raise `RehearError`."""
+    """A store's folder, opened. Use it in a `with` block. Refusals raise `RehearError`.
+
+    A method's `encoding` says how to read files that are not Unicode, such as `"cp1251"`. Without it they are read as
+    Windows-1252, with a notice on standard error.
+    """
 
     def __init__(self, folder: AnyPath | None = None, *, create: bool = True) -> None:
-        self._store = OpenStore(default_folder() if folder is None else Path(folder), create=create)
+        path = default_folder() if folder is None else Path(folder)
+        self._store = OpenStore(path, create=create)
 
     def __enter__(self) -> "Workspace":
         return self
@@ -43,19 +50,22 @@ class Workspace:
         run: str | None = None,
         policy: AnyPath | None = None,
         mapping: Mapping[str, str] | None = None,
+        encoding: str | None = None,
     ) -> list[str]:
         """Import files or folders, all or nothing. Returns the names of their runs."""
         files = [Path(path) for path in paths]
-        return list(
-            importing.import_paths(
-                self._store, files, run=run, policy=Path(policy) if policy else None, mapping=mapping
-            ).runs
-        )
+        policy_path = Path(policy) if policy else None
+        with reading_as(encoding):
+            imported = importing.import_paths(self._store, files, run=run, policy=policy_path, mapping=mapping)
+        return list(imported.runs)
 
-    def set_policy(self, path: AnyPath) -> None:
-        importing.set_policy(self.store, read_policy(Path(path)))
+    def set_policy(self, path: AnyPath, *, encoding: str | None = None) -> None:
+        """Store a policy file, in place of any policy for the same runs."""
+        with reading_as(encoding):
+            importing.set_policy(self.store, read_policy(Path(path)))
 
     def runs(self) -> list[str]:
+        """Return the names of the stored runs."""
         return list(self.store.runs)
 
     def sample(
@@ -68,22 +78,27 @@ class Workspace:
     ) -> None:
         """Draw or extend the sample of passes: `size` is a count, or a share such as `"10%"`."""
         store = self.store
-        sampling.sample(
-            store,
-            reporting.chosen_runs(store, run),
-            size=None if size is None else str(size),
-            seed=seed,
-            suspects=suspects,
-        )
+        runs = reporting.chosen_runs(store, run)
+        size_text = None if size is None else str(size)
+        sampling.sample(store, runs, size=size_text, seed=seed, suspects=suspects)
 
     def queue(self, run: str | None = None) -> list[dict[str, Any]]:
-        """The undecided judgements in review order, as `rehear queue --json` gives them."""
+        """Return the undecided judgements in review order, as `rehear queue --json` gives them."""
         return list(reporting.queue(self.store, run))
 
     def trial(self, run: str, case: str, repeat: int = 1) -> Trial:
-        """A trial with its transcript and grades."""
+        """Return a trial with its transcript and grades."""
         store = self.store
-        return store.runs_file.trial(store.run(run).id, case, repeat)
+        run_id = store.run(run).id
+        try:
+            return store.runs_file.trial(run_id, case, repeat)
+        except RunReplacedError:
+            # The runs file takes any missing trial for a sign that its run was replaced. Listing the trials before
+            # looking at the run again proves that the list is whole.
+            trials = [(summary.case, summary.repeat) for summary in store.runs_file.trial_summaries(run_id)]
+            if all(stored.id != run_id for stored in store.runs_file.runs().values()):
+                raise
+        raise _unknown_trial(run, case, repeat, trials)
 
     def decide(
         self,
@@ -98,25 +113,45 @@ class Workspace:
         adjudicate: bool = False,
     ) -> None:
         """Record one answer: `pass`, `fail`, a score, a label or `unsure`. It is durable on return."""
-        row = DecisionRow(f"{run} {case}", run, case, repeat, check, str(value), "", reason, "")
+        row = DecisionRow(
+            place=f"{run} {case}",
+            run=run,
+            case=case,
+            repeat=repeat,
+            check=check,
+            value=str(value),
+            reviewer="",
+            reason=reason,
+            correction="",
+        )
         bulk_deciding.decide_rows(self.store, [row], "decide", deciding.reviewer_name(reviewer), adjudicate=adjudicate)
 
-    def decide_from(self, path: AnyPath, *, reviewer: str | None = None, adjudicate: bool = False) -> int:
+    def decide_from(
+        self, path: AnyPath, *, reviewer: str | None = None, adjudicate: bool = False, encoding: str | None = None
+    ) -> int:
         """Record a table of decisions, all or nothing. Returns how many were new."""
-        return bulk_deciding.decide_from(self.store, Path(path), reviewer, adjudicate=adjudicate)[0]
+        with reading_as(encoding):
+            new, _ = bulk_deciding.decide_from(self.store, Path(path), reviewer, adjudicate=adjudicate)
+        return new
 
     def report(self, run: str | None = None) -> dict[str, Any]:
-        """The result as `rehear report --json` gives it."""
+        """Return the result as `rehear report --json` gives it."""
         store = self.store
         return report_json([reporting.result(store, name) for name in reporting.chosen_runs(store, run)])
 
     def write_back(self, source: AnyPath, output: AnyPath | None = None, *, in_place: bool = False) -> int:
-        """Write the decisions into a copy of a source, or into the source itself. Returns how many it holds."""
-        if (output is None) != in_place:
+        """Write the decisions into a copy of a source, or into the source itself. Returns how many it holds.
+
+        The source is read in the encoding that it was imported in.
+        """
+        has_one_target = (output is not None) != bool(in_place)
+        if not has_one_target:
             raise RehearError("Give an output or in_place=True, and not both.")
         store = self.store
-        plan = writing_back.plan_write_back(store, Path(source))
-        return writing_back.write_back(store, plan, None if output is None else Path(output)).decisions
+        output_path = None if output is None else Path(output)
+        with reading_as(None):
+            plan = writing_back.plan_write_back(store, Path(source))
+            return writing_back.write_back(store, plan, output_path).decisions
 
     def publish(
         self, output: AnyPath, *, run: str | None = None, key: AnyPath | None = None, transcripts: bool = True
@@ -125,17 +160,23 @@ class Workspace:
         from rehear.workspace.operations.publishing import publish
 
         store = self.store
-        publish(
-            store,
-            reporting.the_run(store, run, "Publishing"),
-            Path(output),
-            key=Path(key) if key else None,
-            transcripts=transcripts,
-        )
+        name = reporting.the_run(store, run, "Publishing")
+        publish(store, name, Path(output), key=Path(key) if key else None, transcripts=transcripts)
 
     def export(self, path: AnyPath) -> None:
+        """Write the ledger as JSON Lines, for another store to merge."""
         merging.export(self.store, Path(path))
 
-    def merge(self, *paths: AnyPath) -> int:
+    def merge(self, *paths: AnyPath, encoding: str | None = None) -> int:
         """Add other stores' exports to this ledger. Returns how many entries were new."""
-        return merging.merge(self.store, [Path(path) for path in paths]).added
+        with reading_as(encoding):
+            return merging.merge(self.store, [Path(path) for path in paths]).added
+
+
+def _unknown_trial(run: str, case: str, repeat: int, trials: list[tuple[str, int]]) -> RehearError:
+    """Return the error for a trial that is not among a run's, each of which is a case and a repeat."""
+    repeats = [known_repeat for known_case, known_repeat in trials if known_case == case]
+    if repeats:
+        return RehearError(f"The case {case!r} of {run} has no repeat {repeat}. It has {first_few(repeats, 10)}.")
+    cases = {known_case for known_case, _ in trials}
+    return RehearError(f"The run {run} has no case {case!r}{suggestion(str(case), cases)}.")

@@ -1,60 +1,35 @@
-"""Writing decisions into the sources they are about."""
+"""Writing decisions into the sources they are about, or into copies of those."""
 
 import shutil
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import count as numbers
+import stat
+from dataclasses import dataclass
 from pathlib import Path
 
 from rehear.files.atomic import replacing
 from rehear.files.folders import BACKUP
-from rehear.formats.discover import FoundSource, discover
-from rehear.formats.source import FinalAnswer, Reviewed, Source
+from rehear.files.text import reading_as
+from rehear.formats.source import FinalAnswer, Reviewed
 from rehear.model.errors import InputError
-from rehear.model.identity import content_id
-from rehear.model.ledger import Place
 from rehear.model.records import Check, Trial
-from rehear.model.text import count, storable
-from rehear.present.page import Page, Row, Section, Span
-from rehear.review.bitsets import has
+from rehear.model.text import count
 from rehear.store.runs import StoredRun
-from rehear.workspace.operations.importing import Progress
+from rehear.workspace.operations.importer import Progress, no_progress
+from rehear.workspace.operations.write_back_plan import (
+    PlannedSource,
+    WriteBackPlan,
+    final_answers,
+    plan_write_back,
+    preview_page,
+)
 from rehear.workspace.state.open_store import OpenStore
 
-
-@dataclass(frozen=True)
-class Change:
-    place: Place
-    judge: str | None
-    final: FinalAnswer
-    overturns: bool
-
-
-@dataclass
-class WriteBackPlan:
-    """What a write-back would put into a path's sources."""
-
-    path: Path
-    sources: list[tuple[FoundSource, list[StoredRun]]] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
-    disputed: int = 0
-    open: int = 0
-    passed_over: list[str] = field(default_factory=list)
-    """Runs with decisions of their own, which read a source that is written from another run."""
-
-    @property
-    def cautions(self) -> list[str]:
-        disputed = [f"Left as they were: {count(self.disputed, 'disputed judgement')}."] * bool(self.disputed)
-        others = (
-            f"Left out: the decisions on {name}, which reads the same file in another way. "
-            f"Write those to another copy, with --run {name}."
-            for name in self.passed_over
-        )
-        return [*disputed, *others, *[f"The review is not finished: {self.open:,} still open."] * bool(self.open)]
+__all__ = ["WriteBackOutcome", "WriteBackPlan", "default_copy", "plan_write_back", "preview_page", "write_back"]
 
 
 @dataclass(frozen=True)
 class WriteBackOutcome:
+    """What a write-back did."""
+
     target: Path
     decisions: int
     unmatched: int
@@ -64,220 +39,147 @@ class WriteBackOutcome:
 
     @property
     def sentence(self) -> str:
-        said = (
-            f"{self.target} holds {count(self.decisions, 'decision')}"
-            + "; nothing had to change" * (not self.changed)
-            + "."
-        )
-        said += f" {self.unmatched:,} more no longer match the source, and were left out." * (self.unmatched > 0)
-        return said + (f" The original is {self.backup.name}." if self.backup else "")
-
-
-def plan_write_back(store: OpenStore, path: Path, wanted: str | None = None) -> WriteBackPlan:
-    """A source that was imported under two names is written from the `wanted` run, or else from the later."""
-    plan, first = WriteBackPlan(path), store.run(wanted) if wanted else None
-    for found in discover([path], {}).found:
-        where = storable(str(found.source.path.resolve()))
-        runs = [run for run in store.runs.values() if run.origin.path == where]
-        if not runs:
-            digest = found.format.digest(found.source)
-            runs = [run for run in store.runs.values() if digest in (run.origin.digest, *run.origin.copies)]
-        if runs:
-            if not found.source.path.resolve().is_relative_to(path.resolve()):
-                raise InputError(path, f"it is part of a workspace; give the folder {found.source.path}")
-            chosen = list({run.origin.key: run for run in sorted(runs, key=lambda r: (r is first, r.id))}.values())
-            plan.passed_over += _passed_over(store, runs, chosen)
-            runs = chosen
-            found.source.mapping, found.source.name = runs[0].origin.mapping, Source(Path(runs[0].origin.path)).stem
-            plan.sources.append((found, runs))
-    if not plan.sources:
-        raise InputError(path, "it has not been imported into this store, so there are no decisions to write")
-    for name in (run.run.name for _, runs in plan.sources for run in runs):
-        state = store.state(name)
-        plan.disputed += state.answers.disputed.bit_count()
-        plan.open += state.open.bit_count()
-        for slot, _, final in _finals(store, name):
-            if final.value is not None:
-                plan.changes.append(
-                    Change(
-                        state.judged_run.place(slot),
-                        state.judged_run.judge_value(slot).value,
-                        final,
-                        not has(state.confirmed, slot),
-                    )
-                )
-    return plan
-
-
-def _passed_over(store: OpenStore, runs: list[StoredRun], chosen: list[StoredRun]) -> Iterator[str]:
-    def items(run: StoredRun) -> set[str]:
-        return {item for _, item, _ in _finals(store, run.run.name)}
-
-    return (run.run.name for run in runs if run not in chosen and items(run).difference(*map(items, chosen)))
-
-
-def preview_page(plan: WriteBackPlan) -> Page:
-    moved = [change for change in plan.changes if change.overturns or change.judge != change.final.value]
-    sentences: list[str | Span] = [
-        f"{count(len(plan.changes), 'decision')} would be written, with {count(len(moved), 'changed value')}."
-    ]
-    sentences += (Span(caution, "warn") for caution in plan.cautions)
-    rows = [
-        Row(
-            (
-                f"{c.place.case} r{c.place.repeat}",
-                c.place.check,
-                c.judge or "no answer",
-                c.final.value or "",
-                c.final.reviewer,
-            ),
-            note=c.final.reason,
-        )
-        for c in moved[:500]
-    ]
-    return [
-        Section(f"Writing back to {plan.path.name}", sentences, ("case", "check", "judge", "final", "reviewer"), rows)
-    ]
-
-
-def _finals(store: OpenStore, run: str) -> Iterator[tuple[int, str, FinalAnswer]]:
-    state = store.state(run)
-    for slot, decisions in sorted(store.decisions_by_slot(run).items()):
-        found, item = state.answers.at(slot), decisions[0].item
-        if found.status == "decided":
-            live = sorted(found.live, key=lambda answer: (answer.time, answer.id))
-            reviewers = ", ".join(dict.fromkeys(answer.reviewer for answer in live))
-            said = (
-                text
-                for answer in live
-                for text in (answer.reason, answer.correction and f"corrected to: {answer.correction}")
-            )
-            reason, decided_by = (
-                "; ".join(dict.fromkeys(filter(None, said))),
-                content_id([answer.id for answer in live])[:16],
-            )
-            yield (
-                slot,
-                item,
-                FinalAnswer(
-                    found.value,
-                    state.judged_run.scale(slot).passes(found.value),
-                    reviewers,
-                    reason,
-                    live[-1].time,
-                    decided_by,
-                ),
-            )
-        elif found.status == "open" and (undone := [d for d in decisions if d.action == "retract"]):
-            yield (
-                slot,
-                item,
-                FinalAnswer(None, None, undone[-1].reviewer, "The decision was withdrawn.", undone[-1].time, ""),
-            )
-
-
-def _reviewed(store: OpenStore, runs: list[StoredRun]) -> Reviewed:
-    names = {run.origin.key: run.run.name for run in runs}
-    finals = [(name, *entry) for name in names.values() for entry in _finals(store, name)]
-
-    def judged(trial: Trial, check: Check) -> tuple[str | None, bool | None]:
-        judged_run = store.judged_run(names[trial.run]) if trial.run in names else None
-        slot = judged_run.find(trial.case, trial.repeat, check.name) if judged_run else None
-        # A source that has changed since import keeps its own word.
-        own = {grade.value for grade in trial.grades if grade.check.name == check.name}
-        if (
-            judged_run is None
-            or slot is None
-            or own != {grade.value for grade in judged_run.summary(slot).grades} & own
-        ):
-            return None, None
-        return judged_run.judge_value(slot).value, judged_run.judge_value(slot).passes
-
-    cases = {store.judged_run(name).place(slot).case for name, slot, _, _ in finals}
-    return Reviewed({item: final for _, _, item, final in finals}, names, cases, judged)
+        unchanged = "" if self.changed else "; nothing had to change"
+        sentences = [f"{self.target} holds {count(self.decisions, 'decision')}{unchanged}."]
+        if self.unmatched > 0:
+            sentences.append(f"{self.unmatched:,} more no longer match the source, and were left out.")
+        if self.backup:
+            sentences.append(f"The original is {self.backup.name}.")
+        return " ".join(sentences)
 
 
 def write_back(
-    store: OpenStore, plan: WriteBackPlan, output: Path | None, progress: Progress = lambda name, share: None
+    store: OpenStore, plan: WriteBackPlan, output: Path | None, progress: Progress = no_progress
 ) -> WriteBackOutcome:
     """Write a copy to `output`, or without one, replace the source and keep a backup."""
     source = plan.path.resolve()
-    target = source if output is None else output.absolute()
-    if output is None:
-        _refuse_if_changed(plan)
-        if any(inside.resolve().is_relative_to(source) for inside in (store.folder, Path.cwd())):
-            raise InputError(
-                plan.path,
-                "it holds the store or the current folder, so it cannot be swapped whole; name a source inside it",
-            )
-    elif target.resolve().is_relative_to(source) or (target.exists() and target.samefile(source)):
+    in_place = output is None
+    target = _target_in_place(store, plan) if output is None else _target_of_copy(store, source, output)
+    written = 0
+    new_digests = []
+    backup = None
+    with replacing(target, keep=lambda: backup) as scratch:
+        if source.is_dir():
+            _copy_folder(source, scratch, in_place=in_place)
+        for planned in plan.sources:
+            reviewed = _reviewed(store, planned.runs)
+            copy = scratch / planned.found.source.path.resolve().relative_to(source)
+            _write_source(planned, copy, reviewed, progress)
+            written += len(reviewed.written)
+            new_digests.append(planned.digest_at(copy))
+        old_digests = [planned.digest_at(planned.found.source.path) for planned in plan.sources]
+        changed = new_digests != old_digests
+        # Noted first: if the process dies before the file is in place, a digest of nothing does no harm.
+        _remember_copies(store, plan, new_digests)
+        if in_place:
+            _refuse_if_changed(plan)
+            backup = _free_backup_path(source) if changed else None
+    unmatched = len(plan.changes) - written
+    return WriteBackOutcome(target, decisions=written, unmatched=unmatched, backup=backup, changed=changed)
+
+
+def _target_in_place(store: OpenStore, plan: WriteBackPlan) -> Path:
+    """Return the source's own path, if it is safe to replace."""
+    source = plan.path.resolve()
+    _refuse_if_changed(plan)
+    if any(folder.resolve().is_relative_to(source) for folder in (store.folder, Path.cwd())):
+        cause = "it holds the store or the current folder, so it cannot be swapped whole; name a source inside it"
+        raise InputError(plan.path, cause)
+    return source
+
+
+def _target_of_copy(store: OpenStore, source: Path, output: Path) -> Path:
+    """Return where a copy goes, if it would overwrite nothing that matters. A file's copy may go into a folder."""
+    target = output.absolute()
+    if target.resolve().is_relative_to(source) or (target.exists() and target.samefile(source)):
         raise InputError(output, "the copy would overwrite the source, or lie inside it; use --in-place for that")
-    elif target.is_dir() and not source.is_dir():
+    if target.is_dir() and not source.is_dir():
         target /= source.name
         if target.resolve() == source:
             raise InputError(output, "the copy would overwrite the source; use --in-place for that")
     elif target.is_dir() and any(target.iterdir()):
         raise InputError(output, "the folder exists and is not empty; choose a new one")
-    if output is not None:
-        store.refuse_to_overwrite(target)
-    written, digests, backup = 0, [], None
-    with replacing(target, keep=lambda: backup) as scratch:
-        if source.is_dir():
-            shutil.copytree(
-                source,
-                scratch,
-                symlinks=True,
-                ignore=shutil.ignore_patterns(".rehear", ".rehear-*") if output else None,
-            )
-            for folder in (scratch, *(path for path in scratch.rglob("*") if path.is_dir() and not path.is_symlink())):
-                folder.chmod(folder.stat().st_mode | 0o700)
-        for found, runs in plan.sources:
-            reviewed = _reviewed(store, runs)
-            copy = scratch / found.source.path.resolve().relative_to(source)
-            _write_one(found, copy, reviewed, progress)
-            written += len(reviewed.written)
-            digests.append(found.format.digest(Source(copy)))
-        changed = digests != [found.format.digest(Source(found.source.path)) for found, _ in plan.sources]
-        # Noted first: if we die before the file is in place, a digest of nothing does no harm.
-        _remember_copies(store, plan, digests)
-        if output is None:
-            _refuse_if_changed(plan)
-            backup = _free_backup(source) if changed else None
-    return WriteBackOutcome(target, written, len(plan.changes) - written, backup, changed)
+    store.refuse_to_overwrite(target)
+    return target
 
 
-def _write_one(found: FoundSource, copy: Path, reviewed: Reviewed, progress: Progress) -> None:
-    if found.format.write is None:
-        raise InputError(found.source.path, f"decisions cannot be written into a {found.format.name}")
-    found.source.progress = lambda share: progress(found.source.path.name, share)
+def _copy_folder(source: Path, copy: Path, *, in_place: bool) -> None:
+    """Copy a folder, and make the copy writable. One that will replace the original must lose nothing."""
+    ignore = None if in_place else shutil.ignore_patterns(".rehear", ".rehear-*")
+    shutil.copytree(source, copy, symlinks=True, ignore=ignore)
+    inner_folders = [path for path in copy.rglob("*") if path.is_dir() and not path.is_symlink()]
+    for folder in (copy, *inner_folders):
+        folder.chmod(folder.stat().st_mode | stat.S_IRWXU)
+
+
+def _reviewed(store: OpenStore, runs: list[StoredRun]) -> Reviewed:
+    """Gather what a format's writer looks up about some runs of one source."""
+    run_names = {stored.origin.key: stored.run.name for stored in runs}
+    finals: dict[str, FinalAnswer] = {}
+    cases: set[str] = set()
+    for name in run_names.values():
+        for slot, item, final in final_answers(store, name):
+            finals[item] = final
+            cases.add(store.judged_run(name).place(slot).case)
+
+    def judged(trial: Trial, check: Check) -> tuple[str | None, bool | None]:
+        if trial.run not in run_names:
+            return None, None
+        judged_run = store.judged_run(run_names[trial.run])
+        slot = judged_run.find(trial.case, trial.repeat, check.name)
+        if slot is None:
+            return None, None
+        source_values = {grade.value for grade in trial.grades if grade.check.name == check.name}
+        stored_values = {grade.value for grade in judged_run.summary(slot).grades}
+        # Where the source has changed since the import, the stored judge value is not about it.
+        if not source_values <= stored_values:
+            return None, None
+        judge_value = judged_run.judge_value(slot)
+        return judge_value.value, judge_value.passes
+
+    return Reviewed(finals=finals, run_names=run_names, cases=cases, judged=judged)
+
+
+def _write_source(planned: PlannedSource, copy: Path, reviewed: Reviewed, progress: Progress) -> None:
+    source_format, source = planned.found
+    if source_format.write is None:
+        raise InputError(source.path, f"decisions cannot be written into a {source_format.name}")
+    source.progress = lambda share: progress(source.path.name, share)
     if copy.is_symlink() or copy.is_file():
         copy.unlink()
-    found.format.write(found.source, copy, reviewed)
+    with reading_as(planned.encoding):
+        source_format.write(source, copy, reviewed)
 
 
 def _refuse_if_changed(plan: WriteBackPlan) -> None:
-    for found, runs in plan.sources:
-        if found.format.digest(Source(found.source.path)) not in (runs[0].origin.digest, *runs[0].origin.copies):
+    for planned in plan.sources:
+        path = planned.found.source.path
+        if not planned.runs[0].origin.has_digest(planned.digest_at(path)):
             raise InputError(
-                found.source.path,
-                "it has changed since it was imported. Import it again first, or write a copy with -o",
+                path, "it has changed since it was imported. Import it again first, or write a copy with -o"
             )
 
 
 def _remember_copies(store: OpenStore, plan: WriteBackPlan, digests: list[str]) -> None:
+    """Add each written source's digest to its runs' origins, so that importing it finds nothing new."""
     with store.runs_file.writing():
-        for (_, runs), digest in zip(plan.sources, digests, strict=True):
-            for run in runs:
-                copies = tuple(dict.fromkeys((*run.origin.copies, digest)))
-                store.runs_file.set_origin(run.id, run.origin.model_copy(update={"copies": copies}))
+        for planned, digest in zip(plan.sources, digests, strict=True):
+            for stored in planned.runs:
+                copies = tuple(dict.fromkeys((*stored.origin.copies, digest)))
+                store.runs_file.set_origin(stored.id, stored.origin.model_copy(update={"copies": copies}))
     store.runs_changed()
 
 
-def _free_backup(source: Path) -> Path:
-    names = (source.with_name(f"{source.name}{BACKUP}{f'-{n}' * (n > 1)}") for n in numbers(1))
-    return next(path for path in names if not path.exists())
+def _free_backup_path(source: Path) -> Path:
+    backup = source.with_name(f"{source.name}{BACKUP}")
+    number = 1
+    while backup.exists():
+        number += 1
+        backup = source.with_name(f"{source.name}{BACKUP}-{number}")
+    return backup
 
 
 def default_copy(source: Path) -> Path:
+    """Return the path to offer for a source's reviewed copy."""
     name = f"{source.name}-reviewed" if source.is_dir() else f"{source.stem}-reviewed{source.suffix}"
     return source.with_name(name)

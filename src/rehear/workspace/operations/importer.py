@@ -1,0 +1,262 @@
+"""Storing the runs of one source after another: naming them, and telling what changed."""
+
+import secrets
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rehear.files.text import named_encoding, reading_as, windows_1252_notice
+from rehear.formats.discover import FoundSource
+from rehear.model.errors import InputError
+from rehear.model.records import Origin, Run, Trial
+from rehear.model.scale import FAIL
+from rehear.model.text import count, first_few, one_line, storable
+from rehear.store.runs import RunWriter, StoredRun
+from rehear.workspace.state.open_store import OpenStore
+
+Progress = Callable[[str, float], None]
+"""Takes a file's name and the share of it that is done."""
+_REPEAT_LIMIT = 2**31
+_SALT_BYTES = 16
+_SHORT_ID = 6
+
+
+def no_progress(name: str, share: float) -> None:
+    """Show no progress."""
+
+
+@dataclass
+class Imported:
+    """What an import did."""
+
+    runs: dict[str, str] = field(default_factory=dict)
+    """Each run that the sources hold, and what happened to it."""
+    unchanged: set[str] = field(default_factory=set)
+    notices: list[str] = field(default_factory=list)
+
+
+class _HarnessWatch:
+    """Notices a run in which everything failed for one and the same reason, or on the same output."""
+
+    _FEWEST_ALIKE = 3
+    _REASON_LENGTH = 80
+    _OUTPUT_LENGTH = 200
+
+    def __init__(self) -> None:
+        self._grades = 0
+        self._all_failed = True
+        self._reasons: Counter[str] = Counter()
+        self._outputs: Counter[str] = Counter()
+
+    def see(self, trial: Trial) -> None:
+        self._all_failed = self._all_failed and all(grade.value in (None, FAIL, "0") for grade in trial.grades)
+        if not self._all_failed or not trial.grades:
+            return
+        self._grades += len(trial.grades)
+        self._reasons.update((grade.error or grade.reason)[: self._REASON_LENGTH] for grade in trial.grades)
+        answers = [message.content for message in trial.messages if message.role == "assistant"]
+        last_answer = answers[-1] if answers else ""
+        self._outputs[last_answer[: self._OUTPUT_LENGTH]] += 1
+
+    def notes(self) -> list[str]:
+        if not self._all_failed:
+            return []
+        for texts, how in ((self._reasons, "for the same reason"), (self._outputs, "on the same output")):
+            if len(texts) == 1 and texts.total() >= self._FEWEST_ALIKE:
+                text = one_line(next(iter(texts)), 100)
+                if text:
+                    return [f"The harness may be broken: all {self._grades:,} grades failed {how}: {text}"]
+        return []
+
+
+@dataclass
+class _IncomingRun:
+    """A run whose trials are being stored."""
+
+    run: Run
+    writer: RunWriter
+    harness: _HarnessWatch = field(default_factory=_HarnessWatch)
+
+
+class _SeveralRunsError(Exception):
+    """A source that was given one name holds several runs, so it is read again with the name as their prefix."""
+
+
+class Importer:
+    """Stores sources, within a transaction of the runs file that the caller has begun."""
+
+    def __init__(self, store: OpenStore, name: str | None = None, progress: Progress = no_progress) -> None:
+        self._store = store
+        self._name = None if name is None else storable(name)
+        self._name_is_prefix = False
+        self._progress = progress
+        self.imported = Imported()
+
+    def take(self, found: FoundSource) -> None:
+        """Store a source's runs, unless the store has them as they are.
+
+        A path that was imported before is read with the same column mapping and encoding, unless others are named.
+        """
+        source = found.source
+        stored = self._store.runs_file.runs()
+        path = storable(str(source.path.resolve()))
+        earlier = [known for known in stored.values() if known.origin.path == path]
+        mapping = dict(source.mapping) if found.format.takes_mapping else {}
+        encoding = named_encoding()
+        if earlier and not mapping:
+            mapping = source.mapping = earlier[-1].origin.mapping
+        if earlier and not encoding:
+            encoding = earlier[-1].origin.encoding
+        with reading_as(encoding) as guessed_files:
+            digest = found.format.digest(source)
+            origin = Origin(
+                path=path, key="", format=found.format.name, digest=digest, mapping=mapping, encoding=encoding
+            )
+            if unchanged := self._unchanged_runs(origin, stored, earlier):
+                self._report_unchanged(unchanged, origin, source.path)
+                return
+            keys = self._read_and_write(found, origin, guessed_files)
+        if self._name is None:
+            self.imported.notices += [
+                f"{source.path} no longer holds the run {known.run.name}; the store keeps it."
+                for known in earlier
+                if known.origin.key not in keys
+            ]
+
+    def _unchanged_runs(
+        self, origin: Origin, stored: dict[str, StoredRun], earlier: list[StoredRun]
+    ) -> list[StoredRun]:
+        """Return the stored runs that make reading a source needless, or none if it must be read."""
+        same = [known for known in stored.values() if self._is_same(known, origin)]
+        if not same or len(same) < same[0].origin.runs:
+            return []
+        # What this path held before must go, even if its new content is in the store under another path.
+        if self._name is None and earlier and not any(known.origin.path == origin.path for known in same):
+            return []
+        return same
+
+    def _is_same(self, known: StoredRun, origin: Origin) -> bool:
+        has_wanted_name = self._name is None or known.run.name in (self._name, f"{self._name}/{known.origin.key}")
+        read_alike = origin.mapping in ({}, known.origin.mapping) and origin.encoding in ("", known.origin.encoding)
+        return has_wanted_name and read_alike and known.origin.has_digest(origin.digest)
+
+    def _report_unchanged(self, runs: list[StoredRun], origin: Origin, file: Path) -> None:
+        for known in runs:
+            is_moved = known.origin.path != origin.path
+            change = f"unchanged ({file.name} has the same content)" if is_moved else "unchanged"
+            # An earlier source of this import may have just stored the run, and then that is what happened to it.
+            change = self.imported.runs.setdefault(known.run.name, change)
+            if change.startswith("unchanged"):
+                self.imported.unchanged.add(known.run.name)
+
+    def _read_and_write(self, found: FoundSource, origin: Origin, guessed_files: Collection[str]) -> list[str]:
+        source = found.source
+        source.progress = lambda share: self._progress(source.path.name, share)
+        source.progress(0)
+        try:
+            return self.write(found.format.read(source), origin, source.path, guessed_files)
+        except _SeveralRunsError:
+            self._name_is_prefix = True
+            return self.write(found.format.read(source), origin, source.path, guessed_files)
+
+    def write(
+        self, records: Iterator[Run | Trial], origin: Origin, file: Path, guessed_files: Collection[str] = ()
+    ) -> list[str]:
+        """Store a source's records, and return the source's names for its runs.
+
+        `guessed_files` are those read as Windows-1252 unasked. It fills as the records are read.
+        """
+        stored = self._store.runs_file.runs()
+        additions = self._store.additions
+        incoming_runs: dict[str, _IncomingRun] = {}
+        for record in records:
+            if isinstance(record, Trial):
+                self._add_trial(incoming_runs[record.run], record, file)
+            elif record.name in incoming_runs:
+                incoming_runs[record.name].run = record
+            else:
+                writers = [incoming.writer for incoming in incoming_runs.values()]
+                incoming_runs[record.name] = self._begin_run(record, writers, origin, stored, file)
+        if not incoming_runs:
+            raise InputError(file, "it holds no runs")
+        encoding_notes = _encoding_notes(guessed_files, file)
+        for key, incoming in incoming_runs.items():
+            notes = dict.fromkeys([*encoding_notes, *incoming.run.notes, *incoming.harness.notes()])
+            run = incoming.run.model_copy(update={"notes": tuple(notes)})
+            run_origin = origin.model_copy(
+                update={"key": key, "runs": len(incoming_runs), "additions": additions.count}
+            )
+            self._finish_run(run, incoming.writer, run_origin, replaced=stored.get(incoming.writer.name))
+        return list(incoming_runs)
+
+    def _begin_run(
+        self, run: Run, begun: list[RunWriter], origin: Origin, stored: dict[str, StoredRun], file: Path
+    ) -> _IncomingRun:
+        runs_file = self._store.runs_file
+        if self._name and begun and not self._name_is_prefix:
+            runs_file.remove(begun[0].id)
+            raise _SeveralRunsError
+        taken = {*self.imported.runs, *(writer.name for writer in begun)}
+        name = self._name_for(run, origin, stored, taken, file)
+        return _IncomingRun(run, RunWriter(runs_file, name))
+
+    def _add_trial(self, incoming: _IncomingRun, trial: Trial, file: Path) -> None:
+        writer = incoming.writer
+        is_in_range = 0 <= trial.repeat < _REPEAT_LIMIT
+        if not is_in_range or not writer.add(self._store.additions.graded(trial, writer.name)):
+            place = f"case {trial.case!r}, repeat {trial.repeat}"
+            raise InputError(file, "it is there twice, or its repeat is out of range", place)
+        incoming.harness.see(trial)
+
+    def _finish_run(self, run: Run, writer: RunWriter, origin: Origin, replaced: StoredRun | None) -> None:
+        additions = self._store.additions
+        for canary in additions.canaries(writer.name):
+            writer.add(additions.graded(canary, writer.name))
+        writer.index(run)
+        if replaced:
+            self.imported.runs[writer.name] = self._describe_replacement(replaced, writer.id, origin)
+            salt = replaced.salt
+        else:
+            self.imported.runs[writer.name] = "imported"
+            salt = secrets.token_hex(_SALT_BYTES)
+        writer.finish(run, origin, salt)
+
+    def _name_for(self, run: Run, origin: Origin, stored: dict[str, StoredRun], taken: set[str], file: Path) -> str:
+        """Return the name to store a run under. A stored run of that name is replaced; one in `taken` never is."""
+        if self._name:
+            return f"{self._name}/{run.name}" if self._name_is_prefix else self._name
+        for name, known in reversed(stored.items()):
+            if known.origin.path == origin.path and known.origin.key == run.name and name not in taken:
+                return name
+        if run.named and run.name not in taken:
+            return run.name
+        candidates = [run.name]
+        if run.source_id:
+            candidates.append(f"{run.name}@{run.source_id[:_SHORT_ID]}")
+        candidates.append(f"{storable(file.resolve().parent.name)}/{run.name}")
+        candidates.append(f"{run.name}@{origin.digest[:_SHORT_ID]}")
+        # One more number than there are names in use, so that one is always free.
+        candidates += (f"{run.name}@{number}" for number in range(2, len(stored) + len(taken) + 3))
+        return next(name for name in candidates if name not in stored and name not in taken)
+
+    def _describe_replacement(self, old: StoredRun, new_id: int, origin: Origin) -> str:
+        runs_file = self._store.runs_file
+        added = runs_file.items_only_in(new_id, old.id)
+        gone = runs_file.items_only_in(old.id, new_id)
+        old_path = "" if old.origin.path == origin.path else f", was {old.origin.path}"
+        if not added and not gone:
+            return f"replaced (same transcripts and questions, grades read anew{old_path})"
+        items = list(self._store.decisions)
+        detached = len(runs_file.slots(old.id, items).keys() - runs_file.slots(new_id, items).keys())
+        kept = f"; decisions on {count(detached, 'item')} no longer apply, and are kept" if detached else ""
+        return f"replaced ({count(added, 'judgement')} new or changed, {gone:,} gone{old_path}{kept})"
+
+
+def _encoding_notes(guessed_files: Collection[str], source: Path) -> list[str]:
+    """Return a note on a source's files that were read as Windows-1252. A note may be published, so paths are short."""
+    if not guessed_files:
+        return []
+    paths = sorted(Path(file) for file in guessed_files)
+    names = [path.relative_to(source).as_posix() if source in path.parents else path.name for path in paths]
+    return [storable(windows_1252_notice(first_few(names)))]
