@@ -114,7 +114,7 @@ class Grader:
             return False
         if "error" in self._mapping or column not in ("error", "error_message") or _is_mishap(error):
             return True
-        self._graded_anyway.add(row.at)
+        self._graded_anyway.add(row.index)
         return False
 
     def grade(self, row: Row, graded: Graded) -> Grade:

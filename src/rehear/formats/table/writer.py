@@ -28,7 +28,7 @@ def write(source: Source, target: Path, reviewed: Reviewed) -> None:
             for graded, prefix in zip(checks, prefixes, strict=True):
                 own = fields[table.grader.name_of(row, graded)]
                 if own.replaces(row.text(f"{prefix}final_reviewer")):
-                    added.setdefault(row.at, {}).update({prefix + key: value for key, value in own.cells.items()})
+                    added.setdefault(row.index, {}).update({prefix + key: value for key, value in own.cells.items()})
     columns = [prefix + key for prefix in prefixes for key in FINAL_KEYS]
     if grid.kind == "xlsx":
         _write_workbook(source.path, target, grid, columns, added)
@@ -53,14 +53,14 @@ def inert(text: str) -> str:
 
 def _positions(grid: Grid, columns: list[str]) -> dict[str, int]:
     """Each new column's place: where an earlier write-back put it, or past the widest row."""
-    width = max(len(record) for record in grid.records[grid.header :])
+    width = max(len(record) for record in grid.records[grid.header_index :])
     new = [column for column in columns if column not in grid.columns]
     return {c: grid.columns.index(c) if c in grid.columns else width + new.index(c) for c in columns}
 
 
 def _write_delimited(target: Path, grid: Grid, columns: list[str], added: Added) -> None:
     positions = _positions(grid, columns)
-    for at, cells in ({grid.header: {column: column for column in columns}} | added).items():
+    for at, cells in ({grid.header_index: {column: column for column in columns}} | added).items():
         record = grid.records[at]
         record += [""] * (max(positions.values()) + 1 - len(record))
         for column, value in cells.items():
@@ -77,7 +77,7 @@ def _write_delimited(target: Path, grid: Grid, columns: list[str], added: Added)
 def _write_workbook(source: Path, target: Path, grid: Grid, columns: list[str], added: Added) -> None:
     """Formulas are kept as their last values: saved as formulas they would have none until Excel opened them."""
     workbook, positions, changed = open_workbook(source, read_only=False), _positions(grid, columns), False
-    for at, cells in ({grid.header: {column: column for column in columns}} | added).items():
+    for at, cells in ({grid.header_index: {column: column for column in columns}} | added).items():
         for column, value in cells.items():
             cell = workbook[grid.sheet].cell(at + 1, positions[column] + 1)
             changed |= (cell.value or "") != visible(value)
