@@ -6,11 +6,12 @@ class RehearError(Exception):
 
 
 class InputError(RehearError):
-    """Something wrong in a file that the user gave."""
+    """Something wrong in a file that the user gave. `place` says where in it, such as a line or a key."""
 
     def __init__(self, file: object, cause: str, place: str = "") -> None:
         super().__init__(f"{file}: {place}: {cause}" if place else f"{file}: {cause}")
-        self.cause, self.place = cause, place
+        self.cause = cause
+        self.place = place
 
 
 class StoreError(RehearError):

@@ -1,4 +1,8 @@
-"""What a decision attaches to. Changing a hash here detaches every stored decision: add a version instead."""
+"""The hashes that name things. A decision attaches to an *item*: a hash of the evidence and of the check.
+
+So a decision survives a new import, a new name or a new judge, and does not follow a changed transcript or question.
+Changing a hash here detaches every stored decision: add a version beside the "/1" instead.
+"""
 
 import hashlib
 import json
@@ -7,14 +11,21 @@ from typing import Any
 
 from rehear.model.records import Check, Trial
 
+_ID_LENGTH = 32
+"""How many hexadecimal digits of SHA-256 are kept."""
+
 
 def _digest(parts: Iterable[str]) -> str:
     # Length prefixes keep ("ab", "c") apart from ("a", "bc") and depend on no serialiser.
-    return hashlib.sha256("".join([f"{len(part)}:{part}" for part in parts]).encode()).hexdigest()[:32]
+    text = "".join([f"{len(part)}:{part}" for part in parts])
+    return hashlib.sha256(text.encode()).hexdigest()[:_ID_LENGTH]
 
 
 def evidence_id(trial: Trial, run: str) -> str:
-    """A hash of what a reviewer reads. Ids of tool calls are left out, being random."""
+    """Return a hash of what a reviewer reads of a trial. Ids of tool calls are left out, being random.
+
+    The run and the repeat count only if the agent gave no output: two trials with nothing to show are not one item.
+    """
     if trial.withheld:
         return trial.withheld
     parts = ["evidence/1", trial.case, trial.reference]
@@ -30,18 +41,25 @@ def evidence_id(trial: Trial, run: str) -> str:
 
 
 def check_id(check: Check) -> str:
-    """A hash of what is asked. The name, pass line and direction can change without changing it."""
-    scale = (*(check.scale.bounds or ()), *sorted(check.scale.labels)) if check.scale else ()
-    return _digest(["check/1", check.question, check.about, *scale])
+    """Return a hash of what a check asks. Its name, pass line and direction can change without changing it."""
+    parts = ["check/1", check.question, check.about]
+    if check.scale:
+        if check.scale.bounds:
+            parts += check.scale.bounds
+        parts += sorted(check.scale.labels)
+    return _digest(parts)
 
 
 def item_id(evidence: str, check: str) -> str:
-    return hashlib.sha256(f"item/1:{evidence}:{check}".encode()).hexdigest()[:32]
+    """Return the item of an `evidence_id` and a `check_id`."""
+    return hashlib.sha256(f"item/1:{evidence}:{check}".encode()).hexdigest()[:_ID_LENGTH]
 
 
 def canonical_json(value: Any) -> str:
+    """Return the one spelling of a value as JSON: keys sorted, no spaces, and no needless escapes."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
 def content_id(value: Any) -> str:
+    """Return a hash of any JSON value."""
     return _digest(["content/1", canonical_json(value)])

@@ -1,4 +1,17 @@
-"""What people did: append-only entries, each named by a hash of its content, so that merging is a union."""
+"""The ledger's entries: what people did, and all else that cannot be imported again.
+
+Entries are only ever appended. One that corrects others names them in `replaces`. Each entry's id is a hash of its
+content, so merging two ledgers is a union, in any order.
+
+To add a kind of entry:
+
+1. Subclass `Entry` here, with a `KIND` of its own, and add the class to `ENTRY_TYPES`. That is enough for it to be
+   stored, exported and merged: the ledger file keeps every kind in one table, so it needs no migration.
+2. Read it in `workspace/state/ledger_state.py`, which sorts the entries into what the rest of rehear asks for.
+
+A rehear that does not know a kind cannot read a ledger that holds it. Kinds, field names and defaults are stored
+and hashed, so they cannot change; a new field needs a default.
+"""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -15,32 +28,42 @@ from rehear.model.records import Grade, Trial
 
 
 def now() -> str:
+    """Return the present time, as an entry's `time`."""
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 class Entry(Record):
+    """What every kind of entry has."""
+
     KIND: ClassVar[str]
+    """The name under which this kind is stored."""
 
     time: str
     """For people to read. No clock decides anything."""
     replaces: tuple[str, ...] = ()
+    """The ids of the entries that this one takes the place of."""
 
     def content(self) -> dict[str, Any]:
+        """Return the entry as it is stored and hashed."""
         # Defaults are left out, so that a field added later changes no existing id.
         return self.model_dump(mode="json", exclude_defaults=True)
 
     @cached_property
     def id(self) -> str:
+        """A hash of the entry's kind and content."""
         return content_id([self.KIND, self.content()])
 
     def changed(self, **fields: Any) -> Self:
-        """Another entry, like this one. `model_copy` would carry the old id over."""
-        return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | fields)
+        """Return a new entry with these fields changed. Do not use `model_copy`, which carries the old id over."""
+        entry_type = type(self)
+        present = {name: value for name, value in self if name in entry_type.model_fields}
+        return entry_type(**(present | fields))
 
     @classmethod
     def stored(cls, content: str, known_id: str) -> Self:
-        """An entry from a store, which has its id already."""
+        """Read an entry from a store, which has its id already, so that it need not be hashed again."""
         entry = cls.model_validate_json(content)
+        # This is where `cached_property` keeps its value.
         entry.__dict__["id"] = known_id
         return entry
 
@@ -60,12 +83,16 @@ class View(Record):
     judge: bool | None = None
     """Whether the judge's verdict was on view; None if nobody said."""
     judge_value: str | None = None
+    """The judge's value at the time."""
     others: bool = False
-    """Whether other people's answers were."""
+    """Whether other people's answers were on view."""
     masked: bool = False
+    """Whether the names of vendors and models were hidden."""
 
 
 class Decision(Entry):
+    """What one person says about one item: an answer, that they are unsure, a note, or a retraction."""
+
     KIND: ClassVar[str] = "decision"
 
     item: str = Field(pattern="^[0-9a-f]{32}$")
@@ -84,7 +111,9 @@ class Decision(Entry):
 
     @model_validator(mode="after")
     def _only_answers_have_values(self) -> Self:
-        if (self.value is None) == (self.action == "answer"):
+        has_value = self.value is not None
+        is_answer = self.action == "answer"
+        if has_value != is_answer:
             raise ValueError("an answer has a value, and nothing else has")
         return self
 
@@ -96,8 +125,11 @@ class Draw(Entry):
 
     run: str
     salt: str
+    """Fixes the random order of the run's judgements, from the front of which the sample is taken."""
     seed_by_hand: bool = False
+    """A person chose the salt, so it may not be random."""
     passes: SampleSize = "auto"
+    """How many passes are sampled."""
     fails: int | None = Field(default=None, ge=0)
     """How many fails are sampled; None for all of them."""
     population: str = ""
@@ -115,10 +147,14 @@ class Draw(Entry):
 
 
 class PolicySnapshot(Entry):
+    """A policy as it was when it was stored, so that editing its file changes no result."""
+
     KIND: ClassVar[str] = "policy"
 
     name: str
+    """The file's name."""
     text: str
+    """The file as it was written."""
     policy: Policy
 
 
@@ -132,11 +168,12 @@ class ClaimSet(Entry):
 
 
 class AddedGrade(Entry):
-    """A grade made here. It cost money, so it is kept with the decisions and outlives any import."""
+    """A grade made with rehear. It cost money, so it is kept with the decisions and outlives any import."""
 
     KIND: ClassVar[str] = "grade"
 
     evidence: str
+    """The `evidence_id` of the trial that was graded."""
     grade: Grade
     adds_check: bool = False
     """The trial had no such check before."""
@@ -145,6 +182,8 @@ class AddedGrade(Entry):
 
 
 class AddedCanary(Entry):
+    """A trial with known answers, added to a run to test its judge."""
+
     KIND: ClassVar[str] = "canary"
 
     run: str
@@ -152,14 +191,16 @@ class AddedCanary(Entry):
 
 
 ENTRY_TYPES: dict[str, type[Entry]] = {
-    kind.KIND: kind for kind in (Decision, Draw, PolicySnapshot, ClaimSet, AddedGrade, AddedCanary)
+    entry_type.KIND: entry_type for entry_type in (Decision, Draw, PolicySnapshot, ClaimSet, AddedGrade, AddedCanary)
 }
+"""Every class of entry, by its kind."""
 
 E = TypeVar("E", bound=Entry)
 
 
 def unreplaced(entries: Iterable[E]) -> list[E]:
-    """The entries that nothing replaces, in an order that every store agrees on."""
-    listed = list(entries)
-    replaced = {old for entry in listed for old in entry.replaces}
-    return sorted((entry for entry in listed if entry.id not in replaced), key=lambda entry: entry.id)
+    """Return the entries that none of the others replaces, by id: an order that every store agrees on."""
+    candidates = list(entries)
+    replaced = {old_id for entry in candidates for old_id in entry.replaces}
+    live = [entry for entry in candidates if entry.id not in replaced]
+    return sorted(live, key=lambda entry: entry.id)

@@ -1,4 +1,4 @@
-"""Records in the shapes that other programs expect."""
+"""Messages in the shape of OpenAI's chat API, which models and run files both use."""
 
 from typing import Any
 
@@ -6,8 +6,9 @@ from rehear.model.records import Message
 
 
 def chat_message(message: Message) -> dict[str, Any]:
-    """A message in the OpenAI chat shape."""
-    data = message.model_dump(exclude_defaults=True) | {"content": message.content}
+    """Return a message in that shape. Empty fields are left out, except for `content`."""
+    data = message.model_dump(exclude_defaults=True)
+    data["content"] = message.content
     if message.tool_calls:
         data["tool_calls"] = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}

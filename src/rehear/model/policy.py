@@ -15,20 +15,25 @@ Where = dict[str, Texts]
 ANY = "*"
 
 
-def _shape(value: Any) -> str:
+def _limit_shape(value: Any) -> str:
+    """Say which kind of limit a value is meant to be, so that pydantic reports the errors of that kind only."""
     return "(by name)" if isinstance(value, dict) else "(one)"
 
 
 Limit = Annotated[
     Annotated[Number, Tag("(one)")] | Annotated[dict[Text, Number | None], Tag("(by name)")],
-    Discriminator(_shape),
+    Discriminator(_limit_shape),
 ]
+"""A gate's limit: one number for all groups, or one for each group by name."""
 
 
 def checked_size(raw: Any) -> str:
+    """Return a sample size as text: "auto", a count or a percentage. Raise ValueError for anything else."""
     text = str(raw).strip().lower()
-    share = number(text[:-1]) if text.endswith("%") else None
-    if text == "auto" or (text.isascii() and text.isdigit()) or (share is not None and 0 <= share <= 100):
+    is_count = text.isascii() and text.isdigit()
+    percentage = number(text.removesuffix("%")) if text.endswith("%") else None
+    is_share = percentage is not None and 0 <= percentage <= 100
+    if text == "auto" or is_count or is_share:
         return text
     raise ValueError(f"{raw!r} is not a sample size: give a count such as 50, or a share such as 10%")
 
@@ -37,37 +42,45 @@ SampleSize = Annotated[str, BeforeValidator(checked_size)]
 
 
 class Gate(Record):
-    """Select, group, measure, compare."""
+    """Something that must hold: it selects judgements, groups them, measures each group and compares with a limit."""
 
     measure: Literal["pass_share", "fails", "mean", "drop"]
+    """The share of cases that pass, how many judgements fail, the mean score, or its fall from the baseline."""
     name: str = ""
     where: Where = Field(default_factory=dict)
     per: str | None = None
+    """What to group by: a label, `check` or `case`. Without it there is one group."""
     at_least: Limit | None = None
     at_most: Limit | None = None
     confidence: Literal["required", "optional"] | None = None
+    """Takes the place of the policy's `confidence` for this gate."""
 
     @property
     def wants_high(self) -> bool:
+        """Whether more is better, so that the gate takes `at_least` and not `at_most`."""
         return self.measure in ("pass_share", "mean")
 
     @property
     def limits(self) -> str | dict[str, str | None] | None:
+        """Whichever of `at_least` and `at_most` suits the measure."""
         return self.at_least if self.wants_high else self.at_most
 
     def limit(self, group: str | None) -> Fraction | None:
+        """Return the limit for one group, or None if the policy gives it none."""
         text = self.limits.get(group or "") if isinstance(self.limits, dict) else self.limits
         return None if text is None else Fraction(text)
 
     @model_validator(mode="after")
     def _compares_sensibly(self) -> Self:
-        right, wrong = ("at_least", "at_most") if self.wants_high else ("at_most", "at_least")
-        if getattr(self, wrong) is not None:
-            raise ValueError(f"{self.measure} takes {right}, not {wrong}")
+        if self.wants_high and self.at_most is not None:
+            raise ValueError(f"{self.measure} takes at_least, not at_most")
+        if not self.wants_high and self.at_least is not None:
+            raise ValueError(f"{self.measure} takes at_most, not at_least")
         if isinstance(self.limits, dict) and not self.per:
-            raise ValueError(f"{right} is given by group, so the gate needs `per`")
-        given = self.limits.values() if isinstance(self.limits, dict) else [self.limits]
-        if self.measure == "pass_share" and any(x and not 0 <= Fraction(x) <= 1 for x in given):
+            key = "at_least" if self.wants_high else "at_most"
+            raise ValueError(f"{key} is given by group, so the gate needs `per`")
+        limits = self.limits.values() if isinstance(self.limits, dict) else [self.limits]
+        if self.measure == "pass_share" and any(limit and not 0 <= Fraction(limit) <= 1 for limit in limits):
             raise ValueError("a share lies between 0 and 1: write 0.9 or 90%")
         return self
 
@@ -83,6 +96,7 @@ class CheckRule(Record):
     """Every trial must have this check."""
 
     def as_scale(self) -> Scale:
+        """Return what the rule says as a partial scale, to be laid over the source's with `Scale.under`."""
         return Scale(
             bounds=self.scale,
             pass_at=self.pass_at,
@@ -97,14 +111,20 @@ class CheckRule(Record):
 
 
 class ReviewRules(Record):
+    """What people review, what they see meanwhile, and when their answers count as agreed."""
+
     sample: SampleSize = "auto"
+    """How many of the judge's passes are sampled."""
     always: tuple[Where, ...] = ()
     """Groups reviewed in full."""
     trust_code: bool = False
     """Checks graded by code stay off the queue."""
     suspects: bool = False
+    """Passes that there is some reason to doubt are queued too."""
     blind: bool = False
+    """Reviewers answer without seeing the judge's verdict."""
     mask_names: bool = False
+    """The names of vendors and models are hidden from reviewers."""
     answers: int = Field(default=1, ge=1)
     """How many people answer an item independently."""
     overlap: Number = "1"
@@ -131,12 +151,16 @@ class ExpectedCase(Record):
 
 
 class Policy(Record):
+    """A policy file once it is read, with what it takes from the suite and the rules files that it names."""
+
     runs: Texts = ()
-    """Patterns for the runs that it governs. Empty: every run that no other policy claims."""
+    """Patterns for the runs that it governs. Empty: every run that no other policy governs."""
     judge: Text | None = None
+    """The primary judge, whose value counts where several graded a judgement."""
     baseline: Text | dict[Text, Text] | None = None
     """The run that `drop` compares with: one for all, or one for each run."""
     repeats: int | None = Field(default=None, ge=1)
+    """How many repeats each case should have."""
     subject: dict[str, Text] = Field(default_factory=dict)
     """The current model, host and versions. A result for others does not hold for these."""
     checks: dict[Text, CheckRule] = Field(default_factory=dict)
@@ -151,13 +175,15 @@ class Policy(Record):
     """Each rule's name and wording, filled from the rules files that the policy file names."""
 
     def governs(self, run: str) -> bool:
+        """Say whether one of the patterns in `runs` matches a run's name. A policy without any matches none."""
         return any(fnmatchcase(run, pattern) for pattern in self.runs)
 
     def baseline_of(self, run: str) -> str | None:
+        """Return the name of the run that this one is compared with, if any."""
         return self.baseline.get(run) if isinstance(self.baseline, dict) else self.baseline
 
     def is_baseline(self, run: str) -> bool:
-        """Whether the run is only compared with, and has no baseline of its own."""
+        """Say whether the run is only compared with, and has no baseline of its own."""
         if isinstance(self.baseline, dict):
             return run in self.baseline.values() and run not in self.baseline
         return run == self.baseline

@@ -8,18 +8,38 @@ from rehear.model.records import Rollup
 
 
 class Rolled(NamedTuple):
+    """The outcome of a rule, or of one of its members."""
+
     passes: bool
     score: Fraction
 
 
 def roll_up(rule: Rollup, sides: Mapping[str, bool], changed: Collection[str] = ()) -> Rolled:
-    """A leaf keeps the judge's score, unless it has none or its side was changed: then it is 1 or 0."""
+    """Return whether a trial passes a rule, and its score, given whether each check passes.
+
+    A rule's score is the weighted mean of its members'. It passes if that reaches its threshold or, lacking one, if
+    every member with a weight passes. `changed` names the checks that a person moved across the pass line.
+    """
     if rule.check:
-        passes = sides.get(rule.check, False)
-        return Rolled(passes, Fraction(passes if rule.score is None or rule.check in changed else rule.score))
-    rolled = [(roll_up(member, sides, changed), Fraction(member.weight)) for member in rule.members]
-    total = sum(weight for _, weight in rolled)
-    score = sum(member.score * weight for member, weight in rolled) / total if total else Fraction(0)
-    if rule.threshold is not None:
-        return Rolled(score >= Fraction(rule.threshold), Fraction(score))
-    return Rolled(all(member.passes for member, weight in rolled if weight), Fraction(score))
+        return _roll_up_leaf(rule, passes=sides.get(rule.check, False), is_changed=rule.check in changed)
+    total_weight = Fraction(0)
+    weighted_sum = Fraction(0)
+    all_pass = True
+    for member in rule.members:
+        outcome = roll_up(member, sides, changed)
+        weight = Fraction(member.weight)
+        total_weight += weight
+        weighted_sum += outcome.score * weight
+        if weight and not outcome.passes:
+            all_pass = False
+    score = weighted_sum / total_weight if total_weight else Fraction(0)
+    if rule.threshold is None:
+        return Rolled(all_pass, score)
+    return Rolled(score >= Fraction(rule.threshold), score)
+
+
+def _roll_up_leaf(leaf: Rollup, *, passes: bool, is_changed: bool) -> Rolled:
+    """Return one check's outcome: with the judge's score, unless there is none or it is changed. Then 1 or 0."""
+    if leaf.score is None or is_changed:
+        return Rolled(passes, Fraction(1 if passes else 0))
+    return Rolled(passes, Fraction(leaf.score))

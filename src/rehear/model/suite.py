@@ -11,7 +11,7 @@ from rehear.model.records import Check, Message, Trial
 from rehear.model.scale import Number, Scale, canonical, require_ordered
 
 
-def _compiles(pattern: str) -> str:
+def _checked_pattern(pattern: str) -> str:
     try:
         re.compile(pattern)
     except re.error as error:
@@ -19,7 +19,8 @@ def _compiles(pattern: str) -> str:
     return pattern
 
 
-Pattern = Annotated[Text, AfterValidator(_compiles)]
+Pattern = Annotated[Text, AfterValidator(_checked_pattern)]
+"""A regular expression that is known to compile."""
 
 
 class CallPattern(Record):
@@ -31,13 +32,20 @@ class CallPattern(Record):
     without: dict[str, Any] = Field(default_factory=dict)
     """None may be there with this value."""
     matching: Pattern | None = None
-    """Found somewhere in the arguments."""
+    """Must match somewhere in the text of the arguments."""
 
 
-Call = Annotated[CallPattern, BeforeValidator(lambda raw: {"tool": raw} if isinstance(raw, str) else raw)]
+def _tool_name_as_pattern(raw: Any) -> Any:
+    return {"tool": raw} if isinstance(raw, str) else raw
+
+
+Call = Annotated[CallPattern, BeforeValidator(_tool_name_as_pattern)]
+"""A call pattern, or just a tool's name, which matches every call of that tool."""
 
 
 class Provenance(Record):
+    """A test that every identifier the agent gives is one that it had been shown, or a placeholder."""
+
     pattern: Pattern
     """What an identifier looks like."""
     placeholder: Pattern | None = None
@@ -56,19 +64,22 @@ class SuiteCheck(Record):
     """What the rubric rewards: for the judge, and for the ceiling arm."""
     called: Call | None = None
     before: Call | None = None
-    """With `called`: no such call may come until that one has."""
+    """With `called`: a call that matches this may come only after one that matches `called`."""
     never_called: Call | None = None
     matches: Pattern | None = None
+    """Must match something that the agent wrote."""
     never_matches: Pattern | None = None
     provenance: Provenance | None = None
 
     @property
     def tests(self) -> list[object]:
-        given = (self.called, self.never_called, self.matches, self.never_matches, self.provenance)
-        return [test for test in given if test is not None]
+        """The tests by code that are set: one, or none if the check is for a judge."""
+        possible = (self.called, self.never_called, self.matches, self.never_matches, self.provenance)
+        return [test for test in possible if test is not None]
 
     @property
     def check(self) -> Check:
+        """The check as a trial holds it. Without a question, it asks its own name."""
         scale = Scale(bounds=self.scale, pass_at=self.pass_at, lower_is_better=self.lower_is_better)
         return Check(
             name=self.name,
@@ -88,12 +99,16 @@ class SuiteCheck(Record):
 
 
 class Canned(Record):
+    """What a test tool answers to certain calls."""
+
     when: dict[str, Any] = Field(default_factory=dict)
     """Arguments that the call must have. Empty matches any call."""
     result: Any
 
 
 class Tool(Record):
+    """A tool that the agent is offered. It runs nothing, and only gives canned results."""
+
     description: str
     parameters: dict[str, Any] = Field(default_factory=lambda: {"type": "object", "properties": {}})
     """A JSON Schema."""
@@ -101,6 +116,8 @@ class Tool(Record):
 
 
 class Case(Record):
+    """One conversation for the agent to play, and the checks on it."""
+
     name: Text
     labels: dict[str, Texts] = Field(default_factory=dict)
     prompt: str
@@ -123,9 +140,12 @@ class Canary(Record):
     case: Text
     answer: str
     known: dict[str, Text]
+    """The right value, by check name."""
 
 
 class Suite(Record):
+    """A suite file as it is written."""
+
     name: Text
     description: str = ""
     instructions: str = ""
@@ -144,6 +164,7 @@ class Suite(Record):
     canaries: tuple[Canary, ...] = ()
 
     def checks_of(self, case: Case) -> tuple[SuiteCheck, ...]:
+        """Return the checks that are asked of every case, and then the case's own."""
         return (*self.checks, *case.checks)
 
 
@@ -154,10 +175,12 @@ class LoadedSuite(Record):
     documents: dict[str, str]
     """The text of the skill and rules files."""
     rule_texts: dict[str, str]
+    """Each rule's wording, by its name."""
     versions: dict[str, str]
     """Digests of the instructions, the cases and each file."""
 
     def expected_cases(self) -> tuple[ExpectedCase, ...]:
+        """Return what a run of this suite must contain, as a policy holds it."""
         suite = self.suite
         return tuple(
             ExpectedCase(
@@ -170,20 +193,16 @@ class LoadedSuite(Record):
         )
 
     def canary_trials(self, run: str) -> list[Trial]:
+        """Return the suite's canaries as trials of a run, still to be graded."""
         cases = {case.name: case for case in self.suite.cases}
-        return [
-            Trial(
-                run=run,
-                case=canary.name,
-                messages=(
-                    Message(role="user", content=cases[canary.case].prompt),
-                    Message(role="assistant", content=canary.answer),
-                ),
-                reference=cases[canary.case].reference,
-                asks=tuple(
-                    check.check for check in self.suite.checks_of(cases[canary.case]) if check.name in canary.known
-                ),
-                known={name: canonical(value) for name, value in canary.known.items()},
-            )
-            for canary in self.suite.canaries
-        ]
+        return [self._canary_trial(run, canary, cases[canary.case]) for canary in self.suite.canaries]
+
+    def _canary_trial(self, run: str, canary: Canary, case: Case) -> Trial:
+        return Trial(
+            run=run,
+            case=canary.name,
+            messages=(Message(role="user", content=case.prompt), Message(role="assistant", content=canary.answer)),
+            reference=case.reference,
+            asks=tuple(check.check for check in self.suite.checks_of(case) if check.name in canary.known),
+            known={name: canonical(value) for name, value in canary.known.items()},
+        )

@@ -10,156 +10,6 @@ from typing import Any, NoReturn
 
 from rehear.model.errors import StoreError
 
-
-@dataclass(frozen=True)
-class Schema:
-    file: str
-    application_id: int
-    journal: str
-    migrations: Sequence[str]
-    """Numbered from 1 and never edited once released. The format version is how many have been applied."""
-    remedy: str
-    """What to do if the file is damaged."""
-
-
-class DamagedError(StoreError):
-    def __init__(self, path: Path, message: str) -> None:
-        super().__init__(message)
-        self.path = path
-
-
-class Database:
-    patience = 30.0
-    """Seconds to wait for another process's write."""
-
-    def __init__(self, folder: Path, schema: Schema) -> None:
-        self.path, self._schema = folder / schema.file, schema
-        with self._explained():
-            self._connection = self._connect()
-            try:
-                self._migrate()
-            except BaseException:
-                self._connection.close()
-                raise
-
-    def _connect(self) -> sqlite3.Connection:
-        target = self.path.resolve().as_uri()
-        if not os.access(self.path.parent, os.W_OK):
-            # A WAL file opens in a read-only folder only if it is declared unchanging.
-            at_rest = self._schema.journal == "wal" and not Path(f"{self.path}-wal").exists()
-            target += "?mode=ro&immutable=1" if at_rest else "?mode=ro"
-        return sqlite3.connect(target, uri=True, timeout=self.patience, isolation_level=None, check_same_thread=False)
-
-    def _version(self) -> int:
-        # One statement, so that another process's migration cannot come between the readings.
-        owner, version, tables = self._connection.execute(
-            "select application_id, user_version, (select count(*) from sqlite_master)"
-            " from pragma_application_id, pragma_user_version"
-        ).fetchone()
-        if version > len(self._schema.migrations):
-            raise StoreError(
-                f"{self.path} was written by a newer rehear (format {version}; this one reads up to "
-                f"{len(self._schema.migrations)}). Upgrade rehear. The store was not changed."
-            )
-        if tables and owner != self._schema.application_id:
-            raise StoreError(f"{self.path} is some other program's database. Choose another folder with --store.")
-        return int(version)
-
-    def _migrate(self) -> None:
-        migrations = self._schema.migrations
-        if self._version() < len(migrations):
-            # Slow to import, and needed only here.
-            from sqlite_utils import Database as Tools
-
-            tools = Tools(self._connection, execute_plugins=False)
-            if tools.journal_mode != self._schema.journal:
-                self._set_journal()
-            with self.writing():
-                # Another process may have got there first.
-                for version in range(self._version(), len(migrations)):
-                    for statement in migrations[version].split(";\n"):
-                        tools.execute(statement)
-                    tools.execute(f"pragma user_version = {version + 1}")
-                tools.execute(f"pragma application_id = {self._schema.application_id}")
-        self._connection.execute("pragma synchronous = full")
-
-    def _set_journal(self) -> None:
-        # This pragma does not wait for a lock as other statements do, so wait with one that does.
-        for attempts_left in reversed(range(100)):
-            try:
-                self._connection.execute(f"pragma journal_mode = {self._schema.journal}")
-                return
-            except sqlite3.OperationalError as error:
-                if not attempts_left or error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
-                with self.writing():
-                    pass
-
-    def rows(self, sql: str, *parameters: Any) -> list[Any]:
-        try:
-            return self._connection.execute(sql, parameters).fetchall()
-        except sqlite3.DatabaseError as error:
-            self._explain(error)
-
-    def stream(self, sql: str, *parameters: Any) -> Iterator[Any]:
-        with self._explained():
-            yield from self._connection.execute(sql, parameters)
-
-    def run(self, sql: str, *parameters: Any) -> int:
-        """Execute a statement, and return the id of the row it inserted, or 0 if it inserted none."""
-        try:
-            cursor = self._connection.execute(sql, parameters)
-        except sqlite3.DatabaseError as error:
-            self._explain(error)
-        return (cursor.lastrowid or 0) if cursor.rowcount else 0
-
-    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        with self._explained():
-            self._connection.executemany(sql, rows)
-
-    @contextmanager
-    def writing(self, patience: float | None = None) -> Iterator[None]:
-        """All or nothing. The lock is taken first: a deferred one fails when two readers both want to write."""
-        if self._connection.in_transaction:
-            yield
-            return
-        with self._explained():
-            self._connection.execute(
-                f"pragma busy_timeout = {int((self.patience if patience is None else patience) * 1000)}"
-            )
-            try:
-                self._connection.execute("begin immediate")
-            finally:
-                self._connection.execute(f"pragma busy_timeout = {int(self.patience * 1000)}")
-            try:
-                yield
-                self._connection.execute("commit")
-            finally:
-                if self._connection.in_transaction:
-                    self._connection.execute("rollback")
-
-    def close(self) -> None:
-        self._connection.close()
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            self._explain(error)
-
-    def _explain(self, error: sqlite3.DatabaseError) -> NoReturn:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise self.damaged(str(error)) from error
-        if code not in _CAUSES:
-            raise error
-        raise StoreError(f"{self.path}: {_CAUSES[code]}") from error
-
-    def damaged(self, detail: str) -> DamagedError:
-        return DamagedError(self.path, f"{self.path} is damaged ({detail}). {self._schema.remedy}")
-
-
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "the store is locked by another process. Nothing was written; try again when it is done.",
     sqlite3.SQLITE_FULL: "the disk is full. Nothing was written; free some space and try again.",
@@ -168,3 +18,193 @@ _CAUSES = {
     sqlite3.SQLITE_CANTOPEN: "it cannot be opened; the folder may be read-only, or not yours to read.",
     sqlite3.SQLITE_TOOBIG: "one record is too large to store.",
 }
+"""What to tell the user, by SQLite's result code. A code that is neither here nor damage is a bug in rehear."""
+
+_PRIMARY_CODE = 0xFF
+"""The bits of an extended result code that hold the general one."""
+_JOURNAL_ATTEMPTS = 100
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What one of a store's files is, and how it is made."""
+
+    file: str
+    """Its name in the store's folder."""
+    application_id: int
+    """Written into the file's header, so that another program's database is never taken for it."""
+    journal: str
+    """SQLite's journal mode."""
+    migrations: Sequence[str]
+    """Scripts of SQL, never edited once released. The format version is how many have been applied.
+
+    A script is split into statements at each semicolon that ends a line, so a trigger must be on one line.
+    """
+    remedy: str
+    """What to do if the file is damaged."""
+
+
+class DamagedError(StoreError):
+    """A store's file is corrupt, or holds a record that cannot be read."""
+
+    def __init__(self, path: Path, message: str) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+class Database:
+    """An open SQLite file of the present format. A failure that a user can put right is raised as `StoreError`."""
+
+    patience = 30.0
+    """Seconds to wait for another process's write."""
+
+    def __init__(self, folder: Path, schema: Schema) -> None:
+        self.path = folder / schema.file
+        self._schema = schema
+        with self._explained():
+            self._connection = self._connect()
+            try:
+                self._migrate()
+                self._connection.execute("pragma synchronous = full")
+            except BaseException:
+                self._connection.close()
+                raise
+
+    def _connect(self) -> sqlite3.Connection:
+        """Open the file, read-only if its folder is. Transactions begin only where `writing` says."""
+        uri = self.path.resolve().as_uri()
+        if not os.access(self.path.parent, os.W_OK):
+            uri += "?mode=ro"
+            if self._schema.journal == "wal" and not Path(f"{self.path}-wal").exists():
+                # SQLite cannot make its log in a read-only folder, and needs none for a file that cannot change.
+                uri += "&immutable=1"
+        return sqlite3.connect(uri, uri=True, timeout=self.patience, isolation_level=None, check_same_thread=False)
+
+    def _checked_version(self) -> int:
+        """Return the file's format version, which is 0 if it is new. Refuse a newer or a foreign file."""
+        # One statement, so that another process's migration cannot come between the readings.
+        application_id, version, table_count = self._connection.execute(
+            "select application_id, user_version, (select count(*) from sqlite_master)"
+            " from pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if version > len(self._schema.migrations):
+            raise StoreError(
+                f"{self.path} was written by a newer rehear (format {version}; this one reads up to "
+                f"{len(self._schema.migrations)}). Upgrade rehear. The store was not changed."
+            )
+        if table_count and application_id != self._schema.application_id:
+            raise StoreError(f"{self.path} is some other program's database. Choose another folder with --store.")
+        return int(version)
+
+    def _migrate(self) -> None:
+        """Apply the migrations that the file lacks, all in one transaction."""
+        migrations = self._schema.migrations
+        if self._checked_version() == len(migrations):
+            return
+        # Slow to import, and needed only here.
+        import sqlite_utils
+
+        tools = sqlite_utils.Database(self._connection, execute_plugins=False)
+        if tools.journal_mode != self._schema.journal:
+            self._set_journal()
+        with self.writing():
+            # The version is read again under the lock: another process may have got there first.
+            for version in range(self._checked_version(), len(migrations)):
+                for statement in migrations[version].split(";\n"):
+                    tools.execute(statement)
+                tools.execute(f"pragma user_version = {version + 1}")
+            tools.execute(f"pragma application_id = {self._schema.application_id}")
+
+    def _set_journal(self) -> None:
+        """Set the journal mode, trying again while another process has the file locked."""
+        for attempts_left in reversed(range(_JOURNAL_ATTEMPTS)):
+            try:
+                self._connection.execute(f"pragma journal_mode = {self._schema.journal}")
+                return
+            except sqlite3.OperationalError as error:
+                if not attempts_left or error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                # This pragma does not wait for a lock, so wait with an empty transaction, which does.
+                with self.writing():
+                    pass
+
+    def rows(self, sql: str, *parameters: Any) -> list[Any]:
+        """Run a query and return all its rows."""
+        with self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def stream(self, sql: str, *parameters: Any) -> Iterator[Any]:
+        """Run a query and yield its rows as they are read."""
+        with self._explained():
+            yield from self._connection.execute(sql, parameters)
+
+    def run(self, sql: str, *parameters: Any) -> int:
+        """Execute a statement, and return the id of the row it inserted, or 0 if it inserted none."""
+        # An import calls this twice for each trial, and `try` costs less than `with self._explained()`.
+        try:
+            cursor = self._connection.execute(sql, parameters)
+        except sqlite3.DatabaseError as error:
+            self._explain(error)
+        if not cursor.rowcount or cursor.lastrowid is None:
+            return 0
+        return cursor.lastrowid
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Execute a statement once for each row of parameters."""
+        with self._explained():
+            self._connection.executemany(sql, rows)
+
+    @contextmanager
+    def writing(self, patience: float | None = None) -> Iterator[None]:
+        """Make the writes in a block all or nothing. Inside another such block, they join its transaction.
+
+        `patience` is how many seconds to wait for another process's write, if not the usual.
+        """
+        if self._connection.in_transaction:
+            yield
+            return
+        with self._explained():
+            self._begin(self.patience if patience is None else patience)
+            try:
+                yield
+                self._connection.execute("commit")
+            finally:
+                if self._connection.in_transaction:
+                    self._connection.execute("rollback")
+
+    def _begin(self, patience: float) -> None:
+        """Begin a transaction, waiting this many seconds for the lock."""
+        self._wait_for_locks(patience)
+        try:
+            # The lock is taken at once: taking it at the first write fails when two readers both want to write.
+            self._connection.execute("begin immediate")
+        finally:
+            self._wait_for_locks(self.patience)
+
+    def _wait_for_locks(self, seconds: float) -> None:
+        self._connection.execute(f"pragma busy_timeout = {int(seconds * 1000)}")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Pass any error of SQLite's in a block to `_explain`."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            self._explain(error)
+
+    def _explain(self, error: sqlite3.DatabaseError) -> NoReturn:
+        """Raise a `StoreError` that says what an error means to the user, or else the error itself."""
+        # An error that Python's own module raises, such as for a closed file, has no code.
+        code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise self.damaged(str(error)) from error
+        if code not in _CAUSES:
+            raise error
+        raise StoreError(f"{self.path}: {_CAUSES[code]}") from error
+
+    def damaged(self, detail: str) -> DamagedError:
+        """Return the error that says this file is damaged, and what to do about it."""
+        return DamagedError(self.path, f"{self.path} is damaged ({detail}). {self._schema.remedy}")

@@ -1,4 +1,7 @@
-"""The ledger file: small, append-only, and impossible to rebuild."""
+"""The ledger file: small, append-only, and impossible to rebuild.
+
+It also holds the leases. A lease names the item that an open app shows, so that other apps hand out other items.
+"""
 
 import os
 import platform
@@ -17,7 +20,7 @@ from rehear.store.database import Database, Schema
 
 SCHEMA = Schema(
     file="ledger.db",
-    application_id=0x52484C47,
+    application_id=0x52484C47,  # "RHLG"
     # A rollback journal leaves one file, so a copy of it is a whole backup.
     journal="delete",
     migrations=[
@@ -33,55 +36,72 @@ SCHEMA = Schema(
     remedy="Restore it from a backup, or merge an export into a new store.",
 )
 _LEASE_SECONDS = 600
+_LEASE_PATIENCE = 0.25
+"""Seconds that a key press may wait for the lock in order to take a lease."""
 
 
 class LedgerFile(Database):
+    """A store's open ledger file."""
+
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, SCHEMA)
+        # Names this app in the leases. `_is_running` reads the process and the machine back from it.
         self._holder = f"{id(self)} {os.getpid()} {platform.node()}"
 
     def append(self, entries: Iterable[Entry]) -> None:
-        """Durable when it returns, or when the enclosing `writing` does."""
+        """Add the entries that are not there yet. They are durable on return, or when an enclosing `writing` ends."""
         rows = [(entry.id, entry.KIND, canonical_json(entry.content())) for entry in entries]
         with self.writing():
             self.run_many("insert or ignore into entries (id, kind, content) values (?, ?, ?)", rows)
 
     def since(self, seq: int) -> tuple[list[Entry], int]:
-        """The entries after a sequence number, and the last one's number."""
+        """Return the entries after a sequence number, and the number to ask with next time."""
         rows = self.rows("select seq, id, kind, content from entries where seq > ? order by seq", seq)
         try:
             entries = [ENTRY_TYPES[kind].stored(content, id_) for _, id_, kind, content in rows]
         except (KeyError, ValidationError) as error:
             raise self.damaged("an entry cannot be read") from error
-        return entries, rows[-1][0] if rows else seq
+        last_seq = rows[-1][0] if rows else seq
+        return entries, last_seq
 
     def take_lease(self, candidates: Iterable[tuple[int, str]]) -> int | None:
-        """Of slots and their items, take the first that no other app has open, or else the very first.
+        """Give up this app's lease, and take one on a candidate: a slot and its item. Return the slot, if any.
 
-        It steers who is handed what and decides nothing, so a busy or read-only ledger does not stop it.
+        It takes the first whose item no other app has open, or else the very first. A lease only steers who is
+        handed what, so if the ledger is busy or read-only a slot is still returned.
         """
         remaining = iter(candidates)
         chosen = next(remaining, None)
-        with suppress(StoreError), self.writing(patience=0.25):
+        with suppress(StoreError), self.writing(patience=_LEASE_PATIENCE):
             self.run("delete from leases where holder = ? or until < ?", self._holder, time.time())
-            if chosen:
-                held = {item for holder, item in self.rows("select holder, item from leases") if _is_running(holder)}
-                chosen = next((pair for pair in chain([chosen], remaining) if pair[1] not in held), chosen)
-                self.run(
-                    "insert into leases values (?, ?, ?)",
-                    self._holder,
-                    chosen[1],
-                    time.time() + _LEASE_SECONDS,
-                )
-        return chosen[0] if chosen else None
+            if chosen is not None:
+                chosen = self._first_not_leased(chain([chosen], remaining)) or chosen
+                _, item = chosen
+                self.run("insert into leases values (?, ?, ?)", self._holder, item, time.time() + _LEASE_SECONDS)
+        if chosen is None:
+            return None
+        slot, _ = chosen
+        return slot
+
+    def _first_not_leased(self, candidates: Iterable[tuple[int, str]]) -> tuple[int, str] | None:
+        leased = {item for holder, item in self.rows("select holder, item from leases") if _is_running(holder)}
+        for slot, item in candidates:
+            if item not in leased:
+                return slot, item
+        return None
 
 
 def _is_running(holder: str) -> bool:
-    """False only for a process on this machine that is known to be gone."""
+    """Say whether a lease's holder may still be running. Only a process on this machine can be known to be gone."""
     _, pid, host = holder.split(" ", 2)
-    if host == platform.node() and os.name == "posix":
-        try:
-            os.kill(int(pid), 0)
-        except OSError as error:
-            return not isinstance(error, ProcessLookupError)
+    if host != platform.node() or os.name != "posix":
+        return True
+    try:
+        # Signal 0 does nothing but check that the process exists.
+        os.kill(int(pid), 0)
+    except ProcessLookupError:
+        return False
+    except OSError:
+        # It may exist, and belong to another user.
+        return True
     return True
