@@ -15,7 +15,7 @@ def test_splitting_agrees_with_a_plain_loop(ids, groups):
     keys = [tuple(rng.sample(range(groups), rng.randrange(3))) for _ in range(ids)]
     values = [rng.randrange(ids) for _ in range(2000)]
     expected = {key: found for key in range(groups) if (found := [s for s, v in enumerate(values) if key in keys[v]])}
-    assert {key: slots_of(mask) for key, mask in split_by_key(column(values), keys).items()} == expected
+    assert {key: slots_of(bits) for key, bits in split_by_key(column(values), keys).items()} == expected
 
 
 def test_order_and_cases_agree_with_plain_loops(space, load):

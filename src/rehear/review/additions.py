@@ -1,78 +1,109 @@
-"""Laying the grades and canaries that were made here over a source's trials."""
+"""Laying the grades and canaries that were made with rehear over a source's trials.
+
+They are kept in the ledger, so they outlive the runs file and are added again at every import.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
 from rehear.model.identity import check_id, evidence_id
 from rehear.model.ledger import AddedCanary, AddedGrade, unreplaced
-from rehear.model.records import Grade, Trial
+from rehear.model.records import Check, Grade, Trial
 
 
 def grade_key(grade: Grade) -> tuple[str, str, int, bool]:
-    """What makes two grades the same piece of work."""
+    """Return a key that is equal for two grades of one trial if they are the same piece of work."""
     return check_id(grade.check), grade.judge, grade.judge_repeat, grade.noise
 
 
 class Additions:
+    """The ledger's added grades and canaries, in the order in which this store got them."""
+
     def __init__(self) -> None:
         self._entries: list[AddedGrade | AddedCanary] = []
-        self._grades: defaultdict[str, list[AddedGrade]] = defaultdict(list)
+        self._grades_by_evidence: defaultdict[str, list[AddedGrade]] = defaultdict(list)
 
     @property
     def count(self) -> int:
+        """How many entries have been taken, replaced ones included. It never goes down."""
         return len(self._entries)
 
     def take(self, entry: AddedGrade | AddedCanary) -> None:
+        """Take in the next entry from the ledger."""
         self._entries.append(entry)
         if isinstance(entry, AddedGrade):
-            self._grades[entry.evidence].append(entry)
+            self._grades_by_evidence[entry.evidence].append(entry)
 
     def of(self, evidence: str) -> list[AddedGrade]:
-        """The live grades of a transcript, the earliest first, so that a later judge is a second opinion."""
-        made = self._grades.get(evidence, [])
-        began = {entry.grade.judge: entry.time for entry in sorted(made, key=lambda entry: entry.time, reverse=True)}
-        return sorted(
-            unreplaced(made),
-            key=lambda entry: (
-                began[entry.grade.judge],
-                entry.grade.check.name,
-                entry.grade.judge_repeat,
-                not entry.unpaid,
-            ),
-        )
+        """Return a transcript's live grades, the earliest judge's first, so that a later one is a second opinion."""
+        entries = self._grades_by_evidence.get(evidence, [])
+        first_time_by_judge: dict[str, str] = {}
+        for entry in sorted(entries, key=lambda entry: entry.time):
+            first_time_by_judge.setdefault(entry.grade.judge, entry.time)
+
+        def order(entry: AddedGrade) -> tuple[str, str, int, bool]:
+            # Of two grades for the same work, the one that got a reply comes last, and so is the one kept.
+            grade = entry.grade
+            return first_time_by_judge[grade.judge], grade.check.name, grade.judge_repeat, not entry.unpaid
+
+        return sorted(unreplaced(entries), key=order)
 
     def canaries(self, run: str) -> list[Trial]:
-        return [
-            entry.trial for entry in unreplaced(e for e in self._entries if isinstance(e, AddedCanary) and e.run == run)
-        ]
+        """Return the live canaries that were added to a run."""
+        return [entry.trial for entry in unreplaced(_canaries_of(run, self._entries))]
 
     def concern(self, run: str, evidence: Iterable[str], since: int) -> bool:
-        new = self._entries[since:]
-        graded = {entry.evidence for entry in new if isinstance(entry, AddedGrade)}
-        return any(isinstance(entry, AddedCanary) and entry.run == run for entry in new) or not graded.isdisjoint(
-            evidence
-        )
+        """Say whether any entry after the first `since` adds a canary to a run, or a grade to one of its trials.
+
+        `evidence` holds the evidence ids of the run's trials.
+        """
+        new_entries = self._entries[since:]
+        if _canaries_of(run, new_entries):
+            return True
+        newly_graded = {entry.evidence for entry in new_entries if isinstance(entry, AddedGrade)}
+        return not newly_graded.isdisjoint(evidence)
 
     def graded(self, trial: Trial, run: str) -> Trial:
-        """The trial with its added grades. Doing this twice changes nothing."""
-        if not self._grades or not (added := self.of(evidence_id(trial, run))):
+        """Return the trial with its added grades. Doing this twice changes nothing."""
+        if not self._grades_by_evidence:
+            # Every imported trial passes through here, and hashing its transcript is a large part of an import.
+            return trial
+        entries = self.of(evidence_id(trial, run))
+        if not entries:
             return trial
         grades = list(trial.grades)
-        for entry in added:
-            asked = [*(grade.check for grade in grades), *trial.asks]
-            checks = {check.name: check for check in reversed(asked) if check_id(check) == check_id(entry.grade.check)}
-            if not checks and entry.adds_check and all(check.name != entry.grade.check.name for check in asked):
-                checks = {entry.grade.check.name: entry.grade.check}
-            for check in checks.values():
-                grade = entry.grade.model_copy(update={"check": check})
-                same = (
-                    at
-                    for at, old in enumerate(grades)
-                    if old.check.name == check.name and grade_key(old) == grade_key(grade)
-                )
-                at = next(same, len(grades))
-                grades[at : at + 1] = [grade]
-        answered = {grade.check.name for grade in grades}
-        return trial.model_copy(
-            update={"grades": tuple(grades), "asks": tuple(c for c in trial.asks if c.name not in answered)}
-        )
+        for entry in entries:
+            trial_checks = [grade.check for grade in grades] + list(trial.asks)
+            for check in _checks_answered(entry, trial_checks):
+                _replace_or_append(grades, entry.grade.model_copy(update={"check": check}))
+        graded_names = {grade.check.name for grade in grades}
+        still_asked = tuple(check for check in trial.asks if check.name not in graded_names)
+        return trial.model_copy(update={"grades": tuple(grades), "asks": still_asked})
+
+
+def _canaries_of(run: str, entries: Iterable[AddedGrade | AddedCanary]) -> list[AddedCanary]:
+    return [entry for entry in entries if isinstance(entry, AddedCanary) and entry.run == run]
+
+
+def _checks_answered(entry: AddedGrade, trial_checks: list[Check]) -> list[Check]:
+    """Return the checks to which an added grade applies: those that ask its question, whatever they are named.
+
+    If the trial has none, a grade that brings its own check applies to that, unless the name is taken.
+    """
+    added_check = entry.grade.check
+    question = check_id(added_check)
+    # In reverse, so that the first check of each name is the one that stays.
+    by_name = {check.name: check for check in reversed(trial_checks) if check_id(check) == question}
+    if by_name:
+        return list(by_name.values())
+    name_is_free = all(check.name != added_check.name for check in trial_checks)
+    return [added_check] if entry.adds_check and name_is_free else []
+
+
+def _replace_or_append(grades: list[Grade], grade: Grade) -> None:
+    """Put a grade in the place of one for the same piece of work, or else at the end."""
+    for position, old in enumerate(grades):
+        if old.check.name == grade.check.name and grade_key(old) == grade_key(grade):
+            grades[position] = grade
+            return
+    grades.append(grade)

@@ -1,4 +1,4 @@
-"""People's answers for a whole run, as masks."""
+"""People's answers for a whole run, as bit sets."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,34 +10,50 @@ from rehear.review.resolve import Resolution
 
 @dataclass(frozen=True, eq=False)
 class Answers:
+    """What people's decisions come to for each judgement of a run. A slot is in at most one of the bit sets."""
+
     resolutions: Mapping[int, Resolution] = field(default_factory=dict)
-    """By slot."""
+    """By slot. A slot that is not here is open."""
     passed: BitSet = 0
     failed: BitSet = 0
     disputed: BitSet = 0
     waiting: BitSet = 0
+    """Answered, but in need of another person's answer too."""
 
     @property
     def decided(self) -> BitSet:
         return self.passed | self.failed
 
     def at(self, slot: int) -> Resolution:
+        """Return the resolution of one judgement."""
         return self.resolutions.get(slot) or Resolution()
 
     def updated(self, changes: Mapping[int, Resolution], judged_run: JudgedRun) -> "Answers":
-        kinds: dict[str | bool | None, list[int]] = {}
-        for slot, found in changes.items():
-            kind = judged_run.scale(slot).passes(found.value) if found.status == "decided" else found.status
-            kinds.setdefault(kind, []).append(slot)
+        """Return a copy in which these slots have new resolutions. A canary's is kept, but enters no bit set."""
+        passed: list[int] = []
+        failed: list[int] = []
+        disputed: list[int] = []
+        waiting: list[int] = []
+        for slot, resolution in changes.items():
+            if resolution.status == "decided":
+                passes = judged_run.scale(slot).passes(resolution.value)
+                if passes is True:
+                    passed.append(slot)
+                elif passes is False:
+                    failed.append(slot)
+            elif resolution.status == "disputed":
+                disputed.append(slot)
+            elif resolution.status == "waiting":
+                waiting.append(slot)
         changed = bitset_of(changes)
 
-        def renewed(mask: BitSet, kind: str | bool) -> BitSet:
-            return without(mask, changed) | bitset_of(kinds.get(kind, ())) & judged_run.slots
+        def renewed(old: BitSet, new_slots: list[int]) -> BitSet:
+            return without(old, changed) | (bitset_of(new_slots) & judged_run.slots)
 
         return Answers(
-            {**self.resolutions, **changes},
-            renewed(self.passed, True),
-            renewed(self.failed, False),
-            renewed(self.disputed, "disputed"),
-            renewed(self.waiting, "waiting"),
+            resolutions={**self.resolutions, **changes},
+            passed=renewed(self.passed, passed),
+            failed=renewed(self.failed, failed),
+            disputed=renewed(self.disputed, disputed),
+            waiting=renewed(self.waiting, waiting),
         )

@@ -1,226 +1,319 @@
-"""A run boiled down to columns: all that counting needs, and no transcript.
+"""A run's index: all that counting needs, and no transcript. It depends on no policy and no decision.
 
-Slots run in the order of case, repeat and check name. After each case comes one more slot, its
-*end*, which stands for the case in masks of cases. An index depends on no policy and no decision.
+A judgement is one check on one trial. The judgements are numbered from 0 in the order of case, repeat and check
+name, and that number is the judgement's *slot*. After each case comes one more slot, the case's *end*. An end is no
+judgement: it stands for the case, so that a set of cases is a bit set too (see `bitsets.py`).
+
+Here case "a" has two repeats, case "b" has one, and each trial has the checks "facts" and "tone":
+
+    slot           0      1      2      3      4      5      6      7
+    case           a      a      a      a      a      b      b      b
+    check          facts  tone   facts  tone   (end)  facts  tone   (end)
+    judge's value  pass   pass   fail   pass          pass   pass
+
+    repeat         1      1      2      2      0      1      1      0
+    summary_ids    1      2      3      2      0      1      2      0
+
+    summaries = [CASE_END, facts passes, tone passes, facts fails]
+    cases = ["a", "b"]      ends = [4, 7]      repeats = [2, 1]
+
+Only the last two rows of the table are stored. Each is a *column*: an array with a number for each slot. What many
+slots have in common is stored once, in a list, and the column holds its position there, its *id*. So slot 2 is
+`summaries[summary_ids[2]]`, and labels work the same way. A million pass/fail judgements have only a handful of
+different summaries, so whatever follows from a summary is worked out once for each, and not once for each slot.
+
+The run's fails are the bit set {2}, and its failing cases are the bit set {4}.
 """
 
 import hashlib
 from array import array
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from rehear.model.base import Labels
 from rehear.model.identity import check_id, item_id
 from rehear.model.records import Check, Rollup, Run
 from rehear.review.bitsets import Column, column
 
-K = TypeVar("K", bound=Hashable)
-
 
 class GradeSummary(NamedTuple):
     """The countable part of a grade."""
 
     check: int
+    """The check's position in `RunIndex.checks`."""
     judge: str
     by_code: bool
     value: str | None
     temperature: float | None = None
     noise: bool = False
+    """The grade was made only to measure the judge's spread."""
     unfounded: bool = False
+    """The evidence that the judge quotes is not in the transcript."""
 
 
 class TrialSummary(NamedTuple):
-    """The countable part of a trial."""
+    """The countable part of a trial, from which an index is built."""
 
     row: int
+    """The trial's row in the store."""
     case: str
     repeat: int
     evidence: str
+    """The trial's `evidence_id`."""
     labels: Labels
     error: str
     has_output: bool
     grades: Sequence[GradeSummary]
     known: dict[str, str]
+    """The right value by check name, if the trial is a canary."""
     rollup: Rollup | None
     asks: Sequence[str]
+    """The names of the checks that are still to be graded."""
 
 
 class JudgementSummary(NamedTuple):
     """All that is countable about a judgement. Most judgements share theirs with many others."""
 
     check: int
+    """The check's position in `RunIndex.checks`, or -1 at a case's end."""
     grades: tuple[GradeSummary, ...]
+    """Empty only at a case's end."""
     echoes: tuple[str, ...] = ()
     """Other values given to the very same transcript in another repeat."""
     known: str | None = None
+    """The right value, where a canary has one."""
     canary: bool = False
+    """The case tests the judge, and is not scored."""
 
 
 CASE_END = JudgementSummary(-1, ())
 CANARY_END = JudgementSummary(-1, (), canary=True)
+CASE_END_ID = 0
+"""Where `CASE_END` stands in the summaries of every index."""
 
 
 class Gap(NamedTuple):
     """Judgements that should be there and are not."""
 
     case: int
+    """The case's position in `RunIndex.cases`."""
     check: str | None
     """None where whole trials are missing."""
     trials: int
+    """How many trials are missing, or lack the check."""
     why: str
+
+
+NOT_RUN = "it was not run"
+"""The `why` of a case that has no trial."""
+
+
+def _empty_column() -> Column:
+    return array("I")
 
 
 @dataclass(eq=False)
 class RunIndex:
+    """The columns of one run. The module's docstring has an example."""
+
     checks: list[Check]
     summaries: list[JudgementSummary] = field(default_factory=list)
-    summary_ids: Column = field(default_factory=lambda: array("I"))
+    summary_ids: Column = field(default_factory=_empty_column)
+    """For each slot, a position in `summaries`."""
     labelsets: list[Labels] = field(default_factory=list)
-    labelset_ids: Column = field(default_factory=lambda: array("I"))
-    repeat: Column = field(default_factory=lambda: array("I"))
+    labelset_ids: Column = field(default_factory=_empty_column)
+    """For each slot, a position in `labelsets`. A case's end has the labels of all its trials."""
+    repeat: Column = field(default_factory=_empty_column)
+    """For each slot, its trial's repeat; 0 at a case's end."""
     cases: list[str] = field(default_factory=list)
-    ends: Column = field(default_factory=lambda: array("I"))
-    repeats: Column = field(default_factory=lambda: array("I"))
-    """How many trials each case has."""
+    """The cases' names. A case's *number* is its position here."""
+    ends: Column = field(default_factory=_empty_column)
+    """For each case, the slot of its end."""
+    repeats: Column = field(default_factory=_empty_column)
+    """For each case, how many trials it has; 0 for a canary."""
     gaps: list[Gap] = field(default_factory=list)
     rollups: list[tuple[dict[str, int], Rollup]] = field(default_factory=list)
-    """A trial's slots by check, and the source's rule for passing it."""
+    """For each trial whose source has its own rule for passing it: its slots by check name, and the rule."""
     copied: list[int] = field(default_factory=list)
-    """The cases in which two repeats have the same transcript."""
+    """The numbers of the cases in which two repeats have the same transcript."""
     silent: list[int] = field(default_factory=list)
     """The slots of trials that hold no output of the agent."""
     counts: dict[str, int] = field(default_factory=dict)
+    """How many `trials` there are and how many `crashed`, canaries apart."""
     digest: str = ""
-    """Changes when an item or its place does."""
+    """A hash that changes when an item or its place does."""
     shape: str = ""
-    """Equal for two runs with the same checks on the same cases."""
+    """A hash that is equal for two runs with the same checks on the same cases."""
+
+    def first_slot(self, case: int) -> int:
+        """Return the slot at which a case starts. If the case has no judgements, that is its end."""
+        return self.ends[case - 1] + 1 if case > 0 else 0
+
+
+_GradesByCheck = dict[str, list[GradeSummary]]
+"""One trial's grades, by the name of their check."""
 
 
 class IndexBuilder:
+    """Builds a run's index: exhaust `add`, and then call `finish`."""
+
     def __init__(self, run: Run, checks: list[Check]) -> None:
         self._run = run
-        self._index = RunIndex(checks)
-        self._names = [check.name for check in checks]
+        self._index = RunIndex(checks, counts={"trials": 0, "crashed": 0})
+        self._check_names = [check.name for check in checks]
         self._check_ids = [check_id(check) for check in checks]
-        self._summaries: dict[tuple[object, ...], int] = {CASE_END: 0}
-        """Keyed by a cell's fields: making a million named tuples would take a second."""
-        self._labelsets: dict[tuple[tuple[str, tuple[str, ...]], ...], int] = {}
-        self._counts = Counter({"trials": 0, "crashed": 0})
-        self._digest, self._shape = hashlib.sha256(), hashlib.sha256()
+        # The keys are plain tuples of a `JudgementSummary`'s fields: a million named tuples take a second to make.
+        self._summary_ids: dict[tuple[object, ...], int] = {CASE_END: CASE_END_ID}
+        self._labelset_ids: dict[tuple[tuple[str, tuple[str, ...]], ...], int] = {}
+        self._digest = hashlib.sha256()
+        self._shape = hashlib.sha256()
 
     def add(self, trial_summaries: Iterable[TrialSummary]) -> Iterator[tuple[int, int, str]]:
-        """Take trials sorted by case and repeat; yield each judgement's slot, trial row and item."""
-        for case, trials in groupby(trial_summaries, key=lambda head: head.case):
+        """Take all trials, sorted by case and repeat, and yield each judgement's slot, trial row and item."""
+        for case, trials in groupby(trial_summaries, key=lambda trial: trial.case):
             yield from self._add_case(case, list(trials))
-        for case in sorted(set(self._run.cases) - set(self._index.cases)):
+        cases_not_run = set(self._run.cases) - set(self._index.cases)
+        for case in sorted(cases_not_run):
             yield from self._add_case(case, [])
 
     def finish(self) -> RunIndex:
+        """Return the index, with its columns packed."""
         index = self._index
-        index.summaries, index.summary_ids = (
-            list(map(JudgementSummary._make, self._summaries)),
-            column(index.summary_ids),
-        )
-        index.labelsets, index.labelset_ids = [dict(pairs) for pairs in self._labelsets], column(index.labelset_ids)
-        index.counts = dict(self._counts)
-        index.digest, index.shape = self._digest.hexdigest(), self._shape.hexdigest()
+        index.summaries = [JudgementSummary._make(fields) for fields in self._summary_ids]
+        index.summary_ids = column(index.summary_ids)
+        index.labelsets = [dict(pairs) for pairs in self._labelset_ids]
+        index.labelset_ids = column(index.labelset_ids)
+        index.digest = self._digest.hexdigest()
+        index.shape = self._shape.hexdigest()
         return index
 
     def _add_case(self, case: str, trials: list[TrialSummary]) -> Iterator[tuple[int, int, str]]:
-        index, at = self._index, len(self._index.cases)
-        labels = _union([trial.labels for trial in trials])
+        index = self._index
+        case_labels = _union_of_labels([trial.labels for trial in trials])
         canary = any(trial.known for trial in trials)
-        judged = [self._by_check(trial) for trial in trials]
-        copies = Counter(trial.evidence for trial in trials)
-        for trial, grades in zip(trials, judged, strict=True):
-            twins = [] if copies[trial.evidence] == 1 else _twins(trial, trials, judged)
+        graded_trials = [(trial, self._grades_by_check(trial)) for trial in trials]
+        grades_by_evidence: dict[str, list[_GradesByCheck]] = {}
+        for trial, grades in graded_trials:
+            grades_by_evidence.setdefault(trial.evidence, []).append(grades)
+
+        for trial, grades in graded_trials:
             # A repeat that lost a label must not slip out of its case's gates.
-            labelset = _intern(self._labelsets, tuple(sorted({**labels, **trial.labels}.items())))
-            slots = {}
-            for name in sorted(grades):
-                own = tuple(grades[name])
-                echoes = _echoes(own, (twin.get(name, []) for twin in twins)) if twins else ()
-                summary = (own[0].check, own, echoes, trial.known.get(name), canary)
-                slots[name] = self._append(summary, labelset, trial.repeat)
-                item = item_id(trial.evidence, self._check_ids[summary[0]])
-                self._digest.update(f"{item}{trial.repeat}:{name}\0".encode())
-                yield slots[name], trial.row, item
-            if trial.rollup:
-                index.rollups.append((slots, trial.rollup))
-            if not trial.has_output:
-                index.silent += slots.values()
-        end = CANARY_END if canary else CASE_END
-        index.ends.append(self._append(end, _intern(self._labelsets, tuple(sorted(labels.items()))), 0))
+            labelset_id = self._labelset_id({**case_labels, **trial.labels})
+            twins = [other for other in grades_by_evidence[trial.evidence] if other is not grades]
+            yield from self._add_trial(trial, grades, twins=twins, labelset_id=labelset_id, canary=canary)
+
+        end = self._add_slot(CANARY_END if canary else CASE_END, self._labelset_id(case_labels), repeat=0)
+        case_number = len(index.cases)
         index.cases.append(case)
+        index.ends.append(end)
         index.repeats.append(0 if canary else len(trials))
         if not canary:
-            self._counts["trials"] += len(trials)
-            self._counts["crashed"] += sum(bool(trial.error) for trial in trials)
-            seen = {name for grades in judged for name in grades}
-            self._shape.update(repr((case, sorted(seen))).encode())
-            index.gaps += _gaps(at, trials, judged, seen.union(self._run.checks, *(trial.asks for trial in trials)))
-            if len(copies) < len(trials):
-                index.copied.append(at)
+            self._count_case(case_number, graded_trials)
+            if len(grades_by_evidence) < len(trials):
+                index.copied.append(case_number)
 
-    def _by_check(self, trial: TrialSummary) -> dict[str, list[GradeSummary]]:
-        grades: dict[str, list[GradeSummary]] = {}
+    def _add_trial(
+        self,
+        trial: TrialSummary,
+        grades_by_check: _GradesByCheck,
+        *,
+        twins: list[_GradesByCheck],
+        labelset_id: int,
+        canary: bool,
+    ) -> Iterator[tuple[int, int, str]]:
+        """Give a slot to each of a trial's checks. `twins` are the grades of other repeats with its transcript."""
+        slots = {}
+        for name in sorted(grades_by_check):
+            grades = tuple(grades_by_check[name])
+            check = grades[0].check
+            echoes = _echoes(name, grades, twins) if twins else ()
+            summary = (check, grades, echoes, trial.known.get(name), canary)
+            slots[name] = self._add_slot(summary, labelset_id, trial.repeat)
+            item = item_id(trial.evidence, self._check_ids[check])
+            self._digest.update(f"{item}{trial.repeat}:{name}\0".encode())
+            yield slots[name], trial.row, item
+        if trial.rollup:
+            self._index.rollups.append((slots, trial.rollup))
+        if not trial.has_output:
+            self._index.silent += slots.values()
+
+    def _count_case(self, case_number: int, graded_trials: list[tuple[TrialSummary, _GradesByCheck]]) -> None:
+        """Add a scored case to the index's counts, shape and gaps."""
+        index = self._index
+        graded_checks: set[str] = set()
+        asked_checks = set(self._run.checks)
+        for trial, grades in graded_trials:
+            index.counts["trials"] += 1
+            if trial.error:
+                index.counts["crashed"] += 1
+            graded_checks.update(grades)
+            asked_checks.update(trial.asks)
+        self._shape.update(repr((index.cases[case_number], sorted(graded_checks))).encode())
+        index.gaps += _gaps(case_number, graded_trials, graded_checks | asked_checks)
+
+    def _grades_by_check(self, trial: TrialSummary) -> _GradesByCheck:
+        grades: _GradesByCheck = {}
         for grade in trial.grades:
-            grades.setdefault(self._names[grade.check], []).append(grade)
+            grades.setdefault(self._check_names[grade.check], []).append(grade)
         return grades
 
-    def _append(self, summary: tuple[object, ...], labelset: int, repeat: int) -> int:
-        index, summaries = self._index, self._summaries
-        index.summary_ids.append(summaries.setdefault(summary, len(summaries)))
-        index.labelset_ids.append(labelset)
+    def _labelset_id(self, labels: Labels) -> int:
+        """Return the id of a set of labels, giving it the next one if it is new."""
+        return self._labelset_ids.setdefault(tuple(sorted(labels.items())), len(self._labelset_ids))
+
+    def _add_slot(self, summary: tuple[object, ...], labelset_id: int, repeat: int) -> int:
+        """Extend the columns by one slot, and return it."""
+        index = self._index
+        index.summary_ids.append(self._summary_ids.setdefault(summary, len(self._summary_ids)))
+        index.labelset_ids.append(labelset_id)
         index.repeat.append(repeat)
         return len(index.summary_ids) - 1
 
 
-def _intern(table: dict[K, int], key: K) -> int:
-    return table.setdefault(key, len(table))
-
-
-def _union(labelsets: list[Labels]) -> Labels:
+def _union_of_labels(labelsets: list[Labels]) -> Labels:
+    """Return each label with every value that any set gives it: in their order if all sets agree, else sorted."""
+    if not labelsets:
+        return {}
     if all(labels == labelsets[0] for labels in labelsets[1:]):
-        return labelsets[0] if labelsets else {}
-    keys = {key for labels in labelsets for key in labels}
-    return {key: tuple(sorted({v for labels in labelsets for v in labels.get(key, ())})) for key in keys}
+        return labelsets[0]
+    values_by_key: dict[str, set[str]] = {}
+    for labels in labelsets:
+        for key, values in labels.items():
+            values_by_key.setdefault(key, set()).update(values)
+    return {key: tuple(sorted(values)) for key, values in values_by_key.items()}
 
 
-def _twins(
-    trial: TrialSummary, trials: list[TrialSummary], judged: list[dict[str, list[GradeSummary]]]
-) -> list[dict[str, list[GradeSummary]]]:
-    return [grades for other, grades in zip(trials, judged, strict=True) if other.evidence == trial.evidence]
-
-
-def _echoes(own: Sequence[GradeSummary], twins: Iterable[list[GradeSummary]]) -> tuple[str, ...]:
-    values = {grade.value for grades in twins for grade in grades if grade.value and not grade.noise}
-    return tuple(sorted(values - {grade.value for grade in own}))
+def _echoes(check: str, grades: Sequence[GradeSummary], twins: list[_GradesByCheck]) -> tuple[str, ...]:
+    """Return the values that a trial's twins got on a check, and that none of its own grades has."""
+    twin_values = {grade.value for twin in twins for grade in twin.get(check, []) if grade.value and not grade.noise}
+    return tuple(sorted(twin_values - {grade.value for grade in grades}))
 
 
 def _gaps(
-    case: int, trials: list[TrialSummary], judged: list[dict[str, list[GradeSummary]]], wanted: set[str]
+    case: int, graded_trials: list[tuple[TrialSummary, _GradesByCheck]], expected_checks: set[str]
 ) -> Iterator[Gap]:
-    if not trials:
-        yield Gap(case, None, 1, "it was not run")
+    """Yield what a case lacks by the run's own account. `expected.py` adds what a policy or suite asks for."""
+    if not graded_trials:
+        yield Gap(case, check=None, trials=1, why=NOT_RUN)
         return
-    for trial, grades in zip(trials, judged, strict=True):
+    for trial, grades in graded_trials:
         if trial.error:
-            yield Gap(case, None, 1, f"repeat {trial.repeat} crashed")
+            yield Gap(case, check=None, trials=1, why=f"repeat {trial.repeat} crashed")
         elif not grades and trial.asks:
-            yield Gap(case, None, 1, f"repeat {trial.repeat} is not graded yet")
+            yield Gap(case, check=None, trials=1, why=f"repeat {trial.repeat} is not graded yet")
         elif not grades:
-            yield Gap(case, None, 1, f"repeat {trial.repeat} has no checks")
-        elif len(grades) < len(wanted):
-            for name in sorted(wanted - grades.keys()):
-                yield Gap(case, name, 1, f"repeat {trial.repeat} lacks {name}")
+            yield Gap(case, check=None, trials=1, why=f"repeat {trial.repeat} has no checks")
+        else:
+            for name in sorted(expected_checks.difference(grades)):
+                yield Gap(case, check=name, trials=1, why=f"repeat {trial.repeat} lacks {name}")
     # Repeats 1 and 3 mean that 2 is missing; 1 and 1337 are seeds.
-    if trials[0].repeat == 1 and len(trials) < trials[-1].repeat <= 2 * len(trials):
-        yield Gap(case, None, trials[-1].repeat - len(trials), missing_repeats(len(trials), trials[-1].repeat))
+    repeats = [trial.repeat for trial, _ in graded_trials]
+    if repeats[0] == 1 and len(repeats) < repeats[-1] <= 2 * len(repeats):
+        yield missing_repeats(case, present=len(repeats), expected=repeats[-1])
 
 
-def missing_repeats(found: int, wanted: int) -> str:
-    return f"it has {found} of {wanted} repeats"
+def missing_repeats(case: int, *, present: int, expected: int) -> Gap:
+    """Return the gap of a case that has too few repeats."""
+    return Gap(case, check=None, trials=expected - present, why=f"it has {present} of {expected} repeats")

@@ -1,33 +1,69 @@
-"""The one random order of a run's judgements, from which every sample is a prefix."""
+"""The one random order of a run's judgements. Every sample is the first so many of some set, in this order.
+
+Judgements are sorted by a hash of the salt, case, repeat and check name, and a slot's *rank* is its place in that
+order. Sorting a million slots by rank is too slow for a key press, so the ranks are also kept as *planes*: one bit
+set for each binary digit of a rank, the highest digit first, which holds the slots where that digit is 0.
+
+    slot           0    1    2    3
+    rank           2    0    3    1
+    in binary      10   00   11   01
+
+    high plane     {1, 3}    the earlier half of the order
+    low plane      {0, 1}    the earlier half of each half
+
+Among slots whose ranks agree in all higher digits, those in a plane come before all those that are not. So `&` with
+each plane in turn is a binary search of the order: about twenty steps for a million slots.
+
+To take the first three of {0, 1, 2, 3}: the high plane holds {1, 3}, which both fit, so they are taken. One more is
+wanted from {0, 2}, and of those the low plane holds {0}. The answer is {0, 1, 3}.
+"""
 
 import hashlib
-import json
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
+from json.encoder import encode_basestring_ascii as json_string
 from typing import Self
 
 from rehear.review.bitsets import BitSet, Column, slots_of, where_byte, without
 from rehear.review.index import RunIndex
 
-_quoted = json.encoder.encode_basestring_ascii
+_KEY_BYTES = 16
+"""How much of a key is compared in sorting."""
+_SLOT_BYTES = 4
 
 
 def order_key(salt: str, case: str, repeat: int, check: str) -> bytes:
-    return hashlib.sha256(f"{salt}\0[{_quoted(case)},{repeat},{_quoted(check)}]".encode()).digest()
+    """Return the hash by which a judgement is sorted. Changing it changes every sample that has been drawn."""
+    # The place is spelt as compact JSON. `json.dumps` would give the same text, several times slower.
+    place = f"[{json_string(case)},{repeat},{json_string(check)}]"
+    return hashlib.sha256(f"{salt}\0{place}".encode()).digest()
 
 
 def _keys(index: RunIndex, salt: str) -> Iterator[tuple[int, bytes]]:
-    names = [index.checks[summary.check].name if summary.grades else "" for summary in index.summaries]
-    start = 0
-    for case, end in zip(index.cases, index.ends, strict=True):
-        for slot in range(start, end):
-            yield slot, order_key(salt, case, index.repeat[slot], names[index.summary_ids[slot]])
-        start = end + 1
+    """Yield the slot and the order key of each judgement."""
+    check_names = [index.checks[summary.check].name if summary.grades else "" for summary in index.summaries]
+    for case, name in enumerate(index.cases):
+        for slot in range(index.first_slot(case), index.ends[case]):
+            yield slot, order_key(salt, name, index.repeat[slot], check_names[index.summary_ids[slot]])
+
+
+def _planes(rank: Column, digits: int) -> list[BitSet]:
+    """Return the planes of ranks that have this many binary digits."""
+    lowest_first = []
+    # `where_byte` looks at one byte for each slot, so the digits are taken eight at a time.
+    for shift in range(0, digits, 8):
+        rank_bytes = bytes([(place >> shift) & 0xFF for place in rank])
+        for bit in range(min(8, digits - shift)):
+            bytes_with_zero = [byte for byte in range(256) if not byte & (1 << bit)]
+            lowest_first.append(where_byte(rank_bytes, bytes_with_zero))
+    return lowest_first[::-1]
 
 
 @dataclass(frozen=True, eq=False)
 class SampleOrder:
+    """The order of one run under one salt. Give its methods judgements only: a case's end has no place in it."""
+
     rank: Column
     """Each slot's place in the order."""
     planes: list[BitSet]
@@ -35,44 +71,55 @@ class SampleOrder:
 
     @classmethod
     def of_run(cls, index: RunIndex, salt: str) -> Self:
+        """Hash and sort a run's judgements. This takes seconds for a large run, so the store keeps the result."""
+        # A key and its slot are joined in one string, which takes far less memory than a tuple of the two.
+        keyed_slots = sorted(key[:_KEY_BYTES] + slot.to_bytes(_SLOT_BYTES) for slot, key in _keys(index, salt))
         rank = array("I", [0]) * len(index.summary_ids)
-        keyed = sorted(key[:16] + slot.to_bytes(4) for slot, key in _keys(index, salt))
-        for place, entry in enumerate(keyed):
-            rank[int.from_bytes(entry[16:])] = place
-        planes: list[BitSet] = []
-        for digit in range(len(keyed).bit_length()):
-            if digit % 8 == 0:
-                data = bytes([place >> digit & 255 for place in rank])
-            planes.insert(0, where_byte(data, (byte for byte in range(256) if not byte >> digit % 8 & 1)))
-        return cls(rank, planes)
+        for place, keyed_slot in enumerate(keyed_slots):
+            slot = int.from_bytes(keyed_slot[_KEY_BYTES:])
+            rank[slot] = place
+        return cls(rank, _planes(rank, digits=len(keyed_slots).bit_length()))
 
-    def sorted(self, mask: BitSet) -> list[int]:
-        return sorted(slots_of(mask), key=self.rank.__getitem__)
+    def sorted(self, bits: BitSet) -> list[int]:
+        """Return the members of a bit set in this order."""
+        return sorted(slots_of(bits), key=self.rank.__getitem__)
 
-    def first(self, mask: BitSet, size: int) -> BitSet:
-        """The earliest `size` members of a mask."""
-        if size >= mask.bit_count():
-            return mask
+    def first(self, bits: BitSet, size: int) -> BitSet:
+        """Return the earliest `size` members of a bit set, or all of them if it has no more."""
+        if size >= bits.bit_count():
+            return bits
         taken = 0
+        candidates = bits
+        still_wanted = size
         for plane in self.planes:
-            early = mask & plane
-            if (found := early.bit_count()) <= size:
-                taken, mask, size = taken | early, mask ^ early, size - found
+            earlier = candidates & plane
+            earlier_count = earlier.bit_count()
+            if earlier_count <= still_wanted:
+                taken |= earlier
+                still_wanted -= earlier_count
+                candidates ^= earlier  # Only the later ones remain.
             else:
-                mask = early
+                candidates = earlier
         return taken
 
-    def prefix(self, mask: BitSet, seen: BitSet) -> BitSet:
-        """The members of a mask that come before its first member not in `seen`."""
-        unseen = without(mask, seen)
-        tied, taken = mask ^ unseen, 0
+    def prefix(self, bits: BitSet, seen: BitSet) -> BitSet:
+        """Return the members of a bit set that come before its first member that is not in `seen`."""
+        unseen = without(bits, seen)
         if not unseen:
-            return mask
+            return bits
+        # Digit by digit, `unseen` narrows to its earliest member. `tied` holds the seen members whose ranks
+        # agree with that member's in every digit so far, and so may still fall on either side of it.
+        taken = 0
+        tied = bits & seen
         for plane in self.planes:
             if not tied:
                 break
-            if early := unseen & plane:
-                unseen, tied = early, tied & plane
+            earlier_unseen = unseen & plane
+            earlier_tied = tied & plane
+            if earlier_unseen:
+                unseen = earlier_unseen
+                tied = earlier_tied
             else:
-                taken, tied = taken | tied & plane, without(tied, plane)
+                taken |= earlier_tied
+                tied = without(tied, earlier_tied)
         return taken

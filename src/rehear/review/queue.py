@@ -8,24 +8,38 @@ from rehear.review.run_state import RunState
 
 
 def trial_slots(judged_run: JudgedRun, slot: int) -> list[int]:
-    """Every judgement of the same trial."""
-    repeat = judged_run.index.repeat
-    return [other for other in judged_run.case_slots(judged_run.case_of(slot)) if repeat[other] == repeat[slot]]
+    """Return every judgement of the trial that a slot belongs to, that slot included."""
+    repeat_of = judged_run.index.repeat
+    case_slots = judged_run.case_slots(judged_run.case_of(slot))
+    return [other for other in case_slots if repeat_of[other] == repeat_of[slot]]
 
 
 def review_order(state: RunState) -> list[tuple[int, str]]:
-    """Open judgements and why: group by group, except that a transcript's other checks follow at once."""
-    why = {slot: name for name, slots in state.groups.items() for slot in state.plan.order.sorted(slots & state.open)}
+    """Return the slot of each open judgement, and the group that queued it, in the order of review.
+
+    That is group by group, except that a trial's other open checks follow at once, so that it is read only once.
+    """
+    group_of: dict[int, str] = {}
+    for group, slots in state.groups.items():
+        for slot in state.plan.order.sorted(slots & state.open):
+            group_of[slot] = group
     ordered: dict[int, str] = {}
-    for slot in why:
-        if slot not in ordered:
-            ordered.update((s, why[s]) for s in (slot, *trial_slots(state.judged_run, slot)) if s in why)
+    for slot, group in group_of.items():
+        if slot in ordered:
+            continue
+        ordered[slot] = group
+        for sibling in trial_slots(state.judged_run, slot):
+            if sibling in group_of:
+                ordered[sibling] = group_of[sibling]
     return list(ordered.items())
 
 
 def mixed(groups: Sequence[list[int]], salt: str) -> list[int]:
-    """Groups shuffled together, each keeping its own order. A regular pattern would tell them apart."""
-    turns = [at for at, slots in enumerate(groups) for _ in slots]
-    random.Random(f"blind {salt}").shuffle(turns)
+    """Shuffle groups of slots together for a blind review. Each group keeps its own order.
+
+    Taking from them in a regular pattern would tell the reviewer which group a judgement is in.
+    """
+    group_at_each_turn = [group for group, slots in enumerate(groups) for _ in slots]
+    random.Random(f"blind {salt}").shuffle(group_at_each_turn)
     remaining = [iter(slots) for slots in groups]
-    return [next(remaining[at]) for at in turns]
+    return [next(remaining[group]) for group in group_at_each_turn]

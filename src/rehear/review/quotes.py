@@ -1,4 +1,4 @@
-"""Finding the passage that a judge quotes."""
+"""Finding the passage that a judge quotes, and noticing when it is not in the transcript."""
 
 import re
 from collections.abc import Iterator
@@ -6,54 +6,93 @@ from collections.abc import Iterator
 from rehear.model.records import Grade, Trial
 
 _QUOTED = re.compile(r'"([^"\n]{1,400})"|“([^”\n]{1,400})”|«\s*([^»\n]{1,400})»|`([^`\n]{1,400})`')
+"""Up to 400 characters of one line, between straight quotes, curly quotes, guillemets or backticks."""
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
-_BETWEEN_WORDS = r"[\W_]{1,40}"
+"""Three dots or an ellipsis, perhaps in square brackets."""
 _WORD = re.compile(r"[^\W_]+")
+"""A run of letters and digits, in any script."""
+
+# The parts of the pattern with which a quote is looked for.
+_BETWEEN_WORDS = r"[\W_]{1,40}"
+_LEFT_OUT_BY_ELLIPSIS = ".{0,2000}?"
+_NO_WORD_BEFORE = r"(?<![^\W_])"
+_NO_WORD_AFTER = r"(?![^\W_])"
+
+_REASON_CHARACTERS_READ = 20_000
+_SHORTEST_QUOTE = 4
+_MOST_QUOTES = 8
+_DISTINCTIVE_WORDS = 3
+"""A quote of fewer words may well stand inside longer words, as "on" does in "wrong"."""
 _EVIDENCE_WORDS = 4
+"""How many lower-case words make a passage in a reason count as evidence."""
 
 
 def quotes(grade: Grade) -> list[str]:
-    """The judge's own quote, or else the quoted passages of its reason, longest first."""
+    """Return the judge's own quote, or else the quoted passages of its reason, longest first."""
     if grade.quote:
         return [grade.quote]
-    found = ("".join(groups) for groups in _QUOTED.findall(grade.reason[:20_000]))
-    return sorted((quote for quote in found if len(quote) >= 4), key=len, reverse=True)[:8]
+    # Each kind of quotation mark has its own group, and all groups but one are empty.
+    passages = ["".join(groups) for groups in _QUOTED.findall(grade.reason[:_REASON_CHARACTERS_READ])]
+    long_enough = [passage for passage in passages if len(passage) >= _SHORTEST_QUOTE]
+    return sorted(long_enough, key=len, reverse=True)[:_MOST_QUOTES]
 
 
 def find(quote: str, text: str) -> tuple[int, int] | None:
-    """Where a quote stands. Case, spacing, punctuation and markup may differ; words may not."""
+    """Return where a quote starts and ends in a text, or None if it is not there.
+
+    Letter case, spacing, punctuation and markup may differ; words may not. An ellipsis stands for any passage.
+    """
     words = _WORD.findall(quote)
-    at = text.find(quote)
-    if at >= 0 and len(words) > 2:
-        return at, at + len(quote)
-    folded = text.lower()
-    if not words or not all(word.lower() in folded for word in words):
-        return (at, at + len(quote)) if at >= 0 else None
-    pieces = (_BETWEEN_WORDS.join(_WORD.findall(piece)) for piece in _ELLIPSIS.split(quote))
-    pattern = ".{0,2000}?".join(piece for piece in pieces if piece)
-    # Scripts without spaces have no word edges to insist on.
-    edges = (r"(?<![^\W_])", r"(?![^\W_])") if quote.isascii() else ("", "")
-    found = re.search(edges[0] + pattern + edges[1], text, re.IGNORECASE | re.DOTALL)
-    return found.span() if found else None
+    start = text.find(quote)
+    exact_span = (start, start + len(quote)) if start >= 0 else None
+    if exact_span and len(words) >= _DISTINCTIVE_WORDS:
+        return exact_span
+    # Where a word is missing, this says so some 25 times sooner than the pattern would.
+    lower_text = text.lower()
+    if not words or not all(word.lower() in lower_text for word in words):
+        return exact_span
+    match = re.search(_loose_pattern(quote), text, re.IGNORECASE | re.DOTALL)
+    return match.span() if match else None
 
 
-def texts(trial: Trial) -> Iterator[str]:
+def _loose_pattern(quote: str) -> str:
+    """Return a regular expression for a quote's words in their order, whatever punctuation lies between them."""
+    pieces = [_BETWEEN_WORDS.join(_WORD.findall(piece)) for piece in _ELLIPSIS.split(quote)]
+    pattern = _LEFT_OUT_BY_ELLIPSIS.join(piece for piece in pieces if piece)
+    if not quote.isascii():
+        # Scripts without spaces have no word edges to insist on.
+        return pattern
+    return _NO_WORD_BEFORE + pattern + _NO_WORD_AFTER
+
+
+def _texts(trial: Trial) -> Iterator[str]:
+    """Yield each text of a transcript and its files."""
     for message in trial.messages:
-        yield from (message.content, message.reasoning)
-        yield from (f"{call.name}({call.arguments})" for call in message.tool_calls)
+        yield message.content
+        yield message.reasoning
+        for call in message.tool_calls:
+            yield f"{call.name}({call.arguments})"
     yield from trial.files.values()
 
 
 def is_unfounded(grade: Grade, trial: Trial) -> bool:
-    """Whether the judge quotes evidence, none of which is there.
+    """Say whether the judge quotes evidence, and none of it is in what the judge was shown."""
+    if not grade.quote and not _reason_quotes_evidence(grade):
+        return False
+    shown = [*_texts(trial), trial.reference, grade.check.question]
+    return not any(find(quote, text) for quote in quotes(grade) for text in shown)
 
-    A few words in quotation marks inside a reason are often a title or a turn of phrase, so
-    there it takes several words in lower case to count as evidence.
+
+def _reason_quotes_evidence(grade: Grade) -> bool:
+    """Say whether a model's reason has a passage in quotation marks that is meant as evidence.
+
+    A few words in quotation marks are often a title or a turn of phrase, so it takes several in lower case.
     """
-    if not grade.quote and (grade.kind != "model" or not _QUOTED.search(grade.reason)):
+    # Most reasons quote nothing, and this search saves about 2 s in importing a million of those.
+    if grade.kind != "model" or not _QUOTED.search(grade.reason):
         return False
-    quoted = quotes(grade)
-    if not grade.quote and all(sum(map(str.islower, quote.split())) < _EVIDENCE_WORDS for quote in quoted):
-        return False
-    shown = [*texts(trial), trial.reference, grade.check.question]
-    return not any(find(quote, text) for quote in quoted for text in shown)
+    for passage in quotes(grade):
+        lower_case_words = [word for word in passage.split() if word.islower()]
+        if len(lower_case_words) >= _EVIDENCE_WORDS:
+            return True
+    return False
