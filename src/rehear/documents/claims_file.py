@@ -10,13 +10,20 @@ from rehear.model.base import Record, Text
 from rehear.model.claims import Claim, Kind
 from rehear.model.errors import InputError
 
+_CASE_KINDS = ("failure", "dismissed")
+"""The kinds of claim that are about a case, and not a value."""
+
 
 class RunsClaim(Claim):
+    """A claim, with the run that it is about."""
+
     run: Text = ""
     """Needed only where there are several runs."""
 
 
 class _ClaimsFile(Record):
+    """The YAML file. Its `run` applies to every claim that names none."""
+
     run: Text = ""
     claims: tuple[RunsClaim, ...]
 
@@ -29,29 +36,50 @@ def read_claims(path: Path) -> list[RunsClaim]:
 
 
 def _from_yaml(path: Path) -> list[RunsClaim]:
-    """`pass_rate: 92%` and `failures: [a, b]` are short for entries of `claims`."""
     document = yaml_file.load(path)
-    data = document.data
-    if isinstance(data, dict) and isinstance(data.setdefault("claims", []), list):
-        for key in [key for key in data if key in (*get_args(Kind), "failures")]:
-            kind, given = "failure" if key == "failures" else key, data.pop(key)
-            for at, entry in enumerate(given if isinstance(given, list) else [given]):
-                short = {"case" if kind in ("failure", "dismissed") else "value": entry}
-                document.lines["claims", len(data["claims"])] = document.lines.get((key, at), document.lines[key,])
-                data["claims"].append({"kind": kind, **(entry if isinstance(entry, dict) else short)})
-    found = document.validate(_ClaimsFile)
-    return [claim.model_copy(update={"run": claim.run or found.run}) for claim in found.claims]
+    if isinstance(document.data, dict):
+        document.data.setdefault("claims", [])
+        if isinstance(document.data["claims"], list):
+            _expand_short_forms(document)
+    claims_file = document.validate(_ClaimsFile)
+    return [claim.model_copy(update={"run": claim.run or claims_file.run}) for claim in claims_file.claims]
+
+
+def _expand_short_forms(document: yaml_file.Document) -> None:
+    """Move each short form, such as `pass_rate: 92%` or `failures: [a, b]`, into `claims`, with its line number."""
+    claims = document.data["claims"]
+    short_keys = [key for key in document.data if key == "failures" or key in get_args(Kind)]
+    for key in short_keys:
+        kind = "failure" if key == "failures" else key
+        main_field = "case" if kind in _CASE_KINDS else "value"
+        entries = document.data.pop(key)
+        if not isinstance(entries, list):
+            entries = [entries]
+        key_line = document.lines[(key,)]
+        for position, entry in enumerate(entries):
+            document.lines["claims", len(claims)] = document.lines.get((key, position), key_line)
+            fields = entry if isinstance(entry, dict) else {main_field: entry}
+            claims.append({"kind": kind, **fields})
 
 
 def _from_table(path: Path) -> list[RunsClaim]:
     grid = read_grid(path, lambda column: plain_name(column) in RunsClaim.model_fields)
     claims = []
     for row in grid.rows:
-        cells: dict[str, Any] = {plain_name(column): text for column in grid.columns if (text := row.text(column))}
-        pairs = (pair.partition("=") for pair in cells.pop("where", "").split(";") if pair)
-        cells |= {"kind": plain_name(cells.get("kind", "")), "value": plain_number(cells.get("value", ""))}
+        fields: dict[str, Any] = {plain_name(column): row.text(column) for column in grid.columns if row.text(column)}
+        fields["kind"] = plain_name(fields.get("kind", ""))
+        fields["value"] = plain_number(fields.get("value", ""))
+        fields["where"] = _parse_where(fields.get("where", ""))
         with reading(path, row.place):
-            claims.append(
-                RunsClaim.model_validate(cells | {"where": {key.strip(): value.strip() for key, _, value in pairs}})
-            )
+            claims.append(RunsClaim.model_validate(fields))
     return claims
+
+
+def _parse_where(cell: str) -> dict[str, str]:
+    """Parse labels that are written as `country=FR; risk=home`."""
+    labels = {}
+    for pair in cell.split(";"):
+        if pair:
+            key, _, value = pair.partition("=")
+            labels[key.strip()] = value.strip()
+    return labels

@@ -6,38 +6,57 @@ from typing import Any
 from rehear.files.shape_errors import reading
 from rehear.model.errors import InputError
 from rehear.model.identity import canonical_json
-from rehear.model.ledger import ENTRY_TYPES, Entry
+from rehear.model.ledger import ENTRY_TYPES, Decision, Entry
 
 VERSION = 1
-_START = "rehear_ledger"
-_END = {"end": True}
+_VERSION_KEY = "rehear_ledger"
+_CLOSING_LINE = {"end": True}
 
 
 def ledger_text(entries: Iterable[Entry]) -> str:
-    """The first and last lines never change, so that git can merge two exports as a union of lines."""
-    ordered = sorted(entries, key=lambda entry: (entry.KIND, getattr(entry, "item", ""), entry.time, entry.id))
-    lines = [{_START: VERSION}, *({"id": e.id, "kind": e.KIND, **e.content()} for e in ordered), _END]
+    """Return the text of an export: an opening line, an entry a line, and a closing line.
+
+    The first and last lines never change, so that git can merge two exports as a union of lines.
+    """
+    lines: list[dict[str, Any]] = [{_VERSION_KEY: VERSION}]
+    for entry in sorted(entries, key=_export_order):
+        lines.append({"id": entry.id, "kind": entry.KIND, **entry.content()})
+    lines.append(_CLOSING_LINE)
     return "".join(canonical_json(line) + "\n" for line in lines)
 
 
+def _export_order(entry: Entry) -> tuple[str, str, str, str]:
+    item = entry.item if isinstance(entry, Decision) else ""
+    return entry.KIND, item, entry.time, entry.id
+
+
 def parse_ledger(lines: Iterator[tuple[str, Any]], file: object) -> list[Entry]:
-    place, first = next(lines, ("line 1", None))
-    if not isinstance(first, dict) or not isinstance(first.get(_START), int):
+    """Return the entries of an export, given the place and data of each line. One that is cut or altered is refused."""
+    place, opening_line = next(lines, ("line 1", None))
+    version = opening_line.get(_VERSION_KEY) if isinstance(opening_line, dict) else None
+    if not isinstance(version, int):
         raise InputError(file, "this is not a ledger written by `rehear export`", place)
-    if first[_START] > VERSION:
-        raise InputError(file, f"it was written by a newer rehear (format {first[_START]}); upgrade rehear", place)
-    entries, ended = [], False
+    if version > VERSION:
+        raise InputError(file, f"it was written by a newer rehear (format {version}); upgrade rehear", place)
+    entries = []
+    is_closed = False
     for place, data in lines:
-        ended = data == _END
-        if ended or data == first:
-            continue
-        with reading(file, place):
-            claimed, kind = data.pop("id"), data.pop("kind")
-            if kind not in ENTRY_TYPES:
-                raise InputError(file, f"unknown kind of entry {kind!r}", place)
-            entries.append(ENTRY_TYPES[kind].model_validate(data))
-        if entries[-1].id != claimed:
-            raise InputError(file, f"the id {claimed} belongs to other content: the entry was altered", place)
-    if not ended:
+        is_closed = data == _CLOSING_LINE
+        # Exports that were joined have opening and closing lines in the middle.
+        if not is_closed and data != opening_line:
+            entries.append(_parse_entry(data, file, place))
+    if not is_closed:
         raise InputError(file, "the file is cut off: its closing line is missing", place)
     return entries
+
+
+def _parse_entry(data: Any, file: object, place: str) -> Entry:
+    with reading(file, place):
+        stated_id = data.pop("id")
+        kind = data.pop("kind")
+        if kind not in ENTRY_TYPES:
+            raise InputError(file, f"unknown kind of entry {kind!r}", place)
+        entry = ENTRY_TYPES[kind].model_validate(data)
+    if entry.id != stated_id:
+        raise InputError(file, f"the id {stated_id} belongs to other content: the entry was altered", place)
+    return entry

@@ -14,25 +14,28 @@ from rehear.model.text import storable
 
 
 class _PolicyFile(Policy):
+    """A policy as it is written: it names the files whose content a `Policy` holds."""
+
     suite: str | None = None
     rules_files: Texts = Field(default=())
 
 
 def read_policy(path: Path) -> PolicySnapshot:
-    """The policy with all that it refers to folded in, so that it means the same on any machine."""
+    """Read a policy, with all that it refers to folded in, so that it means the same on any machine."""
     document = yaml_file.load(path)
     data = document.data
     if isinstance(data, dict):
         data = {key: value for key, value in data.items() if value is not None}
+        # In the file `rules` names files, and in a `Policy` it holds the rules themselves.
         if isinstance(data.get("rules"), str | list):
             data["rules_files"] = data.pop("rules")
-    given = document.validate(_PolicyFile, data)
-    fields = {name: getattr(given, name) for name in Policy.model_fields}
-    rules = read_rules(path.parent, given.rules_files)
-    if given.suite:
-        suite = read_suite(path.parent / given.suite)
+    policy_file = document.validate(_PolicyFile, data)
+    fields = {name: value for name, value in policy_file if name in Policy.model_fields}
+    rules = read_rules(path.parent, policy_file.rules_files)
+    if policy_file.suite:
+        suite = read_suite(path.parent / policy_file.suite)
         fields["cases"] = suite.expected_cases()
+        fields["subject"] = suite.versions | policy_file.subject
         rules = suite.rule_texts | rules
-        fields["subject"] = suite.versions | given.subject
     fields["rules"] = tuple(rules.items())
     return PolicySnapshot(time=now(), name=storable(path.name), text=document.text, policy=Policy(**fields))

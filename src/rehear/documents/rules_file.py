@@ -1,51 +1,72 @@
-"""Rules files: Markdown in which each listed line under a `##` heading is a rule."""
+"""Rules files: Markdown in which each numbered section, or else each listed line under a `##` heading, is a rule."""
 
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from rehear.files.limits import LARGEST_HAND_WRITTEN
 from rehear.files.text import read_text
 from rehear.model.errors import InputError
 
-_ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s+(\S.*)")
-_SECTION = re.compile(r"#{2,6}\s+(\d+(?:\.\d+)*)\.?\s+(\S.*)")
+_CODE_BLOCK = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
+_LISTED_LINE = re.compile(r" ?(?:[-*+]|\d+[.)])\s+(?P<text>\S.*)")
+"""A line of a bulleted or numbered list that is not nested: `- text` or `2. text`."""
+_NUMBERED_HEADING = re.compile(r"#{2,6}\s+(?P<number>\d+(?:\.\d+)*)\.?\s+(?P<title>\S.*)")
+"""A heading such as `### 9.2 Title`."""
 
 
 def rules_files(folder: Path, names: Iterable[str]) -> dict[str, Path]:
-    """Each file by the name that cases use: its path from a named folder, or else as it was written."""
-    found: dict[str, Path] = {}
+    """Return each rules file by the name that cases use: its path from a named folder, or else as it was written."""
+    files: dict[str, Path] = {}
     for name in names:
         path = folder / name
         if path.is_dir():
-            found |= {file.relative_to(path).as_posix(): file for file in sorted(path.rglob("*.md"))}
+            files |= {file.relative_to(path).as_posix(): file for file in sorted(path.rglob("*.md"))}
         else:
-            found[name] = path
-    return found
+            files[name] = path
+    return files
 
 
 def read_rules(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """Return the text of every rule in some files and folders, by the rule's name."""
     rules: dict[str, str] = {}
     for name, path in rules_files(folder, names).items():
-        found = dict(_rules(name, read_text(path, 16 * 2**20)))
-        if not found:
+        file_rules = _rules_in(name, read_text(path, LARGEST_HAND_WRITTEN))
+        if not file_rules:
             raise InputError(path, "it holds no rules: they are listed lines under a ## heading, or numbered sections")
-        rules |= found
+        rules |= file_rules
     return rules
 
 
-def _rules(file: str, text: str) -> Iterator[tuple[str, str]]:
-    """`fr/country.md: What you may say, 2` for a listed line; `AIP 9.2` for a numbered section of `aip.md`."""
-    lines = re.sub(r"^```.*?^```", "", text, flags=re.DOTALL | re.MULTILINE).splitlines()
-    sections = {found[1]: found[2] for line in lines if (found := _SECTION.fullmatch(line.rstrip()))}
-    if any("." in number for number in sections):
-        for number, title in sections.items():
-            if not any(other.startswith(f"{number}.") for other in sections):
-                yield f"{Path(file).stem.upper()} {number}", title
-        return
-    heading, number = None, 0
+def _rules_in(file: str, text: str) -> dict[str, str]:
+    """Return a file's rules. One with subsections such as 9.2 is a specification, whose lists are not rules."""
+    lines = _CODE_BLOCK.sub("", text).splitlines()
+    titles = {}
     for line in lines:
-        if line.startswith(("# ", "## ")):
-            heading, number = line[3:].strip().rstrip("#").strip() if line.startswith("## ") else None, 0
-        elif heading and (item := _ITEM.fullmatch(line.rstrip())):
+        if heading := _NUMBERED_HEADING.fullmatch(line.rstrip()):
+            titles[heading["number"]] = heading["title"]
+    if any("." in number for number in titles):
+        return dict(_section_rules(file, titles))
+    return dict(_listed_rules(file, lines))
+
+
+def _section_rules(file: str, titles: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Yield each section that has no subsections, named as in `AIP 9.2` for a section of `aip.md`."""
+    for number, title in titles.items():
+        if not any(other.startswith(f"{number}.") for other in titles):
+            yield f"{Path(file).stem.upper()} {number}", title
+
+
+def _listed_rules(file: str, lines: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield each listed line under a `##` heading, named as in `fr/country.md: What you may say, 2`."""
+    heading = ""
+    number = 0
+    for line in lines:
+        if line.startswith("# "):
+            heading = ""
+        elif line.startswith("## "):
+            heading = line.removeprefix("## ").strip().rstrip("#").strip()
+            number = 0
+        elif heading and (listed := _LISTED_LINE.fullmatch(line.rstrip())):
             number += 1
-            yield f"{file}: {heading}, {number}", item[1]
+            yield f"{file}: {heading}, {number}", listed["text"]

@@ -1,4 +1,7 @@
-"""The shapes of a run file's lines, from which its JSON Schema is made."""
+"""The shapes of a run file's lines.
+
+The published JSON Schema, `store/run-file.schema.json`, is made from these classes, docstrings included.
+"""
 
 from typing import Annotated, Any, Literal
 
@@ -11,10 +14,13 @@ from rehear.model.scale import Number
 
 Name = Annotated[Text, Field(min_length=1)]
 Prose = Annotated[str, BeforeValidator(as_text, json_schema_input_type=Any)]
+"""Free text. Any other JSON value is taken as its JSON."""
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class _Line(BaseModel):
+    """Keeps unknown keys, so that an import can name them in a note."""
+
     model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)
 
 
@@ -104,3 +110,4 @@ def json_schema() -> dict[str, Any]:
 
 
 FINAL_KEYS = ("final_verdict", "final_value", "final_reviewer", "final_reason", "final_time")
+"""The keys that write-back adds to a grade, or the columns that it adds to a table."""

@@ -184,6 +184,7 @@ def os_errors(file: object) -> Iterator[None]:
 
 
 def read_bytes(path: Path, limit: int = LARGEST_DOCUMENT) -> bytes:
+    """Return a file's bytes. One that cannot be read, or is over the limit, raises `InputError`."""
     with os_errors(path):
         if path.stat().st_size > limit:
             raise too_large(path, "", limit)
@@ -191,5 +192,6 @@ def read_bytes(path: Path, limit: int = LARGEST_DOCUMENT) -> bytes:
 
 
 def read_text(path: Path, limit: int = LARGEST_DOCUMENT) -> str:
+    """Return a file's text, in whichever encoding it was saved."""
     text, _ = decode(read_bytes(path, limit), path)
     return text

@@ -8,83 +8,122 @@ from typing import Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from rehear.files.limits import DEEPEST
-from rehear.files.shape_errors import field_name, first_problem
+from rehear.files.limits import DEEPEST, LARGEST_HAND_WRITTEN
+from rehear.files.shape_errors import UNKNOWN_KEY, Steps, field_name, first_problem
 from rehear.files.text import read_text
 from rehear.model.errors import InputError
 from rehear.model.text import storable, suggestion
 
-M = TypeVar("M", bound=BaseModel)
-Steps = tuple[str | int, ...]
+ModelT = TypeVar("ModelT", bound=BaseModel)
 _MOST_VALUES = 200_000
-_CORE = "tag:yaml.org,2002:"
+"""Aliases let a few lines of YAML stand for billions of values."""
+_STANDARD_TAG_PREFIX = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {"str", "int", "float", "bool", "null", "timestamp", "seq", "map", "merge", "value"}
+_MERGE_KEY = "<<"
+_WHOLE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
+"""Up to 18 digits, with no leading zero."""
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]*[1-9]")
+"""A number with a point, and no trailing zero."""
 
 
 @dataclass
 class Document:
+    """A YAML file's text and data, and the line that each value is on."""
+
     file: object
     text: str
     data: Any = None
     lines: dict[Steps, int] = field(default_factory=dict)
 
     def error(self, steps: Steps, cause: str) -> InputError:
-        line = next(self.lines[steps[:n]] for n in range(len(steps), -1, -1) if steps[:n] in self.lines)
-        return InputError(self.file, cause, f"line {line}" + f", {field_name(steps)}" * bool(steps))
+        """Return an error about a value. One that is missing is given the line of what should hold it."""
+        nearest = steps
+        while nearest not in self.lines and nearest:
+            nearest = nearest[:-1]
+        place = f"line {self.lines[nearest]}"
+        if steps:
+            place += f", {field_name(steps)}"
+        return InputError(self.file, cause, place)
 
-    def validate(self, model: type[M], data: Any = None) -> M:
+    def validate(self, model: type[ModelT], data: Any = None) -> ModelT:
+        """Return the document's data, or an edited copy of it, as a model. An error names the line."""
         try:
             return model.model_validate(self.data if data is None else data)
         except ValidationError as error:
             steps, cause = first_problem(error)
-            hint = suggestion(str(steps[-1]), _keys(model)) if cause == "unknown key" else ""
-            raise self.error(steps, cause + hint) from None
+            if cause == UNKNOWN_KEY:
+                cause += suggestion(str(steps[-1]), _field_names_within(model))
+            raise self.error(steps, cause) from None
 
     def _convert(self, node: yaml.Node, steps: Steps) -> Any:
-        self.lines.setdefault(steps, node.start_mark.line + 1)
+        """Return a node as plain data, and note the line of each value in it."""
+        self.lines.setdefault(steps, _line_of(node))
         if len(steps) > DEEPEST or len(self.lines) > _MOST_VALUES:
             raise self.error((), f"it is past the limits: {DEEPEST} levels and {_MOST_VALUES:,} values")
-        if node.tag.removeprefix(_CORE) not in _PLAIN_TAGS:
+        if node.tag.removeprefix(_STANDARD_TAG_PREFIX) not in _PLAIN_TAGS:
             raise self.error(steps, f"the tag {node.tag} is not allowed")
         if isinstance(node, yaml.SequenceNode):
-            return [self._convert(entry, (*steps, at)) for at, entry in enumerate(node.value)]
+            return [self._convert(entry, (*steps, position)) for position, entry in enumerate(node.value)]
         if isinstance(node, yaml.ScalarNode):
-            return storable(node.value) if node.style else _scalar(node.value)
+            is_quoted_or_block = bool(node.style)
+            return storable(node.value) if is_quoted_or_block else _bare_value(node.value)
+        return self._convert_mapping(node, steps)
+
+    def _convert_mapping(self, node: yaml.Node, steps: Steps) -> dict[str, Any]:
         entries: dict[str, Any] = {}
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise self.error(steps, "a key should be a word")
             if key.value in entries:
-                raise InputError(self.file, f"the key {key.value!r} is given twice", f"line {key.start_mark.line + 1}")
-            self.lines[*steps, key.value] = key.start_mark.line + 1
-            entries[storable(key.value)] = self._convert(value, (*steps, key.value))
-        merged = entries.pop("<<", [])
-        for inherited in merged if isinstance(merged, list) else [merged]:
+                raise InputError(self.file, f"the key {key.value!r} is given twice", f"line {_line_of(key)}")
+            value_steps = (*steps, key.value)
+            self.lines[value_steps] = _line_of(key)
+            entries[storable(key.value)] = self._convert(value, value_steps)
+        merged = entries.pop(_MERGE_KEY, [])
+        if not isinstance(merged, list):
+            merged = [merged]
+        for inherited in merged:
             if not isinstance(inherited, dict):
                 raise self.error(steps, "only keys with values can be merged")
             entries = inherited | entries
         return entries
 
 
-def _scalar(text: str) -> Any:
-    """Only what survives the round trip changes type: NO stays a country, and 1.10 a version."""
+def _line_of(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def _bare_value(text: str) -> Any:
+    """Return an unquoted value as a boolean, null or a number, but only if that would be written the same way again.
+
+    So NO stays a country, and 1.10 a version.
+    """
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     if text.lower() in ("", "~", "null"):
         return None
-    if re.fullmatch(r"-?(0|[1-9][0-9]{0,17})", text):
+    if _WHOLE_NUMBER.fullmatch(text):
         return int(text)
-    return float(text) if re.fullmatch(r"-?[0-9]+\.[0-9]*[1-9]", text) and str(float(text)) == text else text
+    if _DECIMAL.fullmatch(text) and str(float(text)) == text:
+        return float(text)
+    return text
 
 
-def _keys(annotation: Any) -> set[str]:
+def _field_names_within(annotation: Any) -> set[str]:
+    """Return the field names of every model within a type, however deep."""
+    names: set[str] = set()
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return {key for name, info in annotation.model_fields.items() for key in (name, *_keys(info.annotation))}
-    return {key for inner in get_args(annotation) for key in _keys(inner)}
+        for name, info in annotation.model_fields.items():
+            names.add(name)
+            names |= _field_names_within(info.annotation)
+    else:
+        for inner in get_args(annotation):
+            names |= _field_names_within(inner)
+    return names
 
 
 def load(path: Path) -> Document:
-    return parse(read_text(path, 16 * 2**20), path)
+    return parse(read_text(path, LARGEST_HAND_WRITTEN), path)
 
 
 def dump(data: Any) -> str:
@@ -92,12 +131,13 @@ def dump(data: Any) -> str:
 
 
 def parse(text: str, path: object) -> Document:
+    """Parse YAML text. The path is only for errors to name."""
     document = Document(path, text.replace("\r\n", "\n").replace("\r", "\n"))
     try:
         node = yaml.compose(document.text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        raise InputError(path, f"not valid YAML ({error.problem})", f"line {mark.line + 1}" if mark else "") from None
+        place = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(path, f"not valid YAML ({error.problem})", place) from None
     except yaml.YAMLError:
         raise InputError(path, "not valid YAML (it holds characters that are not text)") from None
     except RecursionError:

@@ -13,17 +13,23 @@ from rehear.model.errors import InputError
 
 
 class FoundSource(NamedTuple):
+    """A source, and the format that it is in."""
+
     format: Format
     source: Source
 
 
 @dataclass
 class Discovery:
+    """The sources among some paths."""
+
     found: list[FoundSource] = field(default_factory=list)
     skipped: dict[Path, str] = field(default_factory=dict)
+    """Each file of a folder that is no source, and why."""
 
 
 def discover(paths: list[Path], mapping: Mapping[str, str]) -> Discovery:
+    """Find the sources among files and folders. A file in no known format is an error, unless it was in a folder."""
     discovery = Discovery()
     for path in paths:
         with os_errors(path):
@@ -34,27 +40,32 @@ def discover(paths: list[Path], mapping: Mapping[str, str]) -> Discovery:
                 raise InputError(path, "the file is empty")
         found = _recognise(path, mapping, searched=False)
         if found is None:
-            known = ", ".join(format.name for format in FORMATS)
-            raise InputError(path, f"the format is not known; rehear reads: {known}", "line 1")
+            names = ", ".join(source_format.name for source_format in FORMATS)
+            raise InputError(path, f"the format is not known; rehear reads: {names}", "line 1")
         discovery.found.append(found)
     return discovery
 
 
-def _recognise(path: Path, mapping: Mapping[str, str], searched: bool) -> FoundSource | None:
+def _recognise(path: Path, mapping: Mapping[str, str], *, searched: bool) -> FoundSource | None:
+    """Return the source that a file is, or the folder that it is a part of."""
     source = Source(path, mapping)
-    for format in FORMATS:
-        if format.detect(source):
-            homes = list(format.folders([path])) if format.folders else []
+    for source_format in FORMATS:
+        if source_format.detect(source):
+            folders = source_format.folders([path]) if source_format.folders else {}
+            source_path = next(iter(folders), path)
             # A new Source, so that a thousand files' beginnings are not all kept.
-            return FoundSource(format, Source(homes[0] if homes else path, mapping, searched=searched))
+            return FoundSource(source_format, Source(source_path, mapping, searched=searched))
     return None
 
 
 def _search(folder: Path, mapping: Mapping[str, str], discovery: Discovery) -> None:
+    """Add a folder's sources. Formats of many files take theirs first, and the rest are tried one by one."""
     files = list(files_in(folder, discovery.skipped))
-    for format in FORMATS:
-        for home, members in format.folders(files).items() if format.folders else ():
-            discovery.found.append(FoundSource(format, Source(home, mapping, searched=True)))
+    for source_format in FORMATS:
+        if source_format.folders is None:
+            continue
+        for source_folder, members in source_format.folders(files).items():
+            discovery.found.append(FoundSource(source_format, Source(source_folder, mapping, searched=True)))
             taken = set(members)
             files = [file for file in files if file not in taken]
     for file in files:

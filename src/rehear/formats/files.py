@@ -1,4 +1,7 @@
-"""What a format's reader needs to read files, in one place. These names are public."""
+"""What a format's reader needs to read files, in one place. These names are public.
+
+The functions here follow `--encoding`, which `open` and `Path.read_text` do not.
+"""
 
 from rehear.files.json_data import as_text, json_lines, read_json
 from rehear.files.shape_errors import reading

@@ -12,14 +12,17 @@ from rehear.formats.final_columns import final_fields
 from rehear.formats.source import Format, Reviewed, Source
 from rehear.model.records import Run, Trial
 
+_OPENING_LINE_LENGTH = 200
+"""Enough of a file to hold a ledger's first line."""
+
 
 def detect(source: Source) -> bool:
-    if source.start.startswith("["):
+    if _is_list(source):
         return source.has_keys("case", "grades", "check")
-    if not source.start.startswith("{") or '"rehear_ledger"' in source.start[:200]:
+    if not source.start.startswith("{") or '"rehear_ledger"' in source.start[:_OPENING_LINE_LENGTH]:
         return False
-    first = source.start.partition("\n")[0]
-    if source.path.suffix != ".jsonl" and not first.rstrip().endswith("}"):
+    first_line = source.start.partition("\n")[0]
+    if source.path.suffix != ".jsonl" and not first_line.rstrip().endswith("}"):
         return False
     if source.has_keys("grades"):
         return source.has_keys("case|check")
@@ -31,10 +34,15 @@ def detect(source: Source) -> bool:
     )
 
 
-def _lines(source: Source, faithful: bool = False) -> Iterator[tuple[str, Any]]:
-    """The same records are taken as one JSON list too."""
-    if source.start.startswith("["):
-        return ((f"entry {at}", data) for at, data in enumerate(read_json(source.path, faithful=faithful), 1))
+def _is_list(source: Source) -> bool:
+    """Tell whether the lines are written as one JSON list, which is taken too."""
+    return source.start.startswith("[")
+
+
+def _lines(source: Source, *, faithful: bool = False) -> Iterator[tuple[str, Any]]:
+    if _is_list(source):
+        entries = read_json(source.path, faithful=faithful)
+        return ((f"entry {number}", data) for number, data in enumerate(entries, 1))
     return json_lines(source.path, source.progress, faithful=faithful)
 
 
@@ -43,20 +51,36 @@ def read(source: Source) -> Iterator[Run | Trial]:
 
 
 def write(source: Source, target: Path, reviewed: Reviewed) -> None:
-    with target.open("w", encoding="utf-8", newline="\n") as out:
-        is_list, before = source.start.startswith("["), "[\n"
-        for place, data in _lines(source, faithful=True):
-            with reading(source.path, place):
-                if is_trial_line(data, source.path, place):
-                    line = TrialLine.model_validate(cleaned(data))
-                    trial = trial_from_line(line, line.run or source.stem, source.path, place)
-                    fields = final_fields(trial, reviewed)
-                    for raw, grade in zip(data.get("grades") or (), trial.grades, strict=True):
-                        if fields[grade.check.name].replaces(raw.get("final_reviewer")):
-                            raw.update(fields[grade.check.name].cells)
-            out.write(before + dump_json(data) if is_list else dump_json(data) + "\n")
-            before = ",\n"
-        out.write("\n]\n" * is_list)
+    """Write the run file again, as lines or as a list like its source, with the final answers on its grades."""
+    lines = _marked_lines(source, reviewed)
+    with target.open("w", encoding="utf-8", newline="\n") as file:
+        if _is_list(source):
+            separator = "[\n"
+            for line in lines:
+                file.write(separator + line)
+                separator = ",\n"
+            file.write("\n]\n")
+        else:
+            file.writelines(line + "\n" for line in lines)
+
+
+def _marked_lines(source: Source, reviewed: Reviewed) -> Iterator[str]:
+    for place, data in _lines(source, faithful=True):
+        with reading(source.path, place):
+            if is_trial_line(data, source.path, place):
+                _mark_grades(data, source, place, reviewed)
+        yield dump_json(data)
+
+
+def _mark_grades(data: dict[str, Any], source: Source, place: str, reviewed: Reviewed) -> None:
+    """Add the final answer's keys to each grade of a trial's line, in place."""
+    line = TrialLine.model_validate(cleaned(data))
+    trial = trial_from_line(line, line.run or source.stem, source.path, place)
+    fields_by_check = final_fields(trial, reviewed)
+    for raw_grade, grade in zip(data.get("grades") or (), trial.grades, strict=True):
+        fields = fields_by_check[grade.check.name]
+        if fields.replaces(raw_grade.get("final_reviewer")):
+            raw_grade.update(fields.cells)
 
 
 FORMAT = Format("run file", detect, read, write)

@@ -16,6 +16,12 @@ from rehear.model.records import Check, Run, Trial
 from rehear.model.text import storable
 
 RATED_TOTALS = "The source's totals count people's ratings too, so they are not held against the judge's rows."
+_START_BYTES = 256 * 1024
+_CASE_NAME_WORDS = 5
+_CASE_NAME_LENGTH = 32
+_CASE_DIGEST_LENGTH = 8
+_LONGEST_LABEL = 120
+_MOST_LABEL_VALUES = 20
 
 
 class NotResultsError(InputError):
@@ -28,8 +34,9 @@ class Source:
 
     path: Path
     mapping: Mapping[str, str] = field(default_factory=dict)
-    """The user's word on how to read a table."""
+    """The user's choice of a table's column for each role."""
     progress: Callable[[float], None] = lambda _: None
+    """Takes the share of the source that has been read."""
     searched: bool = False
     """It was found in a folder, where a file that only looks a little like results is better skipped."""
     name: str = ""
@@ -37,26 +44,31 @@ class Source:
 
     @property
     def stem(self) -> str:
+        """The name for a run that states none."""
         return self.name or storable(self.path.stem.lstrip(".")) or "run"
 
     @cached_property
     def start(self) -> str:
         """The first 256 KB as text: enough to tell a format."""
         with os_errors(self.path), self.path.open("rb") as file:
-            data = file.read(2**18)
+            data = file.read(_START_BYTES)
         return data.decode(encoding_of(data), "replace").lstrip()
 
     def has_keys(self, *keys: str) -> bool:
-        """Whether it starts like JSON with all these keys somewhere. It may be cut off further on."""
-        return self.start[:1] in ("{", "[") and all(re.search(rf'(?<!\\)"(?:{key})"\s*:', self.start) for key in keys)
+        """Tell whether the file starts like JSON, with all these keys at any depth. `a|b` stands for either key."""
+        if not self.start.startswith(("{", "[")):
+            return False
+        # A quoted key and its colon. After a backslash it would be JSON inside a string.
+        return all(re.search(rf'(?<!\\)"(?:{key})"\s*:', self.start) for key in keys)
 
     @cached_property
     def json(self) -> Any:
+        """The whole file, parsed once."""
         return read_json(self.path)
 
 
 class FinalAnswer(NamedTuple):
-    """What people settled on for one item."""
+    """The answer that people decided on for one item."""
 
     value: str | None
     """None where the decision was withdrawn: any earlier mark of it should go."""
@@ -81,16 +93,19 @@ class Reviewed:
     judged: Callable[[Trial, Check], tuple[str | None, bool | None]]
     """The judge's value and side, under the store's policy."""
     written: set[tuple[str, str, int, str]] = field(default_factory=set)
+    """The run, case, repeat and check of each answer that `of` has handed out."""
 
     def of(self, trial: Trial) -> dict[str, FinalAnswer]:
-        """A trial's decisions, by check name."""
+        """Return a trial's final answers by check name, and count them as written."""
         if trial.case not in self.cases:
             return {}
         evidence = evidence_id(trial, self.run_names.get(trial.run, trial.run))
         items = {grade.check.name: item_id(evidence, check_id(grade.check)) for grade in trial.grades}
-        found = {name: self.finals[item] for name, item in items.items() if item in self.finals}
-        self.written.update((trial.run, trial.case, trial.repeat, name) for name in found if found[name].value)
-        return found
+        finals = {check: self.finals[item] for check, item in items.items() if item in self.finals}
+        for check, final in finals.items():
+            if final.value:
+                self.written.add((trial.run, trial.case, trial.repeat, check))
+        return finals
 
 
 def file_digest(source: Source) -> str:
@@ -100,6 +115,8 @@ def file_digest(source: Source) -> str:
 
 @dataclass(frozen=True)
 class Format:
+    """How to recognise, read and write one tool's results."""
+
     name: str
     detect: Callable[[Source], bool]
     """Whether a file is meant to be in this format, even if it is broken."""
@@ -108,45 +125,64 @@ class Format:
     write: Callable[[Source, Path, Reviewed], None] | None = None
     """Writes the source, with the decisions in it, to a path. For a folder, the path is a copy of it."""
     digest: Callable[[Source], str] = file_digest
+    """Returns a digest that changes when the source does."""
     folders: Callable[[list[Path]], dict[Path, list[Path]]] | None = None
     """For a format of many files: given a folder's files, each source among them and the files it accounts for."""
     takes_mapping: bool = False
+    """Whether `--map` changes how it is read."""
 
 
 def case_name(text: str) -> str:
-    """A name for a case that has none, from its content, so that reordering rows renames nothing."""
-    words = "-".join(re.findall(r"\w+", text.lower())[:5])[:32].rstrip("-")
-    return f"{words or 'case'}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+    """Return a name for a case that has none. It comes from the content, so that reordering rows renames nothing."""
+    words = re.findall(r"\w+", text.lower())[:_CASE_NAME_WORDS]
+    beginning = "-".join(words)[:_CASE_NAME_LENGTH].rstrip("-")
+    digest = hashlib.sha256(text.encode()).hexdigest()[:_CASE_DIGEST_LENGTH]
+    return f"{beginning or 'case'}-{digest}"
 
 
 def labels_from(metadata: Any) -> dict[str, Any]:
-    """The entries of free-form metadata that can serve as labels: short words, booleans, whole numbers."""
+    """Return the entries of free-form metadata that can serve as labels.
 
-    def fits(value: Any) -> bool:
-        return isinstance(value, bool | int) or (isinstance(value, str) and 0 < len(value) <= 120 and "\n" not in value)
+    Those are short texts, booleans, whole numbers, and short lists of these, under a key that is not private.
+    """
+    if not isinstance(metadata, dict):
+        return {}
+    return {key: value for key, value in metadata.items() if not key.startswith("_") and _is_label(value)}
 
-    entries = metadata.items() if isinstance(metadata, dict) else ()
-    return {
-        key: value
-        for key, value in entries
-        if not key.startswith("_")
-        and (fits(value) or (isinstance(value, list) and 0 < len(value) <= 20 and all(map(fits, value))))
-    }
+
+def _is_label(value: Any) -> bool:
+    if isinstance(value, list):
+        return 0 < len(value) <= _MOST_LABEL_VALUES and all(_is_label_value(entry) for entry in value)
+    return _is_label_value(value)
+
+
+def _is_label_value(value: Any) -> bool:
+    if isinstance(value, str):
+        return 0 < len(value) <= _LONGEST_LABEL and "\n" not in value
+    return isinstance(value, bool | int)
 
 
 _JUDGE_FAILED = re.compile(
-    r"\W*(?:(?:the )?(?:llm[- ])?(?:judge|grader|grading|evaluator)(?: model| call| request| api)?\W+"
+    r"\W*(?:"
+    # The judge by name, and what became of it: "The LLM judge call timed out", "Grader error: ...".
+    r"(?:the )?(?:llm[- ])?(?:judge|grader|grading|evaluator)(?: model| call| request| api)?\W+"
     r"(?:returned (?:an? )?(?:unparse?able|invalid|empty|no|malformed)"
     r"|(?:error|exception|failed|failure|timeout)\s*(?::|$|\(|with)"
     r"|failed to (?:run|respond|parse|return)|timed out|did not (?:run|respond|answer|return)|(?:is |was )?unavailable)"
+    # A reply that could not be read.
     r"|grade not found in model output|could not extract json"
     r"|(?:could not|failed to|unable to) parse (?:the )?(?:llm |model )?(?:judge|grader|grading|verdict)"
+    # A call that failed: "Error calling the judge", "API error: ...".
     r"|error (?:calling|from|running|during) (?:the )?(?:llm )?(?:judge|grader|grading)"
-    r"|api (?:call )?error\s*:|pars(?:e|ing) (?:error|failure)\W*$)",
+    r"|api (?:call )?error\s*:"
+    # "Parse error", with nothing after it.
+    r"|pars(?:e|ing) (?:error|failure)\W*$"
+    r")",
     re.IGNORECASE,
 )
+"""How a reason begins when a harness wrote it in place of the judge's."""
 
 
 def judge_failed(reason: str) -> bool:
-    """Whether a fail's reason is really the harness saying that the judge gave no verdict."""
+    """Tell whether a fail's reason is really the harness saying that the judge gave no verdict."""
     return bool(_JUDGE_FAILED.match(reason))
