@@ -1,4 +1,4 @@
-"""Messages in the shapes that OpenAI, Anthropic and Inspect write."""
+"""Making a transcript for a source that keeps a prompt and an output, each as text or as chat messages."""
 
 from typing import Any
 
@@ -8,15 +8,17 @@ from rehear.model.records import Message
 
 
 def is_chat(value: Any) -> bool:
-    return (
-        isinstance(value, list)
-        and bool(value)
-        and all(isinstance(m, dict) and isinstance(m.get("role"), str) for m in value)
-    )
+    """Whether a JSON value is a list of one or more messages, each with a role."""
+    if not isinstance(value, list) or not value:
+        return False
+    return all(isinstance(message, dict) and isinstance(message.get("role"), str) for message in value)
 
 
 def exchange(prompt: Any, output: Any, context: Any = None) -> tuple[Message, ...]:
-    """A transcript for a source that keeps only what went in and what came out."""
+    """Return a transcript of the user's prompt, the retrieved context and the agent's output, in that order.
+
+    Each may be any JSON value. A list of chat messages keeps its own roles, and None or "" adds no message.
+    """
     messages: list[Message] = []
     for role, name, content in (
         ("user", "", prompt),
@@ -24,7 +26,7 @@ def exchange(prompt: Any, output: Any, context: Any = None) -> tuple[Message, ..
         ("assistant", "", output),
     ):
         if is_chat(content):
-            messages += map(message_from, content)
+            messages.extend(map(message_from, content))
         elif text := as_text(content):
             messages.append(Message(role=role, name=name, content=text))
     return tuple(messages)

@@ -1,46 +1,70 @@
-"""The mark that write-back leaves in a JSON source: the person's answer, with the judge's kept beside it."""
+"""The mark that write-back leaves in a JSON source: the person's answer, with the judge's kept beside it.
+
+An entry is the JSON object that holds one grade. After a person has overturned it, it looks like this:
+
+    {"text": "No advice.", "passed": true,
+     "rehear": {"value": "pass", "reviewer": "ana", "reason": "Only facts", "time": "…", "decision": "…",
+                "judge": {"passed": false}, "added": []}}
+
+`judge` holds the values that write-back replaced and `added` the keys that it added, so the judge's entry can always
+be restored. A format may keep the mark in a `holder` within the entry, such as its metadata.
+"""
 
 from collections.abc import Mapping
 from typing import Any
 
 from rehear.files.json_data import as_text
+from rehear.formats.json_object import JsonObject
 from rehear.formats.source import FinalAnswer
 from rehear.model.records import Rating
 
-MARK = "rehear"
-Data = dict[str, Any]
+MARK_KEY = "rehear"
 
 
-def as_judged(entry: Data, holder: Any = None) -> Data:
-    """An entry as its judge left it. The mark is kept in the entry itself, or in a `holder` within it."""
-    mark = (entry if holder is None else holder).get(MARK)
+def as_judged(entry: JsonObject, holder: JsonObject | None = None) -> JsonObject:
+    """Return an entry with the values that its judge gave it. An entry with no mark is returned itself, not copied."""
+    if holder is None:
+        holder = entry
+    mark = holder.get(MARK_KEY)
     if not isinstance(mark, dict):
         return entry
-    return {key: value for key, value in entry.items() if key not in mark["added"]} | dict(mark["judge"])
+    without_added = {key: value for key, value in entry.items() if key not in mark["added"]}
+    return without_added | dict(mark["judge"])
 
 
-def rating_from(check: str, holder: Any) -> list[Rating]:
-    mark = holder.get(MARK) if isinstance(holder, dict) else None
+def ratings_from(check: str, holder: Any) -> list[Rating]:
+    """Return the person's answer in a holder's mark as one rating, or no ratings if there is no mark."""
+    mark = holder.get(MARK_KEY) if isinstance(holder, dict) else None
     if not isinstance(mark, dict):
         return []
-    return [Rating(check=check, **{key: as_text(mark.get(name)) for key, name in _RATING.items()})]
+    rating = Rating(
+        check=check,
+        author=as_text(mark.get("reviewer")),
+        value=as_text(mark.get("value")),
+        reason=as_text(mark.get("reason")),
+    )
+    return [rating]
 
 
-_RATING = {"author": "reviewer", "value": "value", "reason": "reason"}
+def decision_id(final: FinalAnswer) -> str | None:
+    """Return the id that a mark records for an answer, or None if the answer was withdrawn."""
+    return None if final.value is None else final.id
 
 
-def apply(entry: Data, final: FinalAnswer, changes: Mapping[str, Any], holder: Data | None = None) -> bool:
-    """Put a decision into an entry, or take a withdrawn one out. False if it was so already."""
-    home = entry if holder is None else holder
-    mark = home.get(MARK)
-    if (mark["decision"] if isinstance(mark, dict) else None) == (final.id if final.value is not None else None):
+def apply(entry: JsonObject, final: FinalAnswer, changes: Mapping[str, Any], holder: JsonObject | None = None) -> bool:
+    """Put an answer's mark and `changes` into an entry, and return whether the entry changed.
+
+    Whatever an earlier write-back did to the entry is undone first. For a withdrawn answer, that is all that happens.
+    """
+    if holder is None:
+        holder = entry
+    earlier_mark = holder.get(MARK_KEY)
+    earlier_decision = earlier_mark["decision"] if isinstance(earlier_mark, dict) else None
+    if earlier_decision == decision_id(final):
         return False
-    judged = as_judged(entry, home).copy()
-    entry.clear()
-    entry.update(judged)
-    home.pop(MARK, None)
+    _undo(entry, holder)
     if final.value is not None:
-        home[MARK] = {
+        holder[MARK_KEY] = {
             "value": final.value,
             "reviewer": final.reviewer,
             "reason": final.reason,
@@ -53,5 +77,16 @@ def apply(entry: Data, final: FinalAnswer, changes: Mapping[str, Any], holder: D
     return True
 
 
-def explained(final: FinalAnswer) -> str:
-    return f"Reviewed by {final.reviewer}" + (f": {final.reason}" if final.reason else ".")
+def _undo(entry: JsonObject, holder: JsonObject) -> None:
+    """Restore the judge's values in place, and remove the mark."""
+    judged = as_judged(entry, holder).copy()
+    entry.clear()
+    entry.update(judged)
+    holder.pop(MARK_KEY, None)
+
+
+def reviewers_reason(final: FinalAnswer) -> str:
+    """Return the sentence that takes the place of the judge's reason in an overturned entry."""
+    if final.reason:
+        return f"Reviewed by {final.reviewer}: {final.reason}"
+    return f"Reviewed by {final.reviewer}."

@@ -1,11 +1,16 @@
-"""A published result as a source, for a buyer who reviews it again."""
+"""A published result as a source, for a buyer who reviews it again.
 
-from collections.abc import Iterator
-from typing import Any
+The source is the zip that `rehear publish` writes (see `documents.published_result`). None of the publisher's review
+counts for the buyer: their decisions become ratings, their results become claims, and their draw is dropped.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 from rehear.documents.published_result import LEDGER, MANIFEST, RESULT, SAMPLE, PublishedResult
 from rehear.files.archive import Archive, is_zip
 from rehear.files.shape_errors import reading
+from rehear.formats.json_object import JsonObject
 from rehear.formats.source import Format, Source
 from rehear.model.claims import Claim
 from rehear.model.errors import InputError
@@ -15,61 +20,92 @@ from rehear.model.policy import ReviewRules
 from rehear.model.records import Rating, Run, Trial
 from rehear.review.resolve import live_answers
 
+_OTHER_ZIPS = (".eval", ".xlsx")
+_FIRST_HEADER_LENGTH = 100
+"""A zip names its first member within this many characters."""
+_PROBLEMS_SHOWN = 3
+
 
 def detect(source: Source) -> bool:
-    if source.path.suffix in (".eval", ".xlsx") or not is_zip(source.path):
+    """Whether a file is a published result, even one too damaged to open."""
+    if source.path.suffix in _OTHER_ZIPS or not is_zip(source.path):
         return False
     try:
         with Archive(source.path) as archive:
             return MANIFEST in archive.members and LEDGER in archive.members
     except InputError:
-        return MANIFEST in source.start[:100]
+        return MANIFEST in source.start[:_FIRST_HEADER_LENGTH]
 
 
 def read(source: Source) -> Iterator[Run | Trial]:
-    """For review by someone else: the publisher's decisions become ratings and claims, and their draw is dropped."""
-    bundle = PublishedResult.open(source.path)
-    if problems := list(bundle.tampering()):
-        raise InputError(source.path, f"it is not as it was published: {'; '.join(problems[:3])}")
-    decisions: dict[str, list[Decision]] = {}
-    for entry in bundle.entries():
-        if isinstance(entry, Decision):
-            decisions.setdefault(entry.item, []).append(entry)
-    theirs = bundle.policy()
-    policy = theirs.model_copy(update={"review": ReviewRules(), "runs": ()})
+    """Yield the runs and trials, and last the published run again with its claims. A changed zip is refused."""
+    published = PublishedResult.open(source.path)
+    if problems := list(published.tampering()):
+        raise InputError(source.path, f"it is not as it was published: {'; '.join(problems[:_PROBLEMS_SHOWN])}")
+    decisions = _decisions_by_item(published)
+    publishers_policy = published.policy()
+    buyers_policy = publishers_policy.model_copy(update={"review": ReviewRules(), "runs": ()})
     with reading(source.path, RESULT):
-        claims = list(_stated(bundle.json(RESULT)))
+        claims = list(_result_claims(published.json(RESULT)))
     runs = {}
-    for record in bundle.records():
+    for record in published.records():
         if isinstance(record, Run):
-            runs[record.name] = record.model_copy(update={"named": False, "policy": policy, "source_id": "published"})
-            yield runs[record.name]
-            continue
-        evidence, ratings = evidence_id(record, record.run), list(record.ratings)
-        for name, grade in {grade.check.name: grade for grade in reversed(record.grades)}.items():
-            answers = live_answers(decisions.get(item_id(evidence, check_id(grade.check)), []), theirs.review)
-            ratings += (
-                Rating(check=name, author=f"{a.reviewer} (publisher)", value=a.value or "unsure", reason=a.reason)
-                for a in answers
-            )
-        yield record.model_copy(update={"ratings": tuple(ratings)})
+            run = record.model_copy(update={"named": False, "policy": buyers_policy, "source_id": "published"})
+            runs[run.name] = run
+            yield run
+        else:
+            ratings = _publishers_ratings(record, decisions, publishers_policy.review)
+            yield record.model_copy(update={"ratings": (*record.ratings, *ratings)})
     with reading(source.path, SAMPLE):
-        for kind, key in (("dismissed", "overturned_fails"), ("failure", "fails")):
-            claims += (
-                Claim.model_validate({"kind": kind, "case": c, "repeat": r, "check": k})
-                for c, r, k in bundle.json(SAMPLE)[key]
+        claims.extend(_judgement_claims(published.json(SAMPLE)))
+    if published.manifest.run in runs:
+        yield runs[published.manifest.run].model_copy(update={"claims": tuple(claims)})
+
+
+def _decisions_by_item(published: PublishedResult) -> dict[str, list[Decision]]:
+    decisions = defaultdict(list)
+    for entry in published.entries():
+        if isinstance(entry, Decision):
+            decisions[entry.item].append(entry)
+    return decisions
+
+
+def _publishers_ratings(trial: Trial, decisions: Mapping[str, list[Decision]], rules: ReviewRules) -> Iterator[Rating]:
+    """Yield a rating for each live answer that the publisher's reviewers gave on a trial."""
+    evidence = evidence_id(trial, trial.run)
+    # Reversed, so that of several grades with one check name the first gives the check.
+    checks = {grade.check.name: grade.check for grade in reversed(trial.grades)}
+    for name, check in checks.items():
+        item = item_id(evidence, check_id(check))
+        for answer in live_answers(decisions.get(item, []), rules):
+            yield Rating(
+                check=name,
+                author=f"{answer.reviewer} (publisher)",
+                value=answer.value or "unsure",
+                reason=answer.reason,
             )
-    if bundle.manifest.run in runs:
-        yield runs[bundle.manifest.run].model_copy(update={"claims": tuple(claims)})
 
 
-def _stated(result: dict[str, Any]) -> Iterator[Claim]:
-    if result["pass_rate"]["final"] is not None:
-        yield Claim(kind="pass_rate", value=f"{result['pass_rate']['final']:.4f}")
-    groups = {name: verdict for found in result["groups"].values() for name, verdict in found.items()}
-    for group, verdict in {"": result["verdict"], **groups}.items():
+def _result_claims(result: JsonObject) -> Iterator[Claim]:
+    """Yield the pass rate that result.json states, and its verdicts on the whole run and on each group."""
+    pass_rate = result["pass_rate"]["final"]
+    if pass_rate is not None:
+        yield Claim(kind="pass_rate", value=f"{pass_rate:.4f}")
+    group_verdicts = {}
+    for verdicts_of_label in result["groups"].values():
+        group_verdicts.update(verdicts_of_label.items())
+    verdicts = {"": result["verdict"], **group_verdicts}
+    for group, verdict in verdicts.items():
         if verdict in ("pass", "fail"):
             yield Claim(kind="verdict", value=verdict, group=group)
 
 
-FORMAT = Format("published result", detect, read)
+def _judgement_claims(sample: JsonObject) -> Iterator[Claim]:
+    """Yield the judge's fails that sample.json says were overturned, and then the fails that stand."""
+    for case, repeat, check in sample["overturned_fails"]:
+        yield Claim(kind="dismissed", case=case, repeat=repeat, check=check)
+    for case, repeat, check in sample["fails"]:
+        yield Claim(kind="failure", case=case, repeat=repeat, check=check)
+
+
+FORMAT = Format(name="published result", detect=detect, read=read)

@@ -1,4 +1,15 @@
-"""Where an `.eval` archive keeps its header and samples."""
+"""Where an `.eval` archive keeps its header and samples.
+
+header.json                       the log without its samples; missing until the evaluation has finished
+_journal/start.json               the header as it stood at the start
+samples/{id}_epoch_{n}.json       a whole sample
+samples/{id}_epoch_{n}/           or a chunked one:
+    sample.json                       its scores, and `message_refs`: the ranges of messages in its conversation
+    metadata.json
+    messages/{first}.json             a list of messages, named after the index of the first
+    attachments/{first}.json          likewise
+summaries.json, reductions.json   copies and totals of the scores, which only the writer touches
+"""
 
 import re
 from collections import defaultdict
@@ -8,69 +19,99 @@ from pydantic_core import SchemaValidator, core_schema
 
 from rehear.files.archive import Archive
 from rehear.files.json_data import parse_json
+from rehear.formats.json_object import JsonObject
 from rehear.model.errors import InputError
 
-HEADER, START = "header.json", "_journal/start.json"
-_WHOLE = re.compile(r"samples/(.*)_epoch_\d+\.json", re.DOTALL)
-_PIECE = re.compile(
-    r"(samples/(.*)_epoch_\d+)/(sample\.json|metadata\.json|(?:messages|attachments)/\d+\.json)", re.DOTALL
+HEADER = "header.json"
+REDUCTIONS = "reductions.json"
+_JOURNAL_START = "_journal/start.json"
+
+# DOTALL, because a sample's id may hold any character.
+_WHOLE_SAMPLE = re.compile(r"samples/.*_epoch_\d+\.json", re.DOTALL)
+_SAMPLE_CHUNK = re.compile(
+    r"(?P<folder>samples/.*_epoch_\d+)/(?P<file>sample\.json|metadata\.json|(?:messages|attachments)/\d+\.json)",
+    re.DOTALL,
 )
 
-
-_READ = "id epoch input target messages message_refs output scores metadata error invalidation attachments"
-_SAMPLE = SchemaValidator(
+_SAMPLE_KEYS = (
+    "id",
+    "epoch",
+    "input",
+    "target",
+    "messages",
+    "message_refs",
+    "output",
+    "scores",
+    "metadata",
+    "error",
+    "invalidation",
+    "attachments",
+)
+"""The keys of a sample that `read_sample` keeps. A key that the reader uses must be listed here."""
+_SAMPLE_PARSER = SchemaValidator(
     core_schema.typed_dict_schema(
-        {key: core_schema.typed_dict_field(core_schema.any_schema(), required=False) for key in _READ.split()}
+        {key: core_schema.typed_dict_field(core_schema.any_schema(), required=False) for key in _SAMPLE_KEYS}
     )
 )
 
 
-def sample_of(archive: Archive, name: str) -> Any:
-    """The keys of a sample that are read. Its events are most of it, and are never made into objects."""
-    data = archive.read(name)
-    try:
-        return _SAMPLE.validate_json(data)
-    except ValueError:
-        return parse_json(data, archive.path, name)
-
-
-def header_of(archive: Archive) -> Any:
-    """A running or killed evaluation has only its journal."""
+def read_header(archive: Archive) -> Any:
+    """Return a log's header. A running or killed evaluation has none, so the start of its journal stands in."""
     if HEADER in archive.members:
         return archive.json(HEADER)
-    if START in archive.members:
-        return {"status": "started", **archive.json(START)}
+    if _JOURNAL_START in archive.members:
+        return {"status": "started", **archive.json(_JOURNAL_START)}
     raise InputError(archive.path, f"this is no Inspect log: it has no {HEADER}")
 
 
+def is_summaries(member: str) -> bool:
+    """Whether a member is a list of sample summaries, each with a copy of its sample's scores."""
+    return member == "summaries.json" or member.startswith("_journal/summaries/")
+
+
 def sample_members(archive: Archive) -> dict[str, list[str]]:
-    """The member that holds each sample's scores, and the other pieces of a chunked sample."""
+    """Return the member that holds each sample's scores, with the sample's other chunks if it has any."""
     samples: dict[str, list[str]] = {}
-    pieces: defaultdict[str, list[str]] = defaultdict(list)
-    for name in archive.members:
-        if _WHOLE.fullmatch(name):
-            samples[name] = []
-        elif found := _PIECE.fullmatch(name):
-            if found[3] == "sample.json":
-                samples[name] = pieces[found[1]]
+    chunks_by_folder: defaultdict[str, list[str]] = defaultdict(list)
+    for member in archive.members:
+        if _WHOLE_SAMPLE.fullmatch(member):
+            samples[member] = []
+        elif match := _SAMPLE_CHUNK.fullmatch(member):
+            chunks = chunks_by_folder[match["folder"]]
+            if match["file"] == "sample.json":
+                # The list is shared, so it also gets the chunks that come later in the archive.
+                samples[member] = chunks
             else:
-                pieces[found[1]].append(name)
+                chunks.append(member)
     return samples
 
 
-def assemble(archive: Archive, sample: dict[str, Any], pieces: list[str]) -> dict[str, Any]:
-    """A chunked sample in the shape of a whole one."""
-    if not pieces:
+def read_sample(archive: Archive, member: str) -> Any:
+    """Return the keys of a sample that a review needs.
+
+    Its events are most of its size, and reading is fast because they are never made into Python objects.
+    """
+    data = archive.read(member)
+    try:
+        return _SAMPLE_PARSER.validate_json(data)
+    except ValueError:
+        # The ordinary parser accepts lone surrogates, and says where a real fault is.
+        return parse_json(data, archive.path, member)
+
+
+def with_chunks(archive: Archive, sample: JsonObject, chunks: list[str]) -> JsonObject:
+    """Return a chunked sample in the shape of a whole one. A sample with no chunks is returned as it is."""
+    if not chunks:
         return sample
     whole = dict(sample)
-    sequences: dict[str, dict[int, Any]] = {"messages": {}, "attachments": {}}
-    for name in pieces:
-        folder, file = name.removesuffix(".json").split("/")[-2:]
-        if file == "metadata":
-            whole["metadata"] = archive.json(name)
+    by_index: dict[str, dict[int, Any]] = {"messages": {}, "attachments": {}}
+    for chunk in chunks:
+        folder, stem = chunk.removesuffix(".json").split("/")[-2:]
+        if stem == "metadata":
+            whole["metadata"] = archive.json(chunk)
         else:
-            sequences[folder].update(enumerate(archive.json(name), int(file)))
+            by_index[folder].update(enumerate(archive.json(chunk), start=int(stem)))
     ranges = sample.get("message_refs") or ()
-    whole["messages"] = [sequences["messages"][at] for start, stop in ranges for at in range(start, stop)]
-    whole["attachments"] = {str(at): content for at, content in sequences["attachments"].items()}
+    whole["messages"] = [by_index["messages"][index] for start, stop in ranges for index in range(start, stop)]
+    whole["attachments"] = {str(index): content for index, content in by_index["attachments"].items()}
     return whole

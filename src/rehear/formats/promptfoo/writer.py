@@ -1,176 +1,198 @@
-"""Decisions into promptfoo results. promptfoo recomputes nothing on import, so every total is redone here."""
+"""Writing decisions into promptfoo results.
 
-from collections import Counter, defaultdict
+promptfoo recomputes nothing when it imports a file. So this module redoes all that follows from an assertion within
+its row (sets, outcome, named scores), and `totals` redoes what follows from the rows.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rehear.files.json_data import as_text, dump_json
 from rehear.files.shape_errors import reading
 from rehear.formats import marks
-from rehear.formats.marks import MARK, Data
-from rehear.formats.promptfoo.reader import (
-    ASSERTION,
-    ERROR,
-    Node,
-    Row,
-    as_judged,
-    components_of,
-    is_human,
-    load_rows,
-    summary_of,
-    trials_of,
-)
+from rehear.formats.json_object import JsonObject
+from rehear.formats.promptfoo.assertions import Assertion, component_as_judged, components_of, is_human, viewer_rating
+from rehear.formats.promptfoo.layout import load, summary_of
+from rehear.formats.promptfoo.reader import read_trials
+from rehear.formats.promptfoo.result_row import FAILED_ASSERTION, NO_FAILURE, ResultRow
+from rehear.formats.promptfoo.totals import update_totals
 from rehear.formats.source import FinalAnswer, Reviewed, Source
 from rehear.model.records import Rollup
 from rehear.model.rollup import roll_up
 
-
-def _rescore(node: Node) -> tuple[bool, float]:
-    """A node's outcome from its leaves as they now stand, written into every copy of it."""
-    if node.members:
-        outcome = _combined(node.members, node.spec.get("threshold"))
-        for copy in node.copies:
-            if (copy.get("pass"), copy.get("score")) != outcome:
-                copy.update({"pass": outcome[0], "score": outcome[1], "reason": "Recomputed after review"})
-    return bool(node.copies[0]["pass"]), node.copies[0].get("score") or 0
+_DATE_LENGTH = len("YYYY-MM-DD")
 
 
-def _combined(nodes: list[Node], threshold: Any) -> tuple[bool, float]:
-    outcomes = [_rescore(node) for node in nodes]
-    members = tuple(
-        Rollup(check=str(at), weight=n.spec.get("weight", 1), score=str(o[1]))
-        for at, (n, o) in enumerate(zip(nodes, outcomes, strict=True))
-    )
-    rolled = roll_up(
-        Rollup(members=members, threshold=threshold), {str(at): outcome[0] for at, outcome in enumerate(outcomes)}
-    )
-    return rolled.passes, float(rolled.score)
+class _Outcome(NamedTuple):
+    """The `pass` and `score` of an assertion, a set or a row."""
 
-
-def _named_scores(nodes: list[Node]) -> Iterator[tuple[str, float, float]]:
-    for node in nodes:
-        if metric := node.spec.get("metric"):
-            yield metric, node.copies[0].get("score") or 0, node.spec.get("weight", 1)
-        yield from _named_scores(node.members)
-
-
-def _tallies(row: Row) -> Counter[str]:
-    """What a row adds to its prompt's metrics."""
-    data, grading = row.data, row.data.get("gradingResult") or {}
-    outcome = "Pass" if data.get("success") else "Error" if data.get("failureReason") == ERROR else "Fail"
-    tallies = Counter({f"test{outcome}Count": 1, "score": data.get("score") or 0})
-    tallies.update(
-        f"assert{'Pass' if c.get('pass') else 'Fail'}Count" for c in grading.get("componentResults") or () if c
-    )
-    for name, score in (data.get("namedScores") or {}).items():
-        tallies[f"named {name}"] = score * (grading.get("namedScoreWeights") or {}).get(name, 1)
-    return tallies
-
-
-def _review(row: Row, finals: dict[str, FinalAnswer]) -> bool:
-    changed = False
-    for leaf in row.leaves:
-        if (final := finals.get(leaf.name)) is None:
-            continue
-        for copy in leaf.copies:
-            judged = as_judged(copy)
-            erred = (copy.get("metadata") or {}).get("graderError")
-            changes = (
-                {}
-                if judged["pass"] == final.passes and not erred
-                else {"pass": final.passes, "score": int(bool(final.passes)), "reason": marks.explained(final)}
-            )
-            changed |= marks.apply(copy, final, changes, copy.setdefault("metadata", {}))
-    if not changed:
-        return False
-    data, grading = row.data, row.data["gradingResult"]
-    passes, score = _combined(row.nodes, row.test.get("threshold") or None)
-    components = [dict(grading) if component is grading else component for component in components_of(data)]
-    earlier = next((c[MARK].get("earlier") if MARK in c else c for c in components if is_human(c)), None)
-    written = [(leaf.name, mark) for leaf in row.leaves if (mark := (leaf.copies[0].get("metadata") or {}).get(MARK))]
-    comment = "\n".join(
-        f"{name}: {m['value']} ({m['reviewer']}, {m['time'][:10]}) {m['reason']}".strip() for name, m in written
-    )
-    human: Data = {
-        "pass": passes,
-        "score": score,
-        "reason": "Reviewed in rehear",
-        "comment": comment,
-        "assertion": {"type": "human"},
-        MARK: {"earlier": earlier},
-    }
-    if not written:
-        human, comment = earlier or {}, (earlier or {}).get("comment", "")
-        passes, score = human.get("pass", passes), human.get("score", score)
-    failing = [as_text(node.copies[0].get("reason")) for node in row.nodes if not node.copies[0]["pass"]]
-    reason = (
-        "All assertions passed"
-        if passes
-        else failing[-1]
-        if failing
-        else f"Aggregate score {score:.2f} is under the threshold"
-    )
-    grading.update({"pass": passes, "score": score, "reason": reason, "comment": comment})
-    grading["componentResults"] = [c for c in components if not is_human(c)] + [human] * bool(human)
-    data.update(success=passes, score=score, failureReason=0 if passes else ASSERTION, error=reason)
-    if passes:
-        del data["error"]
-    named = defaultdict(list)
-    for metric, value, weight in _named_scores(row.nodes):
-        named[metric].append((value, weight))
-    for metric, scores in named.items():
-        # Older versions add a metric's scores up; those that record weights take the weighted mean.
-        weight = sum(weight for _, weight in scores) if "namedScoreWeights" in grading else 0
-        value = sum(v * w for v, w in scores) / weight if weight else sum(v for v, _ in scores)
-        for holder in (data, grading):
-            if metric in (holder.get("namedScores") or {}):
-                holder["namedScores"][metric] = value
-    return True
-
-
-def _update_totals(summary: Data, rows: list[Row]) -> None:
-    table = summary.get("table") or {}
-    prompts = summary.get("prompts") or (table.get("head") or {}).get("prompts") or []
-    arms = list(dict.fromkeys(row.arm for row in rows))
-    totals, places = defaultdict[int, Counter[str]](Counter), Counter[int]()
-    for row in rows:
-        at = row.data.get("promptIdx", arms.index(row.arm))
-        totals[at].update(_tallies(row))
-        lines = table.get("body") or []
-        if (line := row.data.get("testIdx", places[at])) < len(lines) and at < len(lines[line]["outputs"]):
-            copied = {key: row.data[key] for key in ("score", "gradingResult", "namedScores") if key in row.data}
-            lines[line]["outputs"][at].update(copied | {"pass": row.data["success"]})
-        places[at] += 1
-    for at, prompt in enumerate(prompts):
-        metrics = prompt.get("metrics") or {}
-        metrics.update(
-            {
-                key: totals[at][key]
-                for key in metrics
-                if key == "score" or key.endswith(("PassCount", "FailCount", "ErrorCount"))
-            }
-        )
-        metrics.get("namedScores", {}).update(
-            {name: totals[at][f"named {name}"] for name in metrics.get("namedScores", {})}
-        )
-    stats = summary.get("stats") or {}
-    passed, failed, erred = (
-        sum(tally[f"test{outcome}Count"] for tally in totals.values()) for outcome in ("Pass", "Fail", "Error")
-    )
-    stats.update(
-        {"successes": passed, "failures": failed, "errors": erred}
-        if "errors" in stats
-        else {"successes": passed, "failures": failed + erred}
-    )
+    passes: bool
+    score: float
 
 
 def write(source: Source, target: Path, reviewed: Reviewed) -> None:
-    document, raw = load_rows(source, faithful=True)
-    trials = trials_of(source, raw)
+    """Write the results to `target` with the decisions in them. With nothing new to write, it is an exact copy."""
+    results = load(source, faithful=True)
+    row_trials = read_trials(source, results)
+    changed = False
     with reading(source.path):
-        changed = sum(_review(row, reviewed.of(trial)) for row, trial in trials)
-        if changed and document is not None:
-            _update_totals(summary_of(document), [row for row, _ in trials])
-    text = dump_json(document, 2) + "\n" if document is not None else "".join(dump_json(row) + "\n" for _, row in raw)
-    target.write_bytes(text.encode() if changed else source.path.read_bytes())
+        for row, trial in row_trials:
+            if _apply_decisions(row, reviewed.of(trial)):
+                _recompute_row(row)
+                changed = True
+        if changed and results.document is not None:
+            update_totals(summary_of(results.document), [row for row, _ in row_trials])
+    if not changed:
+        target.write_bytes(source.path.read_bytes())
+    elif results.document is None:
+        target.write_bytes("".join(dump_json(data) + "\n" for _, data in results.rows).encode())
+    else:
+        target.write_bytes((dump_json(results.document, indent=2) + "\n").encode())
+
+
+def _apply_decisions(row: ResultRow, finals: dict[str, FinalAnswer]) -> bool:
+    """Put a trial's decisions into every copy of their assertions, and return whether any was new."""
+    changed = False
+    for leaf in row.leaves:
+        final = finals.get(leaf.check_name)
+        if final is None:
+            continue
+        for component in leaf.copies:
+            changes = _changes(component, final)
+            changed |= marks.apply(component, final, changes, holder=component.setdefault("metadata", {}))
+    return changed
+
+
+def _changes(component: JsonObject, final: FinalAnswer) -> JsonObject:
+    """Return the fields that a person's answer changes in a component, which are none if it confirms the judge."""
+    judged = component_as_judged(component)
+    metadata = component.get("metadata") or {}
+    if judged["pass"] == final.passes and not metadata.get("graderError"):
+        return {}
+    return {"pass": final.passes, "score": 1 if final.passes else 0, "reason": marks.reviewers_reason(final)}
+
+
+def _recompute_row(row: ResultRow) -> None:
+    """Bring a row's sets, outcome, human rating and named scores into line with its assertions."""
+    grading = row.data["gradingResult"]
+    outcome = _combined_outcome(row.assertions, row.threshold)
+    # A grading result that is its own only component is copied, as it is about to hold the list of components.
+    components = [dict(grading) if component is grading else component for component in components_of(row.data)]
+    earlier_rating = next((viewer_rating(component) for component in components if is_human(component)), None)
+    if comment_lines := _comment_lines(row):
+        rating = _review_rating(outcome, "\n".join(comment_lines), earlier_rating)
+    else:
+        # Every decision was withdrawn, so a rating from promptfoo's viewer decides the row again.
+        rating = earlier_rating or {}
+        outcome = _Outcome(rating.get("pass", outcome.passes), rating.get("score", outcome.score))
+
+    _set_outcome(row, outcome, comment=rating.get("comment", ""))
+    grading["componentResults"] = [component for component in components if not is_human(component)]
+    if rating:
+        grading["componentResults"].append(rating)
+    _update_named_scores(row)
+
+
+def _combined_outcome(assertions: list[Assertion], threshold: Any) -> _Outcome:
+    """Return the outcome of a row's or a set's assertions as they stand, rescoring the sets among them."""
+    members = []
+    passes_by_member = {}
+    for position, assertion in enumerate(assertions):
+        if assertion.members:
+            _rescore_set(assertion)
+        # `roll_up` needs a name for each member, and a set has none.
+        name = str(position)
+        passes_by_member[name] = bool(assertion.component["pass"])
+        members.append(Rollup(check=name, weight=assertion.weight, score=str(_score_of(assertion))))
+    rolled = roll_up(Rollup(members=tuple(members), threshold=threshold), passes_by_member)
+    return _Outcome(rolled.passes, float(rolled.score))
+
+
+def _rescore_set(assert_set: Assertion) -> None:
+    """Write a set's outcome into each copy of it that has another."""
+    passes, score = _combined_outcome(assert_set.members, assert_set.config.get("threshold"))
+    for component in assert_set.copies:
+        if component.get("pass") != passes or component.get("score") != score:
+            component.update({"pass": passes, "score": score, "reason": "Recomputed after review"})
+
+
+def _score_of(assertion: Assertion) -> float:
+    return assertion.component.get("score") or 0
+
+
+def _comment_lines(row: ResultRow) -> list[str]:
+    """Return a line for each of a row's assertions that holds a person's answer."""
+    lines = []
+    for leaf in row.leaves:
+        metadata = leaf.component.get("metadata") or {}
+        if mark := metadata.get(marks.MARK_KEY):
+            answer = f"{mark['value']} ({mark['reviewer']}, {mark['time'][:_DATE_LENGTH]}) {mark['reason']}"
+            lines.append(f"{leaf.check_name}: {answer}".strip())
+    return lines
+
+
+def _review_rating(outcome: _Outcome, comment: str, earlier_rating: JsonObject | None) -> JsonObject:
+    """Return the human component that shows the review in promptfoo's viewer. It keeps the rating that it replaces."""
+    return {
+        "pass": outcome.passes,
+        "score": outcome.score,
+        "reason": "Reviewed in rehear",
+        "comment": comment,
+        "assertion": {"type": "human"},
+        marks.MARK_KEY: {"earlier": earlier_rating},
+    }
+
+
+def _set_outcome(row: ResultRow, outcome: _Outcome, *, comment: str) -> None:
+    """Write an outcome in both places where a row states it: its grading result and its own fields."""
+    reason = _outcome_reason(row, outcome)
+    grading = row.data["gradingResult"]
+    grading.update({"pass": outcome.passes, "score": outcome.score, "reason": reason, "comment": comment})
+    row.data.update(success=outcome.passes, score=outcome.score)
+    if outcome.passes:
+        row.data["failureReason"] = NO_FAILURE
+        row.data.pop("error", None)
+    else:
+        row.data["failureReason"] = FAILED_ASSERTION
+        row.data["error"] = reason
+
+
+def _outcome_reason(row: ResultRow, outcome: _Outcome) -> str:
+    if outcome.passes:
+        return "All assertions passed"
+    failing = [assertion for assertion in row.assertions if not assertion.component["pass"]]
+    if failing:
+        return as_text(failing[-1].component.get("reason"))
+    return f"Aggregate score {outcome.score:.2f} is under the threshold"
+
+
+def _update_named_scores(row: ResultRow) -> None:
+    """Recompute each entry of a row's `namedScores` from the assertions that have it as their `metric`."""
+    grading = row.data["gradingResult"]
+    assertions_by_metric = defaultdict(list)
+    for assertion in _with_members(row.assertions):
+        if metric := assertion.config.get("metric"):
+            assertions_by_metric[metric].append(assertion)
+    for metric, assertions in assertions_by_metric.items():
+        score = _named_score(assertions, is_weighted="namedScoreWeights" in grading)
+        for holder in (row.data, grading):
+            if metric in (holder.get("namedScores") or {}):
+                holder["namedScores"][metric] = score
+
+
+def _with_members(assertions: list[Assertion]) -> Iterator[Assertion]:
+    """Yield each assertion, and after a set its members at every depth."""
+    for assertion in assertions:
+        yield assertion
+        yield from _with_members(assertion.members)
+
+
+def _named_score(assertions: list[Assertion], *, is_weighted: bool) -> float:
+    """Return a metric's score: the weighted mean in versions of promptfoo that record weights, and else the sum."""
+    total_weight: float = sum(assertion.weight for assertion in assertions) if is_weighted else 0
+    if not total_weight:
+        return sum(_score_of(assertion) for assertion in assertions)
+    weighted_sum: float = sum(_score_of(assertion) * assertion.weight for assertion in assertions)
+    return weighted_sum / total_weight

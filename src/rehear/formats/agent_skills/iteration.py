@@ -1,0 +1,159 @@
+"""The files of one iteration: which belong to which attempt, and what the optional JSON files among them say."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from rehear.files.folders import files_in
+from rehear.files.json_data import as_text, read_json
+from rehear.formats.agent_skills.layout import (
+    Attempt,
+    attempt_folder,
+    find_attempts,
+    is_arm,
+    is_grading_file,
+    suite_file,
+)
+from rehear.formats.json_object import JsonObject
+from rehear.model.errors import InputError
+from rehear.model.text import storable
+
+_LONGEST_EXTENSION = 4
+
+
+class Iteration:
+    """An iteration's folder, listed once. Reading from it adds to `notes`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.benchmark_path = folder / "benchmark.json"
+        self.feedback_path = folder / "feedback.json"
+        self.notes: list[str] = []
+        """What could not be read, for the user."""
+        self._files = list(files_in(folder, skipped={}))
+        self._readable = set(self._files)
+        """The only files that are opened, which keeps a link from leading out of the workspace."""
+        self._files_under = _files_by_ancestor(self._files)
+        self.attempts = find_attempts(folder, self._files)
+        self.meta = self.optional_json(folder / "meta.json")
+        self.benchmark = self.optional_json(self.benchmark_path)
+        self._suite_cases = self._read_suite()
+
+    def optional_json(self, path: Path) -> JsonObject:
+        """Return the object in a file that only adds detail, or {}. A broken file is noted and passed over."""
+        if path not in self._readable:
+            return {}
+        try:
+            data = read_json(path)
+        except InputError as error:
+            self.note_unreadable(path, error)
+            return {}
+        return data if isinstance(data, dict) else {}
+
+    def note_unreadable(self, path: Path, error: InputError) -> str:
+        """Add a note that a file could not be read, and return it."""
+        note = f"Could not read {self._short_name(path)}: {error.cause}."
+        self.notes.append(note)
+        return note
+
+    def _short_name(self, path: Path) -> str:
+        if path.is_relative_to(self.folder):
+            return storable(path.relative_to(self.folder).as_posix())
+        return storable(path.name)
+
+    def _read_suite(self) -> list[JsonObject]:
+        path = suite_file(self.folder)
+        if path is None:
+            return []
+        self._readable.add(path)
+        cases = self.optional_json(path).get("evals")
+        if not isinstance(cases, list):
+            return []
+        return [case for case in cases if isinstance(case, dict)]
+
+    def run_name(self, arm: str) -> str:
+        """Return the name of an arm's run, such as `iteration-1/with_skill`."""
+        return storable("/".join(part for part in (self.folder.name, arm) if part))
+
+    def files_of(self, attempt: Attempt) -> dict[str, Path]:
+        """Return an attempt's files other than grading files, by their names within the attempt."""
+        files = {}
+        for file in self._files_under[attempt.folder]:
+            name = storable("/".join(file.parts[len(attempt.folder.parts) :]))
+            files[name] = file
+        if attempt.file_prefix:
+            files = self._with_prefix_removed(files, attempt.file_prefix)
+        # Without its prefix, `eval-1.md` is only `md`.
+        return {name if len(name) > _LONGEST_EXTENSION else f"output.{name}": file for name, file in files.items()}
+
+    def _with_prefix_removed(self, files: dict[str, Path], prefix: str) -> dict[str, Path]:
+        """Pick one attempt's files from a flat layout's shared folder, and take its prefix off their names."""
+        # eval-1 must not take the files of eval-1-retry.
+        longer_prefixes = tuple(
+            other.file_prefix for other in self.attempts if other.file_prefix.startswith(f"{prefix}-")
+        )
+        prefix_and_separator = re.compile(rf"{re.escape(prefix)}[-_./]")
+        picked = {}
+        for name, file in files.items():
+            match = prefix_and_separator.match(name)
+            if match and not name.startswith(longer_prefixes):
+                picked[name[match.end() :]] = file
+        return picked
+
+    def case_details(self, attempt: Attempt, files: dict[str, Path]) -> JsonObject:
+        """Return the prompt, expected output, labels and so on of an attempt's case. `files` are the attempt's own.
+
+        They are merged from the suite, the folders above the attempt and its own files. The nearest to it wins.
+        """
+        folders = [folder for folder in (attempt.folder, *attempt.folder.parents) if folder.is_relative_to(self.folder)]
+        paths = [folder / "eval_metadata.json" for folder in reversed(folders)]
+        paths += [files[name] for name in ("config.json", "prompts.json") if name in files]
+        details: JsonObject = {}
+        for path in paths:
+            details |= self.optional_json(path)
+        return self._suite_case(attempt.case, details) | details
+
+    def _suite_case(self, case: str, details: JsonObject) -> JsonObject:
+        """Return the suite's entry for a case, found by name or else by id, or {}.
+
+        The case `eval-3-refund` answers to that name, to `3-refund` and `refund`, and to the id 3.
+        """
+        without_eval = re.sub(r"^eval[-_]?", "", case)
+        without_number = re.sub(r"^\d+[-_]", "", without_eval)
+        names = {case, without_eval, without_number, details.get("eval_name")} - {None, ""}
+        for entry in self._suite_cases:
+            if as_text(entry.get("name") or entry.get("id")) in names:
+                return entry
+        leading_number = re.match(r"\d+", without_eval)
+        id_from_name = leading_number[0] if leading_number else without_eval
+        case_id = as_text(details.get("eval_id", id_from_name))
+        for entry in self._suite_cases:
+            if as_text(entry.get("id")) == case_id:
+                return entry
+        return {}
+
+    def ungraded_folders(self) -> list[str]:
+        """Return the names of the folders that look like attempts but have no grading file.
+
+        Such a folder holds files, and is named like an arm or is an `eval…` beside a graded attempt.
+        """
+        graded = {attempt.folder for attempt in self.attempts}
+        parents_of_graded = {folder.parent for folder in graded}
+        above_graded = {ancestor for folder in graded for ancestor in folder.parents}
+        with_files = {attempt_folder(file) for file in self._files}
+        names = []
+        for folder in with_files - graded - above_graded:
+            is_case = folder.name.startswith("eval") and folder.parent in parents_of_graded
+            if is_arm(folder.name) or is_case:
+                names.append(self._short_name(folder))
+        return sorted(names)
+
+
+def _files_by_ancestor(files: list[Path]) -> defaultdict[Path, list[Path]]:
+    """Return the files at any depth below each folder, leaving out grading files."""
+    files_under = defaultdict(list)
+    for file in files:
+        if not is_grading_file(file):
+            for folder in file.parents:
+                files_under[folder].append(file)
+    return files_under
