@@ -56,8 +56,8 @@ def test_a_source_is_read_in_the_named_encoding(rehear, space, name):
 @pytest.mark.parametrize("name", SOURCES)
 def test_a_source_read_as_windows_1252_has_one_notice_and_a_note(rehear, name):
     stderr = rehear("import", save(name, SOURCES[name])).stderr
-    (notice,) = (line for line in stderr.splitlines() if "--encoding" in line)
-    assert name in notice and "Windows-1252" in notice
+    (notice,) = (line for line in stderr.splitlines() if "Windows-1252" in line)
+    assert name in notice and "--encoding" in notice
     assert notice in rehear("report", "--json").data["runs"][0]["notes"]
 
 

@@ -43,6 +43,4 @@ def read_grid(path: Path, is_known: IsKnownName, sheet: str | None = None) -> Gr
         raise InputError(path, "this is not a text file; save it as CSV or xlsx")
     grid = read_delimited(path, text, is_known)
     grid.encoding = encoding
-    if encoding == "cp1252":
-        grid.notes.append("The file is not UTF-8, and was read as Windows-1252.")
     return grid
