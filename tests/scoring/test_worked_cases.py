@@ -7,7 +7,8 @@ from fractions import Fraction
 import pytest
 
 from rehear.review.order import order_key
-from rehear.scoring.cases import bound_cases
+from rehear.scoring.estimators.agreement import krippendorffs_alpha, nominal_distance, squared_distance
+from rehear.scoring.estimators.case_bounds import bound_cases
 from rehear.scoring.estimators.intervals import Stratum, more_needed
 from rehear.scoring.estimators.methods import METHODS
 from rehear.scoring.estimators.rates import rates_of
@@ -19,8 +20,7 @@ from rehear.scoring.estimators.scores import (
     quadratic_kappa,
     total_error,
 )
-from rehear.scoring.reports import people
-from rehear.scoring.reports.noise import noise_of
+from rehear.scoring.estimators.spread import spread_of
 
 from support import SHARED, needs_data, score, trial
 
@@ -105,7 +105,12 @@ def test_case_bounds(given, expected):
     wrong = rates_of(list(strata([given])), [], METHODS[1]).wrong_passes
     standing, sunk = given["standing"], given["cases_sunk"]
     bounds = bound_cases(
-        standing, sunk, given["false_passes_found"], wrong, given["cases_fully_confirmed"], standing - sunk
+        standing=standing,
+        sunk=sunk,
+        found=given["false_passes_found"],
+        wrong=wrong,
+        confirmed=given["cases_fully_confirmed"],
+        high=standing - sunk,
     )
     assert {"low": bounds.low / given["cases"], "high": bounds.high / given["cases"]} == close(expected)
 
@@ -141,15 +146,15 @@ def test_agreement_on_scores(given, expected):
     found = {
         "quadratic_kappa": quadratic_kappa(parts),
         "mae": float(sum(map(total_error, parts), Estimate()).value / sum(part.judged.size for part in parts)),
-        "alpha_nominal": people.alpha(labels, people.nominal),
-        "alpha_interval": people.alpha(labels, people.squared),
+        "alpha_nominal": krippendorffs_alpha(labels, nominal_distance),
+        "alpha_interval": krippendorffs_alpha(labels, squared_distance),
     }
     assert found == close(expected)
 
 
 @cases("noise")
 def test_noise(given, expected):
-    noise = noise_of("0 to 100", [(list(map(Fraction, scores)), 1) for scores in given["repeats"]])
+    noise = spread_of([(list(map(Fraction, scores)), 1) for scores in given["repeats"]])
     assert [noise.is_exceeded_by(gap) for gap in given["gaps"]] == expected.pop("claimed")
     assert {name: getattr(noise, name) for name in expected} == close(expected)
 

@@ -1,11 +1,11 @@
-"""A run as a policy sees it, before any review: the judge's values as masks, and ways to select them."""
+"""A run as a policy sees it, before any review: the judge's values as bit sets, and ways to select them."""
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from rehear.model.base import Labels
 from rehear.model.ledger import Place
@@ -13,12 +13,16 @@ from rehear.model.policy import ANY, Policy, Where
 from rehear.model.records import Check, Run
 from rehear.model.scale import BINARY, Scale
 from rehear.review.bitsets import BitSet, bitset_of, slots_of, span, split_by_key, without
+from rehear.review.case_bits import CaseBits
 from rehear.review.expected import expected_repeats, find_gaps, with_suite
 from rehear.review.index import Gap, JudgementSummary, RunIndex
 from rehear.review.judge_value import JudgeValue, complete_scales, judge_value_of
 from rehear.review.run_cache import RunCache, cached_per_run
 
 K = TypeVar("K", bound=Hashable)
+Conditions = tuple[tuple[str, tuple[str, ...]], ...]
+"""The items of a `Where`, which unlike it can be the key of a cache."""
+_SlotKind = Literal["pass", "fail", "no answer", "by code", "suspect", "canary", "case end"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,29 +35,46 @@ class Scope:
     incomplete: BitSet
     """The cases that have a gap."""
     checks: frozenset[str] | None = None
+    """The checks that it is limited to; None for all of them."""
 
 
 class JudgedRun:
+    """One run under one policy. No decision changes it, so whatever is worked out from it can be cached.
+
+    A judgement is known by its slot. A case is known by its number in `index.cases`, and in a bit set by the slot
+    that ends it (see `case_bits`).
+    """
+
     def __init__(self, run: Run, index: RunIndex, policy: Policy, *, methods_version: int = 1) -> None:
-        self.run, self.policy = run, policy
+        self.run = run
+        self.policy = policy
         self.methods_version = methods_version
         """Which version of the statistical methods its figures use: a key of `scoring.estimators.methods.METHODS`."""
-        self.stored_index = index
-        self.index = index = with_suite(index, policy)
-        self.scales, self.assumptions = complete_scales(index, policy)
-        self.judge_values = [
-            judge_value_of(summary, self._scale_of(summary), policy.judge) for summary in index.summaries
-        ]
-        self.repeats, self.repeats_from = expected_repeats(run, index, policy)
         self.cache: RunCache = {}
-        kinds = split_by_key(index.summary_ids, list(map(_kinds, index.summaries, self.judge_values)))
-        self.passes, self.fails = kinds.get("pass", 0), kinds.get("fail", 0)
-        self.unanswered, self.suspects = kinds.get("no answer", 0), kinds.get("suspect", 0)
-        self.canaries = kinds.get("canary", 0)
-        self.trusted = kinds.get("code", 0) if policy.review.trust_code else 0
+        self.stored_index = index
+        self.index = with_suite(index, policy)
+        """The stored index, with what the policy's suite says of the cases."""
+        self.scales, self.assumptions = complete_scales(self.index, policy)
+        self.repeats, self.repeats_from = expected_repeats(run, self.index, policy)
+        self.judge_values = [
+            judge_value_of(summary, self._scale_of(summary), policy.judge) for summary in self.index.summaries
+        ]
+        """One for each of `index.summaries`."""
+
+        kinds = list(map(_kinds_of, self.index.summaries, self.judge_values))
+        by_kind = split_by_key(self.index.summary_ids, kinds)
+        self.passes = by_kind.get("pass", 0)
+        self.fails = by_kind.get("fail", 0)
+        self.unanswered = by_kind.get("no answer", 0)
         self.slots = self.passes | self.fails | self.unanswered
-        self.cases = kinds.get("case", 0)
-        self.whole = self._scope(self.slots, self.cases, None, find_gaps(index, policy, self.repeats))
+        """Every judgement that counts, which a canary does not."""
+        self.suspects = by_kind.get("suspect", 0)
+        self.canaries = by_kind.get("canary", 0)
+        self.trusted = by_kind.get("by code", 0) if policy.review.trust_code else 0
+        """The judgements by code that the policy takes as right without review."""
+        self.cases = by_kind.get("case end", 0)
+        self._case_bits = CaseBits(judgements=self.slots, ends=self.cases)
+        self.whole = self._scope(self.slots, self.cases, checks=None, gaps=find_gaps(self.index, policy, self.repeats))
 
     # One judgement
 
@@ -78,6 +99,7 @@ class JudgedRun:
         return self.index.labelsets[self.index.labelset_ids[slot]]
 
     def case_of(self, slot: int) -> int:
+        """The number of the case that a slot belongs to, or ends."""
         return bisect_left(self.index.ends, slot)
 
     def place(self, slot: int) -> Place:
@@ -85,57 +107,56 @@ class JudgedRun:
         return Place(run=self.run.name, case=case, repeat=self.index.repeat[slot], check=self.check(slot).name)
 
     def find(self, case: str, repeat: int, check: str) -> int | None:
+        """The slot of one judgement, or None if the run lacks it."""
         return next((slot for slot in self.named(case, repeat) if self.check(slot).name == check), None)
 
     def named(self, case: str, repeat: int | None) -> list[int]:
         """The judgements of one repeat of a case, or of all its repeats. There are none if the run lacks it."""
-        slots = self.case_slots(self.case_numbers[case]) if case in self.case_numbers else ()
-        return [slot for slot in slots if repeat in (None, self.index.repeat[slot])]
+        if case not in self.case_numbers:
+            return []
+        slots = self.case_slots(self.case_numbers[case])
+        return [slot for slot in slots if repeat is None or self.index.repeat[slot] == repeat]
 
     def _scale_of(self, summary: JudgementSummary) -> Scale:
+        # The end of a case has a summary too, with no grades and no check.
         return self.scales[summary.check] if summary.grades else BINARY
 
     # Cases
 
     @cached_property
     def case_numbers(self) -> dict[str, int]:
-        return {case: at for at, case in enumerate(self.index.cases)}
+        return {case: number for number, case in enumerate(self.index.cases)}
 
     def case_slots(self, case: int) -> range:
-        return range(self.index.ends[case - 1] + 1 if case else 0, self.index.ends[case])
+        """The slots of a case's judgements. The range stops at the case's end."""
+        first = self.index.ends[case - 1] + 1 if case else 0
+        return range(first, self.index.ends[case])
 
     def cases_with(self, slots: BitSet) -> BitSet:
-        """The cases that hold any of these judgements: adding all ones carries into a case's end."""
-        return ((slots & self.slots) + self.slots) & self.cases
+        """The cases that hold any of these judgements."""
+        return self._case_bits.cases_with(slots)
 
     def slots_in(self, cases: BitSet) -> BitSet:
         """All judgements of these cases."""
-        # Spread each end downwards, doubling the reach, until it meets the case before.
-        found = cases >> 1 & self.slots
-        for reach, passable in self._strides:
-            found |= found >> reach & passable
-        return found
-
-    @cached_property
-    def _strides(self) -> list[tuple[int, BitSet]]:
-        strides, reach, passable = [], 1, self.slots
-        while passable:
-            strides.append((reach, passable))
-            passable, reach = passable & passable >> reach, reach * 2
-        return strides
+        return self._case_bits.slots_in(cases)
 
     def case_names(self, cases: BitSet) -> list[str]:
         return [self.index.cases[self.case_of(end)] for end in slots_of(cases)]
 
-    # Selecting
+    # Splitting the whole run
 
     def by_summary(self, keys: Callable[[JudgementSummary, JudgeValue], tuple[K, ...]]) -> dict[K, BitSet]:
-        pairs = zip(self.index.summaries, self.judge_values, strict=True)
-        return split_by_key(self.index.summary_ids, [keys(c, r) if c.grades and not c.canary else () for c, r in pairs])
+        """The judgements under each key, where `keys` says which keys a judgement has. Canaries are left out."""
+        keys_by_summary = [
+            keys(summary, judge_value) if summary.grades and not summary.canary else ()
+            for summary, judge_value in zip(self.index.summaries, self.judge_values, strict=True)
+        ]
+        return split_by_key(self.index.summary_ids, keys_by_summary)
 
     def tally(self, slots: BitSet) -> Counter[int]:
-        """How many of these judgements have each cell."""
-        return Counter(map(self.index.summary_ids.__getitem__, slots_of(slots)))
+        """How many of these judgements have each summary, by its number in `index.summaries`."""
+        summary_ids = self.index.summary_ids
+        return Counter([summary_ids[slot] for slot in slots_of(slots)])
 
     @cached_property
     def by_check(self) -> dict[str, BitSet]:
@@ -144,95 +165,135 @@ class JudgedRun:
     @cached_property
     def check_order(self) -> dict[str, int]:
         """Where the source first gave each check."""
-        return {check.name: at for at, check in reversed(list(enumerate(self.index.checks)))}
+        order: dict[str, int] = {}
+        for position, check in enumerate(self.index.checks):
+            order.setdefault(check.name, position)
+        return order
 
     @cached_property
     def by_scale(self) -> dict[tuple[str, Scale], BitSet]:
         """The scored judgements, by check and scale."""
-        keys = [((c.name, s),) if s.bounds else () for c, s in zip(self.index.checks, self.scales, strict=True)]
-        return self.by_summary(lambda summary, _: keys[summary.check])
+        keys_by_check = [
+            ((check.name, scale),) if scale.bounds else ()
+            for check, scale in zip(self.index.checks, self.scales, strict=True)
+        ]
+        return self.by_summary(lambda summary, _: keys_by_check[summary.check])
 
     @cached_property
     def label_values(self) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = {}
+        """Every label of the run, with all the values that it takes."""
+        values_by_label: dict[str, set[str]] = {}
         for labels in self.index.labelsets:
-            for key, values in labels.items():
-                found.setdefault(key, set()).update(values)
-        return found
+            for label, values in labels.items():
+                values_by_label.setdefault(label, set()).update(values)
+        return values_by_label
+
+    # Selecting
 
     def select(self, where: Where) -> Scope:
+        """The part of the run that meets every condition. A key is `check`, `case` or the name of a label."""
         return self._select(tuple(where.items()))
 
     @cached_per_run
-    def _select(self, conditions: tuple[tuple[str, tuple[str, ...]], ...]) -> Scope:
+    def _select(self, conditions: Conditions) -> Scope:
         scope = self.whole
-        for key, values in conditions:
-            if key == "check" and ANY not in values:
-                scope = self._on_checks(scope, frozenset(values))
-            elif key == "case" and ANY not in values:
-                named = (self.case_numbers[name] for name in values if name in self.case_numbers)
-                ends = bitset_of(self.index.ends[case] for case in named)
-                scope = self.narrow(scope, ends | self.slots_in(ends))
-            elif key not in ("check", "case"):
-                keys = [(True,) if _matches(labels.get(key, ()), values) else () for labels in self.index.labelsets]
-                scope = self.narrow(scope, split_by_key(self.index.labelset_ids, keys).get(True, 0))
+        for key, wanted in conditions:
+            if key not in ("check", "case"):
+                scope = self._narrow(scope, self._labelled(key, wanted))
+            elif ANY in wanted:
+                continue
+            elif key == "check":
+                scope = self._on_checks(scope, frozenset(wanted))
+            else:
+                ends = self._ends_of(self.case_numbers[name] for name in wanted if name in self.case_numbers)
+                scope = self._narrow(scope, ends | self.slots_in(ends))
         return scope
+
+    def _labelled(self, label: str, wanted: tuple[str, ...]) -> BitSet:
+        """The judgements and case ends that have a wanted value of a label."""
+        keys = [(label,) if _matches(labels.get(label, ()), wanted) else () for labels in self.index.labelsets]
+        return split_by_key(self.index.labelset_ids, keys).get(label, 0)
 
     @cached_per_run
     def groups(self, scope: Scope, key: str) -> dict[str | None, Scope]:
-        """A scope split by check, case or label. The key None holds what lacks the label."""
+        """A scope split by check, case or label. The key None holds what lacks the label, and comes last."""
         if key == "check":
-            names = [name for name, slots in self.by_check.items() if slots & scope.slots]
-            names += sorted({gap.check for gap in scope.gaps if gap.check}.difference(names))
-            names.sort(key=lambda name: self.check_order.get(name, len(self.check_order)))
-            return {name: self._on_checks(scope, frozenset([name])) for name in names}
-        masks: dict[str | None, BitSet]
-        if key == "case":
-            numbers = map(self.case_of, slots_of(scope.cases))
-            masks = {self.index.cases[c]: span(self.case_slots(c).start, self.index.ends[c] + 1) for c in numbers}
-        else:
-            keys: list[tuple[str | None, ...]] = [labels.get(key) or (None,) for labels in self.index.labelsets]
-            masks = split_by_key(self.index.labelset_ids, keys)
-        names_first = sorted(masks, key=lambda name: (name is None, name))
-        return {name: part for name in names_first if (part := self.narrow(scope, masks[name])).cases}
+            return {name: self._on_checks(scope, frozenset([name])) for name in self._check_names(scope)}
+        members = self._split_by_case(scope) if key == "case" else self._split_by_label(key)
+        groups = {}
+        for name in sorted(members, key=lambda name: (name is None, name)):
+            group = self._narrow(scope, members[name])
+            if group.cases:
+                groups[name] = group
+        return groups
 
-    def narrow(self, scope: Scope, keep: BitSet) -> Scope:
-        """The part of a scope within a mask of judgements and case ends."""
+    def _check_names(self, scope: Scope) -> list[str]:
+        """The checks that a scope has or lacks, in the source's order. Those that no trial has come last."""
+        present = [name for name, slots in self.by_check.items() if slots & scope.slots]
+        lacking = {gap.check for gap in scope.gaps if gap.check}.difference(present)
+        last = len(self.check_order)
+        return sorted([*present, *sorted(lacking)], key=lambda name: self.check_order.get(name, last))
+
+    def _split_by_case(self, scope: Scope) -> dict[str | None, BitSet]:
+        """The judgements and the end of each case in a scope."""
+        members: dict[str | None, BitSet] = {}
+        for end in slots_of(scope.cases):
+            case = self.case_of(end)
+            members[self.index.cases[case]] = span(self.case_slots(case).start, end + 1)
+        return members
+
+    def _split_by_label(self, label: str) -> dict[str | None, BitSet]:
+        """The judgements and case ends that have each value of a label, or under None no value."""
+        keys: list[tuple[str | None, ...]] = [labels.get(label) or (None,) for labels in self.index.labelsets]
+        return split_by_key(self.index.labelset_ids, keys)
+
+    def _narrow(self, scope: Scope, keep: BitSet) -> Scope:
+        """The part of a scope within a bit set of judgements and case ends."""
         slots = scope.slots & keep
-        return self._scope(slots, self.cases_with(slots) | scope.incomplete & keep, scope.checks, scope.gaps)
+        cases = self.cases_with(slots) | (scope.incomplete & keep)
+        return self._scope(slots, cases, checks=scope.checks, gaps=scope.gaps)
 
     def _on_checks(self, scope: Scope, names: frozenset[str]) -> Scope:
+        """The part of a scope on some checks. Its cases are those that have one of them, or should have."""
         slots = 0
         for name in names:
             slots |= self.by_check.get(name, 0) & scope.slots
         # A case with no judgement at all might have had any check.
         blank = without(scope.cases, self.cases_with(self.slots))
-        lacking = bitset_of(self.index.ends[gap.case] for gap in scope.gaps if gap.check in names)
-        return self._scope(slots, self.cases_with(slots) | blank | lacking, names, scope.gaps)
+        lacking = self._ends_of(gap.case for gap in scope.gaps if gap.check in names)
+        return self._scope(slots, self.cases_with(slots) | blank | lacking, checks=names, gaps=scope.gaps)
 
-    def _scope(
-        self, slots: BitSet, cases: BitSet, checks: frozenset[str] | None, gaps: list[Gap] | tuple[Gap, ...]
-    ) -> Scope:
+    def _scope(self, slots: BitSet, cases: BitSet, *, checks: frozenset[str] | None, gaps: Sequence[Gap]) -> Scope:
+        """A scope that keeps those of the `gaps` that concern its cases and checks."""
+        on_its_checks = [gap for gap in gaps if checks is None or gap.check is None or gap.check in checks]
+        incomplete = self._ends_of(gap.case for gap in on_its_checks) & cases
+        incomplete_ends = set(slots_of(incomplete))
+        kept = tuple(gap for gap in on_its_checks if self.index.ends[gap.case] in incomplete_ends)
+        return Scope(slots=slots, cases=cases, gaps=kept, incomplete=incomplete, checks=checks)
+
+    def _ends_of(self, case_numbers: Iterable[int]) -> BitSet:
         ends = self.index.ends
-        wanted = [gap for gap in gaps if checks is None or gap.check is None or gap.check in checks]
-        incomplete = bitset_of(ends[gap.case] for gap in wanted) & cases
-        inside = set(slots_of(incomplete))
-        return Scope(slots, cases, tuple(gap for gap in wanted if ends[gap.case] in inside), incomplete, checks)
+        return bitset_of(ends[case] for case in case_numbers)
 
 
-def _matches(found: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
-    return bool(found) if ANY in wanted else any(value in wanted for value in found)
+def _matches(values: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
+    if ANY in wanted:
+        return bool(values)
+    return any(value in wanted for value in values)
 
 
-def _kinds(summary: JudgementSummary, judge_value: JudgeValue) -> tuple[str, ...]:
+def _kinds_of(summary: JudgementSummary, judge_value: JudgeValue) -> tuple[_SlotKind, ...]:
+    """Which of the run's bit sets the slots with this summary belong to."""
+    is_case_end = not summary.grades
     if summary.canary:
-        return ("canary",) if summary.grades else ()
-    if not summary.grades:
-        return ("case",)
+        return () if is_case_end else ("canary",)
+    if is_case_end:
+        return ("case end",)
     if judge_value.passes is None:
         return ("no answer",)
-    return (
-        "pass" if judge_value.passes else "fail",
-        *["code"] * judge_value.by_code,
-        *["suspect"] * bool(judge_value.doubt),
-    )
+    kinds: tuple[_SlotKind, ...] = ("pass",) if judge_value.passes else ("fail",)
+    if judge_value.by_code:
+        kinds += ("by code",)
+    if judge_value.doubt:
+        kinds += ("suspect",)
+    return kinds

@@ -26,37 +26,45 @@ GROUPS = {
 }
 """Why a judgement is queued, in review order, and the title of each group."""
 
+_DIGEST_LENGTH = 32
 
-def _selected(judged_run: JudgedRun, groups: tuple[Where, ...]) -> BitSet:
+
+def _selected(judged_run: JudgedRun, selections: tuple[Where, ...]) -> BitSet:
+    """The judgements that are in any of the selections."""
     slots = 0
-    for where in groups:
+    for where in selections:
         slots |= judged_run.select(where).slots
     return slots
 
 
 def _contested(judged_run: JudgedRun, draw: Draw) -> BitSet:
-    found = (judged_run.find(*place) for place in draw.contested)
-    return bitset_of(slot for slot in found if slot is not None)
+    """The fails that the run's maker disputes, as far as the run still has them."""
+    slots = (judged_run.find(case, repeat, check) for case, repeat, check in draw.contested)
+    return bitset_of(slot for slot in slots if slot is not None)
 
 
 @dataclass(frozen=True, eq=False)
 class SamplingFrame:
-    """What a sample is drawn from."""
+    """What a sample is drawn from: the judge's passes and fails, less those that are trusted or certain."""
 
     passes: BitSet
     fails: BitSet
     certain: BitSet
     """Taken out beforehand, to be reviewed in full."""
     digest: str
+    """Stored with a draw, to tell later whether the frame is still the one that it was drawn from."""
 
     @classmethod
     def of(cls, judged_run: JudgedRun, draw: Draw) -> Self:
-        judged = without(judged_run.passes | judged_run.fails, judged_run.trusted)
-        suspects = judged_run.suspects if draw.suspects == "before" else 0
-        certain = judged & (_selected(judged_run, draw.certain) | suspects | _contested(judged_run, draw))
-        passes, fails = without(judged_run.passes & judged, certain), without(judged_run.fails & judged, certain)
+        reviewable = without(judged_run.passes | judged_run.fails, judged_run.trusted)
+        taken_out = _selected(judged_run, draw.certain) | _contested(judged_run, draw)
+        if draw.suspects == "before":
+            taken_out |= judged_run.suspects
+        certain = reviewable & taken_out
+        passes = without(judged_run.passes & reviewable, certain)
+        fails = without(judged_run.fails & reviewable, certain)
         digest = hashlib.sha256(judged_run.index.digest.encode() + as_bytes(passes) + b"/" + as_bytes(fails))
-        return cls(passes, fails, certain, digest.hexdigest()[:32])
+        return cls(passes=passes, fails=fails, certain=certain, digest=digest.hexdigest()[:_DIGEST_LENGTH])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +77,7 @@ class ReviewPlan:
     sample: BitSet
     """The passes and fails that the draw reaches."""
     groups: dict[str, BitSet]
+    """The judgements wanted for each reason in `GROUPS`, in review order. They may overlap."""
 
     @property
     def is_fixed(self) -> bool:
@@ -77,31 +86,35 @@ class ReviewPlan:
 
     @classmethod
     def of(cls, judged_run: JudgedRun, draw: Draw, order: SampleOrder, frame: SamplingFrame, passes: int) -> Self:
-        contested = _contested(judged_run, draw)
-        # A spot-check spends its budget on what can be estimated.
-        in_full = draw.fails is None
-        fails = frame.fails if draw.fails is None else order.first(frame.fails, draw.fails)
-        sample = order.first(frame.passes, passes)
+        """Plan a review that samples so many `passes` of the frame."""
         rules = judged_run.policy.review
-        required = without(_selected(judged_run, (*draw.certain, *rules.always)), judged_run.trusted)
-        suspects = (
-            without(judged_run.suspects, judged_run.trusted)
-            if (rules.suspects and in_full) or draw.suspects != "no"
-            else 0
-        )
+        sampled_passes = order.first(frame.passes, passes)
+        sampled_fails = frame.fails if draw.fails is None else order.first(frame.fails, draw.fails)
+        contested = _contested(judged_run, draw)
+        suspects = without(judged_run.suspects, judged_run.trusted)
         groups = {
-            "fail": fails | without(judged_run.fails & frame.certain, contested) * in_full,
-            "no_answer": judged_run.unanswered * in_full,
-            "sample": sample,
+            "fail": sampled_fails,
+            "no_answer": 0,
+            "sample": sampled_passes,
             "contested": contested if draw.contested_size is None else order.first(contested, draw.contested_size),
-            "policy": required * in_full,
-            "suspect": suspects,
+            "policy": 0,
+            "suspect": 0 if draw.suspects == "no" else suspects,
         }
-        return cls(draw, order, frame, sample | fails, groups)
+        # A spot-check, which only samples the fails, spends its budget on what can be estimated.
+        is_full_review = draw.fails is None
+        if is_full_review:
+            groups["fail"] |= without(judged_run.fails & frame.certain, contested)
+            groups["no_answer"] = judged_run.unanswered
+            groups["policy"] = without(_selected(judged_run, (*draw.certain, *rules.always)), judged_run.trusted)
+            if rules.suspects:
+                groups["suspect"] = suspects
+        return cls(draw=draw, order=order, frame=frame, sample=sampled_passes | sampled_fails, groups=groups)
 
 
 @dataclass(frozen=True, eq=False)
 class RunState:
+    """A run, its plan, and people's answers so far. It never changes: a decision makes a new state."""
+
     judged_run: JudgedRun
     plan: ReviewPlan
     answers: Answers = field(default_factory=Answers)
@@ -114,35 +127,43 @@ class RunState:
 
     @cached_property
     def passes(self) -> BitSet:
-        """Final passes: a person's answer where there is one, else the judge's."""
+        """The final passes: by people's answer where there is one, else by the judge's."""
         return without(self.judged_run.passes, self.answers.failed) | self.answers.passed
 
     @cached_property
     def fails(self) -> BitSet:
+        """The final fails."""
         return without(self.judged_run.fails, self.answers.passed) | self.answers.failed
 
     @cached_property
     def unknown(self) -> BitSet:
+        """The judgements with no final value: the judge gave no answer, and nobody has decided them."""
         return without(self.judged_run.unanswered, self.answers.decided)
 
     @cached_property
     def overturned(self) -> BitSet:
-        return self.judged_run.passes & self.answers.failed | self.judged_run.fails & self.answers.passed
+        """The judgements that people put on the other side of the pass line than the judge did."""
+        return (self.judged_run.passes & self.answers.failed) | (self.judged_run.fails & self.answers.passed)
 
     @cached_property
     def confirmed(self) -> BitSet:
-        return self.judged_run.passes & self.answers.passed | self.judged_run.fails & self.answers.failed
+        """The judgements that people put on the same side of the pass line as the judge did."""
+        return (self.judged_run.passes & self.answers.passed) | (self.judged_run.fails & self.answers.failed)
 
     def value(self, slot: int) -> str | None:
-        """A judgement's final value."""
-        given, judge_value = self.answers.at(slot).value, self.judged_run.judge_value(slot)
-        return given or (None if judge_value.passes is None else judge_value.value)
+        """A judgement's final value: people's if they have decided it, else the judge's."""
+        return self.answers.at(slot).value or self.judged_run.value(slot)
 
     @cached_property
     def groups(self) -> dict[str, BitSet]:
-        """The queue, decided or not. A judgement is in the first group that wants it, or else disputed."""
-        taken, groups = self.answers.disputed, {}
-        for why, slots in (*self.plan.groups.items(), ("slip", self.slip)):
+        """The queue, decided or not, by the keys of `GROUPS`. Empty groups are left out.
+
+        A disputed judgement is in `disputed` alone. Any other is in the first group that wants it.
+        """
+        wanted = {**self.plan.groups, "slip": self.slip}
+        taken = self.answers.disputed
+        groups = {}
+        for why, slots in wanted.items():
             if slots:
                 groups[why] = without(slots, taken)
                 taken |= slots
@@ -151,6 +172,7 @@ class RunState:
 
     @cached_property
     def queued(self) -> BitSet:
+        """Every judgement of the queue, decided or not."""
         slots = 0
         for group in self.groups.values():
             slots |= group
@@ -158,28 +180,31 @@ class RunState:
 
     @cached_property
     def open(self) -> BitSet:
+        """The queued judgements that are not decided yet."""
         return without(self.queued, self.answers.decided)
 
     @property
     def is_partial(self) -> bool:
         """Whether a spot-check has left fails or no-answers that a full review would look at."""
-        due = without(
-            self.judged_run.fails | self.judged_run.unanswered, self.judged_run.trusted | self.answers.decided
-        )
-        return self.plan.draw.fails is not None and bool(due)
+        if self.plan.draw.fails is None:
+            return False
+        due = self.judged_run.fails | self.judged_run.unanswered
+        return bool(without(due, self.judged_run.trusted | self.answers.decided))
 
     @property
     def is_unfinished(self) -> bool:
         return bool(self.open) or self.is_partial
 
     def why(self, slot: int) -> str | None:
+        """Why a judgement is queued, as a key of `GROUPS`; None if it is not."""
         return next((why for why, slots in self.groups.items() if has(slots, slot)), None)
 
     def unreviewed(self) -> "RunState":
-        """The run as the judge left it."""
+        """The run as the judge left it. Each call returns the same object, so what it has cached is kept."""
         return _unreviewed(self.judged_run, self.plan)
 
     def supposing(self, values: dict[int, str]) -> "RunState":
+        """The state that there would be if people decided these slots with these values."""
         changes = {slot: Resolution("decided", value) for slot, value in values.items()}
         return replace(self, answers=self.answers.updated(changes, self.judged_run))
 

@@ -1,8 +1,6 @@
 """From judgements to cases: one broken check in any repeat fails the case."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,13 +9,13 @@ from rehear.review.bitsets import BitSet, bitset_of, slots_of, without
 from rehear.review.judged_run import JudgedRun, Scope
 from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import RunState
-from rehear.scoring.estimators.intervals import WrongCount
-from rehear.scoring.estimators.rates import rates_of
-from rehear.scoring.run_methods import methods_of
-from rehear.scoring.strata import strata, unseen
+from rehear.scoring.estimators.case_bounds import CaseBounds, bound_cases
+from rehear.scoring.strata import corrected_rates
 
 
 class CaseOutcomes(NamedTuple):
+    """The cases of a scope by their outcome on final values."""
+
     passed: BitSet
     failed: BitSet
     undetermined: BitSet
@@ -25,88 +23,97 @@ class CaseOutcomes(NamedTuple):
     """The judgements that fail their case."""
 
 
-def _by_rule(
-    judged_run: JudgedRun, value_of: Callable[[int], str | None], trials: Iterable[int]
-) -> tuple[BitSet, BitSet, BitSet]:
-    """Of some trials that have a rule of their own: all judgements, those that break it, and those in doubt."""
-    ruled: list[int] = []
-    broken: list[int] = []
-    doubtful: list[int] = []
-    for slots, rule in map(judged_run.index.rollups.__getitem__, trials):
-        sides = {name: judged_run.scale(slot).passes(value_of(slot)) for name, slot in slots.items()}
-        changed = {name for name, slot in slots.items() if sides[name] != judged_run.judge_value(slot).passes}
-        ruled += slots.values()
-        if not roll_up(rule, {name: side is not False for name, side in sides.items()}, changed).passes:
-            broken += [slots[name] for name in slots if sides[name] is False] or slots.values()
-        elif None in sides.values() and not roll_up(rule, {n: bool(side) for n, side in sides.items()}, changed).passes:
-            doubtful += slots.values()
-    return bitset_of(ruled), bitset_of(broken), bitset_of(doubtful)
+class _RolledUp(NamedTuple):
+    """The judgements of some trials that their source passes by a rule of its own, such as a threshold."""
+
+    slots: BitSet
+    breaking: BitSet
+    """Those that make their trial break its rule."""
+    in_doubt: BitSet
+    """Those of the trials whose outcome hangs on a judgement with no answer."""
+
+
+def _roll_up_trials(judged_run: JudgedRun, value_of: Callable[[int], str | None], trials: Iterable[int]) -> _RolledUp:
+    """Apply the source's rule to some trials, given by their positions in `index.rollups`."""
+    all_slots: list[int] = []
+    breaking: list[int] = []
+    in_doubt: list[int] = []
+    for trial in trials:
+        slots, rule = judged_run.index.rollups[trial]
+        passes = {check: judged_run.scale(slot).passes(value_of(slot)) for check, slot in slots.items()}
+        changed = {check for check, slot in slots.items() if passes[check] != judged_run.judge_value(slot).passes}
+        all_slots += slots.values()
+        at_best = {check: side is not False for check, side in passes.items()}
+        if not roll_up(rule, at_best, changed).passes:
+            failing = [slot for check, slot in slots.items() if passes[check] is False]
+            # A trial can miss its threshold though none of its checks fails. Then all of them are to blame.
+            breaking += failing or slots.values()
+        elif None in passes.values():
+            at_worst = {check: side is True for check, side in passes.items()}
+            if not roll_up(rule, at_worst, changed).passes:
+                in_doubt += slots.values()
+    return _RolledUp(bitset_of(all_slots), bitset_of(breaking), bitset_of(in_doubt))
 
 
 @cached_per_run
-def _by_rule_as_judged(judged_run: JudgedRun) -> tuple[BitSet, BitSet, BitSet]:
-    return _by_rule(judged_run, judged_run.value, range(len(judged_run.index.rollups)))
+def _rolled_up_as_judged(judged_run: JudgedRun) -> _RolledUp:
+    return _roll_up_trials(judged_run, judged_run.value, range(len(judged_run.index.rollups)))
 
 
 @cached_per_run
-def _ruled_trial_by_slot(judged_run: JudgedRun) -> dict[int, int]:
+def _rollup_by_slot(judged_run: JudgedRun) -> dict[int, int]:
+    """The position in `index.rollups` of each judgement's trial."""
     return {slot: trial for trial, (slots, _) in enumerate(judged_run.index.rollups) for slot in slots.values()}
 
 
 @lru_cache(maxsize=4)
 def under_source_rules(state: RunState) -> tuple[BitSet, BitSet]:
-    """The fails and the unknowns that matter, once a source's own thresholds have had their say."""
+    """The fails and the unknowns that count against a trial, once its source's own rule for passing is applied."""
     judged_run = state.judged_run
-    ruled, broken, doubtful = _by_rule_as_judged(judged_run)
-    trial_of = _ruled_trial_by_slot(judged_run)
+    as_judged = _rolled_up_as_judged(judged_run)
     # Only a trial in which a person changed a side is rolled up again.
-    changed = ruled & (state.overturned | judged_run.unanswered & state.answers.decided)
-    again, broken_now, doubtful_now = _by_rule(judged_run, state.value, {trial_of[slot] for slot in slots_of(changed)})
-    return (
-        without(state.fails, ruled) | without(broken, again) | broken_now,
-        without(state.unknown, ruled) | without(doubtful, again) | doubtful_now,
-    )
+    changed = as_judged.slots & (state.overturned | (judged_run.unanswered & state.answers.decided))
+    trial_of = _rollup_by_slot(judged_run)
+    redone = _roll_up_trials(judged_run, state.value, {trial_of[slot] for slot in slots_of(changed)})
+    breaking = without(as_judged.breaking, redone.slots) | redone.breaking
+    in_doubt = without(as_judged.in_doubt, redone.slots) | redone.in_doubt
+    return without(state.fails, as_judged.slots) | breaking, without(state.unknown, as_judged.slots) | in_doubt
 
 
 def case_outcomes(state: RunState, scope: Scope) -> CaseOutcomes:
+    """Pass or fail each case of a scope. One with a gap or an unknown is undetermined, unless it fails anyway."""
     judged_run = state.judged_run
-    ruled = judged_run.index.rollups and scope.checks is None
-    fails, unknown = under_source_rules(state) if ruled else (state.fails, state.unknown)
-    failed = judged_run.cases_with(fails & scope.slots)
+    # A source's rule is about a whole trial, so it does not apply to a scope of only some checks.
+    if judged_run.index.rollups and scope.checks is None:
+        fails, unknown = under_source_rules(state)
+    else:
+        fails, unknown = state.fails, state.unknown
+    breaking = fails & scope.slots
+    failed = judged_run.cases_with(breaking)
     undetermined = without(judged_run.cases_with(unknown & scope.slots) | scope.incomplete, failed)
-    return CaseOutcomes(without(scope.cases, failed | undetermined), failed, undetermined, fails & scope.slots)
-
-
-@dataclass(frozen=True)
-class CaseBounds:
-    """How many cases truly pass. Errors cluster, so there are bounds and no point estimate."""
-
-    low: int
-    high: int
-    """Certain: the cases with no confirmed fail."""
-    likely_low: Fraction | None
-    """`low` with the estimated number of false passes in place of their upper bound."""
-
-
-def bound_cases(standing: int, sunk: int, found: int, wrong: WrongCount, confirmed: int, high: int) -> CaseBounds:
-    """Beyond the `found` false passes, which sank `sunk` cases, each unseen one may sink another."""
-    likely = None if wrong.estimate is None else max(Fraction(confirmed), standing - sunk - (wrong.estimate - found))
-    return CaseBounds(max(confirmed, standing - sunk - (wrong.high - found)), high, likely)
+    passed = without(scope.cases, failed | undetermined)
+    return CaseOutcomes(passed=passed, failed=failed, undetermined=undetermined, breaking=breaking)
 
 
 def case_bounds(state: RunState, scope: Scope, cases: CaseOutcomes) -> CaseBounds:
-    judged_run, answers = state.judged_run, state.answers
-    false_passes = scope.slots & judged_run.passes & answers.failed
-    blocked = judged_run.cases_with(without(cases.breaking, false_passes) | state.unknown & scope.slots)
-    standing = without(scope.cases, blocked | scope.incomplete) | cases.passed
-    inside = judged_run.slots_in(standing) & scope.slots & judged_run.passes
-    wrong = rates_of(strata(state, inside, answers.failed), [], methods_of(judged_run)).wrong_passes
-    proven_broken = judged_run.cases_with(cases.breaking & (answers.failed | judged_run.trusted))
+    """Bound how many of a scope's cases truly pass. `cases` are the scope's outcomes."""
+    judged_run = state.judged_run
+    answers = state.answers
+    judge_passes = scope.slots & judged_run.passes
+
+    # A case is standing if nothing is against it but false passes that people found.
+    other_fails = without(cases.breaking, judge_passes & answers.failed)
+    blocked = judged_run.cases_with(other_fails | (state.unknown & scope.slots)) | scope.incomplete
+    standing = without(scope.cases, blocked) | cases.passed
+    standing_passes = judged_run.slots_in(standing) & judge_passes
+
+    unreviewed = without(scope.slots, answers.decided | judged_run.trusted)
+    proven_failed = judged_run.cases_with(cases.breaking & (answers.failed | judged_run.trusted))
     return bound_cases(
         standing=standing.bit_count(),
         sunk=(standing & cases.failed).bit_count(),
-        found=without(inside & answers.failed, judged_run.trusted).bit_count(),
-        wrong=wrong,
-        confirmed=without(cases.passed, judged_run.cases_with(unseen(state, scope.slots))).bit_count(),
-        high=without(scope.cases, proven_broken).bit_count(),
+        found=without(standing_passes & answers.failed, judged_run.trusted).bit_count(),
+        wrong=corrected_rates(state, passes=standing_passes, fails=0).wrong_passes,
+        confirmed=without(cases.passed, judged_run.cases_with(unreviewed)).bit_count(),
+        high=without(scope.cases, proven_failed).bit_count(),
     )

@@ -4,38 +4,53 @@ from dataclasses import dataclass
 
 from rehear.review.bitsets import BitSet, bitset_of, slots_of
 from rehear.review.index import JudgementSummary
-from rehear.review.judge_value import judges_of, value_from
+from rehear.review.judge_value import JudgeValue, judges_of, value_from
 from rehear.review.judged_run import JudgedRun
 from rehear.review.run_cache import cached_per_run
+
+JudgeSide = tuple[str, bool | None]
+"""A judge, and whether it passes a judgement. None is no answer."""
 
 
 @dataclass(frozen=True)
 class Canaries:
+    """How a judge did on the judgements whose answer is known beforehand."""
+
     total: int
     missed: list[str]
     """The cases on which the judge gave the wrong answer, or none."""
     slots: BitSet
+    """The canaries that it missed, or else all of them."""
 
 
 @cached_per_run
 def canaries_of(judged_run: JudgedRun, judge: str | None = None) -> Canaries | None:
-    """Known answers against one judge, or against every judge that counts."""
-    asked, missed = [], []
-    examined = {judge} if judge else primary_judges(judged_run).keys() if judged_run.canaries else ()
+    """Hold one judge, or every judge that counts, against the known answers. None if it was asked no canary."""
+    if not judged_run.canaries:
+        return None
+    examined = {judge} if judge else set(primary_judges(judged_run))
+    asked = []
+    missed = []
     for slot in slots_of(judged_run.canaries):
-        summary, scale = judged_run.summary(slot), judged_run.scale(slot)
+        summary = judged_run.summary(slot)
+        scale = judged_run.scale(slot)
         sides = [scale.passes(value_from(summary, name, scale)) for name in judges_of(summary) if name in examined]
-        if summary.known is not None and sides:
-            asked.append(slot)
-            if any(side is None or side != scale.passes(summary.known) for side in sides):
-                missed.append(slot)
-    names = list(dict.fromkeys(judged_run.place(slot).case for slot in missed))
-    return Canaries(len(asked), names, bitset_of(missed or asked)) if asked else None
+        if summary.known is None or not sides:
+            continue
+        asked.append(slot)
+        if any(side is None or side != scale.passes(summary.known) for side in sides):
+            missed.append(slot)
+    if not asked:
+        return None
+    missed_cases = list(dict.fromkeys(judged_run.place(slot).case for slot in missed))
+    return Canaries(total=len(asked), missed=missed_cases, slots=bitset_of(missed or asked))
 
 
 @cached_per_run
-def sides_by_judge(judged_run: JudgedRun) -> dict[tuple[str, bool | None], BitSet]:
-    def sides(summary: JudgementSummary, _: object) -> tuple[tuple[str, bool | None], ...]:
+def sides_by_judge(judged_run: JudgedRun) -> dict[JudgeSide, BitSet]:
+    """The judgements that each judge passes, fails and does not answer, whether or not it is the one that counts."""
+
+    def sides(summary: JudgementSummary, _: JudgeValue) -> tuple[JudgeSide, ...]:
         scale = judged_run.scales[summary.check]
         return tuple((judge, scale.passes(value_from(summary, judge, scale))) for judge in judges_of(summary))
 
@@ -44,4 +59,5 @@ def sides_by_judge(judged_run: JudgedRun) -> dict[tuple[str, bool | None], BitSe
 
 @cached_per_run
 def primary_judges(judged_run: JudgedRun) -> dict[str, BitSet]:
+    """The judges that count, each with the judgements that take their judge value from it."""
     return judged_run.by_summary(lambda _, judge_value: (judge_value.judge,))

@@ -16,122 +16,149 @@ from rehear.scoring.estimators.scores import (
     Estimate,
     JudgeScores,
     Pair,
+    Repeated,
     ScoreStratum,
-    counted,
-    moved,
+    added_by_people,
+    counter_of,
     quadratic_kappa,
+    sum_of,
 )
 from rehear.scoring.run_methods import methods_of
 from rehear.scoring.strata import stratum_members
 
-Measure = Callable[[Scale, str], Fraction]
-
-
-def _judge_score(judged_run: JudgedRun, summary_id: int, measure: Measure, judge: str | None) -> Fraction:
-    summary = judged_run.index.summaries[summary_id]
-    scale = judged_run.scales[summary.check]
-    value = value_from(summary, judge, scale) if judge else judged_run.judge_values[summary_id].value
-    return measure(scale, value or "")
-
-
-@cached_per_run
-def _judge_scores(judged_run: JudgedRun, slots: BitSet, measure: Measure, judge: str | None) -> JudgeScores:
-    tally = judged_run.tally(slots).items()
-    return JudgeScores.of([(_judge_score(judged_run, summary, measure, judge), times) for summary, times in tally])
+AsNumber = Callable[[Scale, str], Fraction]
+"""A way to read a value as a number, such as `Scale.score`. It is part of a cache's key, so never pass a lambda."""
+ScoreRange = tuple[Fraction, Fraction]
+"""The low and the high end of a scale."""
 
 
 @dataclass(frozen=True)
-class Scorer:
-    """Reads a run's values as numbers: one judge's (the primary's, unless named), and people's."""
+class _Scorer:
+    """Reads the values of a run as numbers: one judge's, and people's."""
 
-    state: RunState
-    measure: Measure
+    as_number: AsNumber
     judge: str | None = None
+    """None for whichever judge counts."""
 
-    def _judges(self, summary_id: int) -> Fraction:
-        return _judge_score(self.state.judged_run, summary_id, self.measure, self.judge)
+    def judge_score(self, judged_run: JudgedRun, summary_id: int) -> Fraction:
+        summary = judged_run.index.summaries[summary_id]
+        scale = judged_run.scales[summary.check]
+        value = value_from(summary, self.judge, scale) if self.judge else judged_run.judge_values[summary_id].value
+        return self.as_number(scale, value or "")
 
-    def scores(self, slots: BitSet) -> list[tuple[Fraction, int]]:
+    def judge_scores(self, judged_run: JudgedRun, slots: BitSet) -> list[Repeated]:
         """The judge's scores, each with how often it was given. One may be listed twice."""
-        return [(self._judges(summary), times) for summary, times in self.state.judged_run.tally(slots).items()]
+        tally = judged_run.tally(slots)
+        return [(self.judge_score(judged_run, summary_id), times) for summary_id, times in tally.items()]
 
-    def pairs(self, slots: BitSet) -> Counter[Pair]:
-        judged_run, resolutions = self.state.judged_run, self.state.answers.resolutions
-        summaries = judged_run.index.summary_ids
-        found: Counter[Pair] = Counter()
-        for (summary, value), times in Counter([(summaries[s], resolutions[s].value) for s in slots_of(slots)]).items():
-            found[
-                self._judges(summary),
-                self.measure(judged_run.scales[judged_run.index.summaries[summary].check], value or ""),
-            ] += times
-        return found
+    def pairs(self, state: RunState, slots: BitSet) -> Counter[Pair]:
+        """The judge's score beside people's, for judgements that are decided."""
+        judged_run = state.judged_run
+        summary_ids = judged_run.index.summary_ids
+        resolutions = state.answers.resolutions
+        # Count equal values first, as making a fraction for each judgement would be slow.
+        tally = Counter([(summary_ids[slot], resolutions[slot].value) for slot in slots_of(slots)])
+        pairs: Counter[Pair] = Counter()
+        for (summary_id, value), times in tally.items():
+            scale = judged_run.scales[judged_run.index.summaries[summary_id].check]
+            pairs[self.judge_score(judged_run, summary_id), self.as_number(scale, value or "")] += times
+        return pairs
 
-    def judged(self, slots: BitSet) -> JudgeScores:
-        """It is kept, so it is for masks that no decision changes."""
-        return _judge_scores(self.state.judged_run, slots, self.measure, self.judge)
-
-    def strata(self, slots: BitSet, scale: Scale) -> list[ScoreStratum]:
-        answers = self.state.answers
+    def strata(self, state: RunState, slots: BitSet, scale: Scale) -> list[ScoreStratum]:
+        """The strata of some judgements on one scale. A named judge must have answered all of them."""
+        judged_run = state.judged_run
+        answers = state.answers
+        answered = slots if self.judge else without(slots, judged_run.unanswered)
         return [
             ScoreStratum(
-                scale.low,
-                scale.high,
-                self.judged(part.slots),
-                self.pairs(part.sample & answers.decided),
-                counted(self.scores(part.sample & answers.disputed)),
-                self.pairs(without(part.slots, part.sample) & answers.decided),
+                low=scale.low,
+                high=scale.high,
+                judged=_summed_judge_scores(judged_run, self, members.slots),
+                sample=self.pairs(state, members.sample & answers.decided),
+                skipped=counter_of(self.judge_scores(judged_run, members.sample & answers.disputed)),
+                known=self.pairs(state, without(members.slots, members.sample) & answers.decided),
             )
-            for part in stratum_members(
-                self.state, slots if self.judge else without(slots, self.state.judged_run.unanswered)
-            )
+            for members in stratum_members(state, answered)
         ]
+
+
+@cached_per_run
+def _summed_judge_scores(judged_run: JudgedRun, scorer: _Scorer, slots: BitSet) -> JudgeScores:
+    """Sum up the judge's scores. The result is cached, so this is only for bit sets that no decision changes."""
+    return JudgeScores.of(scorer.judge_scores(judged_run, slots))
 
 
 @dataclass(frozen=True)
 class Mean:
+    """The mean of some judgements."""
+
     size: int
-    """How many judgements have a final value."""
+    """How many of them have a final value."""
     total: Fraction
+    """The sum of those final values."""
     corrected: Estimate
-    """Of the mean."""
+    """The mean that the audit expects if people reviewed them all."""
 
     @property
     def final(self) -> Fraction | None:
+        """The mean of the final values."""
         return self.total / self.size if self.size else None
 
 
-def mean_of(state: RunState, slots: BitSet, measure: Measure = Scale.merit) -> Mean:
-    """The mean of judgements on one range, pooled. Dimensions are corrected apart and then added."""
-    judged_run, scorer = state.judged_run, Scorer(state, measure)
-    final, corrected = Fraction(0), Estimate()
-    for dimension in dimensions(judged_run, slots):
-        scale = judged_run.scale(dimension.bit_length() - 1)
-        for stratum in scorer.strata(dimension, scale):
-            final += stratum.judged.total + moved(stratum.sample) + moved(stratum.known)
-            corrected += methods_of(judged_run).corrected_total(stratum)
-    outside = slots & (judged_run.trusted | judged_run.unanswered)
-    by_people = slots_of(outside & state.answers.decided)
-    fixed = sum((measure(judged_run.scale(s), state.value(s) or "") for s in by_people), Fraction(0))
-    trusted = outside & judged_run.trusted
-    fixed += scorer.judged(trusted).total - JudgeScores.of(scorer.scores(trusted & state.answers.decided)).total
+def mean_of(state: RunState, slots: BitSet, as_number: AsNumber = Scale.merit) -> Mean:
+    """The pooled mean of judgements whose scales have one range. Dimensions are corrected apart and then added."""
+    judged_run = state.judged_run
+    methods = methods_of(judged_run)
+    scorer = _Scorer(as_number)
+    final = Fraction(0)
+    corrected = Estimate()
+    for dimension in _dimensions(judged_run, slots):
+        for stratum in scorer.strata(state, dimension, shared_scale(judged_run, dimension)):
+            final += stratum.judged.total + added_by_people(stratum.sample) + added_by_people(stratum.known)
+            corrected += methods.corrected_total(stratum)
+    outside = _total_outside_strata(state, slots, scorer)
     size = without(slots, state.unknown).bit_count()
-    return Mean(size, final + fixed, (corrected + Estimate(fixed)) / max(size, 1))
+    return Mean(size=size, total=final + outside, corrected=(corrected + Estimate(outside)) / max(size, 1))
 
 
-def dimensions(judged_run: JudgedRun, slots: BitSet) -> list[BitSet]:
-    """The scored checks apart, and all the rest as one."""
-    found = [part for scored in judged_run.by_scale.values() if (part := scored & slots)]
-    rest = without(slots, scored_slots(judged_run))
-    return [*found, rest] if rest else found
+def _total_outside_strata(state: RunState, slots: BitSet, scorer: _Scorer) -> Fraction:
+    """The sum of the final values that are taken as they stand: those of trusted code and of decided no-answers."""
+    judged_run = state.judged_run
+    trusted = slots & judged_run.trusted
+    decided = (trusted | (slots & judged_run.unanswered)) & state.answers.decided
+    by_people = sum(
+        (scorer.as_number(judged_run.scale(slot), state.value(slot) or "") for slot in slots_of(decided)), Fraction(0)
+    )
+    # Taking the few decided ones from a cached total is quicker than summing the many others.
+    by_code = _summed_judge_scores(judged_run, scorer, trusted).total
+    replaced = sum_of(scorer.judge_scores(judged_run, trusted & decided))
+    return by_people + by_code - replaced
+
+
+def _dimensions(judged_run: JudgedRun, slots: BitSet) -> list[BitSet]:
+    """Split judgements into those of each scored check, and all the rest as one."""
+    parts = [scored & slots for scored in judged_run.by_scale.values()]
+    parts.append(without(slots, scored_slots(judged_run)))
+    return [part for part in parts if part]
+
+
+def shared_scale(judged_run: JudgedRun, slots: BitSet) -> Scale:
+    """The scale of judgements that are taken to have the same one. It is read from the last of them."""
+    return judged_run.scale(slots.bit_length() - 1)
 
 
 @cached_per_run
 def scored_slots(judged_run: JudgedRun) -> BitSet:
-    return sum(judged_run.by_scale.values())
+    """The judgements that are scores on a range, and not verdicts or labels."""
+    slots = 0
+    for scored in judged_run.by_scale.values():
+        slots |= scored
+    return slots
 
 
-def ranges(judged_run: JudgedRun, slots: BitSet) -> set[Pair]:
-    scales = (judged_run.scale(part.bit_length() - 1) for part in dimensions(judged_run, slots))
+def ranges(judged_run: JudgedRun, slots: BitSet) -> set[ScoreRange]:
+    """The different ranges that some judgements lie on. Only those on a single range have a mean."""
+    scales = (shared_scale(judged_run, dimension) for dimension in _dimensions(judged_run, slots))
     return {(scale.low, scale.high) for scale in scales}
 
 
@@ -149,16 +176,19 @@ class Closeness:
 
 
 def closeness(state: RunState, check: str, scale: Scale, slots: BitSet, judge: str | None = None) -> Closeness:
-    strata = Scorer(state, Scale.score, judge).strata(slots, scale)
+    """How close a judge's scores are to people's. Unless one is named, it is the judge that counts."""
+    strata = _Scorer(Scale.score, judge).strata(state, slots, scale)
     size = sum(stratum.judged.size for stratum in strata)
     if not size:
-        return Closeness(check, None, Interval(), Interval(), None)
+        return Closeness(check, judge_mean=None, error=Interval(), bias=Interval(), weighted_kappa=None)
     methods = methods_of(state.judged_run)
-    judged = Estimate(sum((stratum.judged.total for stratum in strata), Fraction(0)))
+    by_judge = sum((stratum.judged.total for stratum in strata), Fraction(0))
+    by_people = sum(map(methods.corrected_total, strata), Estimate())
+    error = sum(map(methods.total_error, strata), Estimate())
     return Closeness(
         check,
-        float(judged.value / size),
-        (sum(map(methods.total_error, strata), Estimate()) / size).interval,
-        ((judged - sum(map(methods.corrected_total, strata), Estimate())) / size).interval,
-        quadratic_kappa(strata),
+        judge_mean=float(by_judge / size),
+        error=(error / size).interval,
+        bias=((Estimate(by_judge) - by_people) / size).interval,
+        weighted_kappa=quadratic_kappa(strata),
     )

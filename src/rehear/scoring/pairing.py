@@ -1,35 +1,55 @@
-"""Matching two runs check by check and case by case."""
+"""Matching two runs check by check and case by case. `after` is the run in question, and `before` its baseline."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
-from rehear.review.bitsets import BitSet, Members, bitset_of, slots_of
+from rehear.review.bitsets import BitSet, Members, bitset_of, slots_of, without
 from rehear.review.judged_run import JudgedRun
 from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import RunState
 
-Key = tuple[str, str]
-"""A case and a check."""
+CaseCheck = tuple[str, str]
+"""The names of a case and a check. Runs are matched by these, and not by repeat."""
+Values = RunState | JudgedRun
+"""Where values are read from: a state gives the final ones, and a judged run the judge's."""
+
+
+class InBothRuns(NamedTuple):
+    """Some judgements of a run, and some of its baseline."""
+
+    after: BitSet
+    before: BitSet
 
 
 @cached_per_run
-def by_key(judged_run: JudgedRun) -> dict[Key, list[int]]:
-    found: defaultdict[Key, list[int]] = defaultdict(list)
+def by_case_and_check(judged_run: JudgedRun) -> dict[CaseCheck, list[int]]:
+    """The slots of each check on each case, one for each repeat."""
+    slots: defaultdict[CaseCheck, list[int]] = defaultdict(list)
     for slot in slots_of(judged_run.slots):
-        found[key_of(judged_run, slot)].append(slot)
-    return dict(found)
+        slots[_case_and_check(judged_run, slot)].append(slot)
+    return dict(slots)
 
 
-def key_of(judged_run: JudgedRun, slot: int) -> Key:
+def _case_and_check(judged_run: JudgedRun, slot: int) -> CaseCheck:
     return judged_run.index.cases[judged_run.case_of(slot)], judged_run.check(slot).name
+
+
+def _slots_for(judged_run: JudgedRun, keys: Iterable[CaseCheck]) -> BitSet:
+    slots = by_case_and_check(judged_run)
+    return bitset_of(slot for key in keys for slot in slots[key])
 
 
 @dataclass(frozen=True)
 class Pairing:
+    """What two runs have in common, and what only one of them has."""
+
     after: BitSet
+    """The later run's judgements that have a counterpart in the earlier one."""
     before: BitSet
-    """The judgements of each run that have a counterpart in the other."""
+    """The earlier run's judgements that have a counterpart in the later one."""
     lost: BitSet = 0
     """The earlier run's judgements that the later one lacks."""
     unmatched: BitSet = 0
@@ -38,75 +58,94 @@ class Pairing:
     lost_cases: tuple[str, ...] = ()
 
 
+@cached_per_run
 def pair(after: JudgedRun, before: JudgedRun) -> Pairing:
     if after.index.shape == before.index.shape:
-        return Pairing(after.slots, before.slots)
-    return _pair(after, before)
-
-
-@cached_per_run
-def _pair(after: JudgedRun, before: JudgedRun) -> Pairing:
-    later, earlier = by_key(after), by_key(before)
-    shared = later.keys() & earlier.keys()
-    cases, earlier_cases = set(after.case_names(after.cases)), set(before.case_names(before.cases))
-    matched = bitset_of(slot for key in shared for slot in earlier[key])
+        return Pairing(after=after.slots, before=before.slots)
+    later_keys = by_case_and_check(after).keys()
+    shared = later_keys & by_case_and_check(before).keys()
+    later_cases = set(after.case_names(after.cases))
+    earlier_cases = set(before.case_names(before.cases))
+    unmatched = [(case, check) for case, check in later_keys - shared if case in earlier_cases]
+    matched_before = _slots_for(before, shared)
     return Pairing(
-        after=bitset_of(slot for key in shared for slot in later[key]),
-        before=matched,
-        lost=before.slots ^ matched,
-        unmatched=bitset_of(s for key in later.keys() - shared if key[0] in earlier_cases for s in later[key]),
-        new_cases=tuple(sorted(cases - earlier_cases)),
-        lost_cases=tuple(sorted(earlier_cases - cases)),
+        after=_slots_for(after, shared),
+        before=matched_before,
+        lost=without(before.slots, matched_before),
+        unmatched=_slots_for(after, unmatched),
+        new_cases=tuple(sorted(later_cases - earlier_cases)),
+        lost_cases=tuple(sorted(earlier_cases - later_cases)),
     )
 
 
 @cached_per_run
 def repeated_unevenly(after: JudgedRun, before: JudgedRun) -> bool:
     """Whether some shared case weighs more in one run's mean than in the other's."""
-    earlier = dict(zip(before.index.cases, before.index.repeats, strict=True))
-    counts = {(now, earlier.get(case)) for case, now in zip(after.index.cases, after.index.repeats, strict=True)}
-    return len({Fraction(now, then) for now, then in counts if now and then}) > 1
+    repeats_before = dict(zip(before.index.cases, before.index.repeats, strict=True))
+    repeats_after = zip(after.index.cases, after.index.repeats, strict=True)
+    repeat_counts = {(repeats, repeats_before.get(case)) for case, repeats in repeats_after}
+    ratios = {Fraction(later, earlier) for later, earlier in repeat_counts if later and earlier}
+    return len(ratios) > 1
 
 
 def mean_of_cases(state: RunState, slots: BitSet) -> Fraction:
     """The mean in which each case and check weighs the same, however often it was repeated."""
-    members = Members(slots)
-    found = (merit(state, [slot for slot in own if slot in members]) for own in by_key(state.judged_run).values())
-    means = [mean for mean in found if mean is not None]
+    wanted = Members(slots)
+    means = []
+    for repeats in by_case_and_check(state.judged_run).values():
+        mean = mean_merit(state, [slot for slot in repeats if slot in wanted])
+        if mean is not None:
+            means.append(mean)
     return sum(means, Fraction(0)) / len(means)
 
 
-def merit(run: RunState | JudgedRun, slots: list[int]) -> Fraction | None:
-    """The mean value of a few judgements, more being better: final values of a state, or the judge's of a run."""
-    judged_run = _judged_run_of(run)
-    scores = [judged_run.scale(s).merit(value) for s in slots if (value := run.value(s)) is not None]
-    return sum(scores, Fraction(0)) / len(scores) if scores else None
+def mean_merit(values: Values, slots: list[int]) -> Fraction | None:
+    """The mean of a few judgements, more being better; None if none of them has a value."""
+    judged_run = _judged_run_of(values)
+    merits = []
+    for slot in slots:
+        value = values.value(slot)
+        if value is not None:
+            merits.append(judged_run.scale(slot).merit(value))
+    return sum(merits, Fraction(0)) / len(merits) if merits else None
 
 
-def _judged_run_of(run: RunState | JudgedRun) -> JudgedRun:
-    return run.judged_run if isinstance(run, RunState) else run
+def _judged_run_of(values: Values) -> JudgedRun:
+    return values.judged_run if isinstance(values, RunState) else values
 
 
-def _fallen_among(keys: set[Key], new: RunState | JudgedRun, old: RunState | JudgedRun) -> tuple[BitSet, BitSet]:
-    later, earlier = by_key(_judged_run_of(new)), by_key(_judged_run_of(old))
-    means = ((key, merit(new, later[key]), merit(old, earlier[key])) for key in keys & later.keys() & earlier.keys())
-    fell = [key for key, now, then in means if now is not None and then is not None and now < then]
-    return bitset_of(s for key in fell for s in later[key]), bitset_of(s for key in fell for s in earlier[key])
+def fallen(after: RunState, before: RunState) -> InBothRuns:
+    """The scores of every case and check whose mean fell, by the judge's values or by the final ones."""
+    by_judge = _fallen_by_judge(after.judged_run, before.judged_run)
+    by_people = _fallen_among(_changed_by_people(after) | _changed_by_people(before), after, before)
+    return InBothRuns(after=by_judge.after | by_people.after, before=by_judge.before | by_people.before)
 
 
 @cached_per_run
-def _fallen_by_judge(after: JudgedRun, before: JudgedRun) -> tuple[BitSet, BitSet]:
-    return _fallen_among(set(by_key(after)), after, before)
+def _fallen_by_judge(after: JudgedRun, before: JudgedRun) -> InBothRuns:
+    return _fallen_among(by_case_and_check(after).keys(), after, before)
 
 
-def fallen(after: RunState, before: RunState) -> tuple[BitSet, BitSet]:
-    """In each run, the scores of every case and check that fell, by the judge's values or the final ones."""
-    by_judge = _fallen_by_judge(after.judged_run, before.judged_run)
-    moved = {
-        key_of(state.judged_run, slot)
-        for state in (after, before)
-        for slot, found in state.answers.resolutions.items()
-        if found.value not in (None, state.judged_run.judge_value(slot).value)
+def _changed_by_people(state: RunState) -> set[CaseCheck]:
+    judged_run = state.judged_run
+    return {
+        _case_and_check(judged_run, slot)
+        for slot, resolution in state.answers.resolutions.items()
+        if resolution.value is not None and resolution.value != judged_run.judge_value(slot).value
     }
-    by_people = _fallen_among(moved, after, before)
-    return by_judge[0] | by_people[0], by_judge[1] | by_people[1]
+
+
+def _fallen_among(keys: Set[CaseCheck], after: Values, before: Values) -> InBothRuns:
+    later = by_case_and_check(_judged_run_of(after))
+    earlier = by_case_and_check(_judged_run_of(before))
+    fell_after: list[int] = []
+    fell_before: list[int] = []
+    for key in keys:
+        if key not in later or key not in earlier:
+            continue
+        mean_after = mean_merit(after, later[key])
+        mean_before = mean_merit(before, earlier[key])
+        if mean_after is not None and mean_before is not None and mean_after < mean_before:
+            fell_after += later[key]
+            fell_before += earlier[key]
+    return InBothRuns(after=bitset_of(fell_after), before=bitset_of(fell_before))

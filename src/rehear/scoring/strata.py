@@ -1,4 +1,8 @@
-"""From a review in progress to its strata, so that no rate is taken over the reviewed items alone."""
+"""From a review in progress to its strata, so that no rate is taken over the reviewed items alone.
+
+A stratum is a set of judgements that are sampled together, such as the judge's passes. Its sample speaks for the rest
+of it, and for no other stratum.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,87 +21,93 @@ class StratumMembers(NamedTuple):
     slots: BitSet
     sample: BitSet
     exact: bool
+    """Whether the sample reached a size that was fixed in advance."""
 
 
 def stratum_members(state: RunState, slots: BitSet) -> Iterator[StratumMembers]:
     """Split judgements the way they were drawn: passes, fails, those taken out for certain, and no-answers."""
-    judged_run, plan, frame = state.judged_run, state.plan, state.plan.frame
+    judged_run = state.judged_run
+    plan = state.plan
     seen = state.answers.decided | state.answers.disputed
-    certain = frame.certain & slots
-    for drawn_from in (
-        frame.passes,
-        frame.fails,
+    certain = plan.frame.certain & slots
+    strata_of_run = (
+        plan.frame.passes,
+        plan.frame.fails,
         certain & judged_run.passes,
         certain & judged_run.fails,
         judged_run.unanswered,
-    ):
-        if not (members := drawn_from & slots):
+    )
+    for stratum in strata_of_run:
+        members = stratum & slots
+        if not members:
             continue
         drawn = members & plan.sample
-        if members & seen == members:
-            yield StratumMembers(members, members, True)
-        elif plan.is_fixed and drawn and drawn & seen == drawn:
-            yield StratumMembers(members, drawn, True)
+        if not without(members, seen):
+            yield StratumMembers(members, sample=members, exact=True)
+        elif plan.is_fixed and drawn and not without(drawn, seen):
+            yield StratumMembers(members, sample=drawn, exact=True)
         else:
-            yield StratumMembers(members, plan.order.prefix(members, seen), False)
+            # Only an unbroken start of the order is random. What people picked from further on is not.
+            yield StratumMembers(members, sample=plan.order.prefix(members, seen), exact=False)
 
 
-def strata(state: RunState, slots: BitSet, wrong: BitSet) -> list[Stratum]:
-    """The strata of some judgements, where `wrong` marks the answers that contradict their verdict."""
-    answers, found = state.answers, []
-    for part in stratum_members(state, slots):
-        rest = part.slots ^ part.sample
-        known_wrong = (rest & wrong).bit_count()
-        found.append(
+def count_strata(state: RunState, slots: BitSet, wrong: BitSet) -> list[Stratum]:
+    """Count the strata of some judgements. `wrong` are the judgements whose verdict people contradict."""
+    answers = state.answers
+    strata = []
+    for members in stratum_members(state, slots):
+        unsampled = without(members.slots, members.sample)
+        known_wrong = (unsampled & wrong).bit_count()
+        strata.append(
             Stratum(
-                size=part.slots.bit_count(),
-                sampled=part.sample.bit_count(),
-                wrong=(part.sample & wrong).bit_count(),
-                skipped=(part.sample & answers.disputed).bit_count(),
+                size=members.slots.bit_count(),
+                sampled=members.sample.bit_count(),
+                wrong=(members.sample & wrong).bit_count(),
+                skipped=(members.sample & answers.disputed).bit_count(),
                 known_wrong=known_wrong,
-                known_right=(rest & answers.decided).bit_count() - known_wrong,
-                known_skipped=(rest & answers.disputed).bit_count(),
-                exact=part.exact,
+                known_right=(unsampled & answers.decided).bit_count() - known_wrong,
+                known_skipped=(unsampled & answers.disputed).bit_count(),
+                exact=members.exact,
             )
         )
-    return found
+    return strata
 
 
 def corrected_rates(state: RunState, passes: BitSet, fails: BitSet) -> Rates:
     """How far a judge with these passes and fails agrees with people. It need not be the judge sampled on."""
     return rates_of(
-        strata(state, passes, state.answers.failed),
-        strata(state, fails, state.answers.passed),
-        methods_of(state.judged_run),
+        passes=count_strata(state, passes, wrong=state.answers.failed) if passes else [],
+        fails=count_strata(state, fails, wrong=state.answers.passed) if fails else [],
+        methods=methods_of(state.judged_run),
     )
 
 
 @dataclass(frozen=True)
 class PassRate(Interval):
+    """The corrected pass rate, beside the share that passes by the judge's values and by the final ones."""
+
     judge: float | None = None
     final: float | None = None
 
 
-def share(part: BitSet, rest: BitSet) -> float | None:
-    return part.bit_count() / (part | rest).bit_count() if part | rest else None
-
-
 def pass_rate(state: RunState, slots: BitSet, rates: Rates) -> PassRate:
+    """The pass rate of some judgements, given the `corrected_rates` of the judge's passes and fails among them."""
     judged_run = state.judged_run
-    outside = slots & (judged_run.unanswered | judged_run.trusted)
+    outside_strata = slots & (judged_run.unanswered | judged_run.trusted)
     corrected = rates.pass_rate(
-        (outside & state.passes).bit_count(),
-        (outside & state.fails).bit_count(),
-        (outside & state.unknown).bit_count(),
+        other_passes=(outside_strata & state.passes).bit_count(),
+        other_fails=(outside_strata & state.fails).bit_count(),
+        unknown=(outside_strata & state.unknown).bit_count(),
     )
     return PassRate(
-        corrected.estimate,
-        corrected.low,
-        corrected.high,
-        judge=share(judged_run.passes & slots, judged_run.fails & slots),
-        final=share(state.passes & slots, state.fails & slots),
+        estimate=corrected.estimate,
+        low=corrected.low,
+        high=corrected.high,
+        judge=_share_passing(judged_run.passes & slots, judged_run.fails & slots),
+        final=_share_passing(state.passes & slots, state.fails & slots),
     )
 
 
-def unseen(state: RunState, slots: BitSet) -> BitSet:
-    return without(slots, state.answers.decided | state.judged_run.trusted)
+def _share_passing(passes: BitSet, fails: BitSet) -> float | None:
+    total = (passes | fails).bit_count()
+    return passes.bit_count() / total if total else None

@@ -1,160 +1,270 @@
-"""The four things a gate can measure, each with what the unknowns and the audit could make of it."""
+"""The things that a gate can measure, each with what the unknowns and the audit could make of it.
 
+To add a measure, write its function here and enter it in `MEASURES`. Then allow its name in `model.policy.Gate`, whose
+`wants_high` says which way it is compared with its limit.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from rehear.model.policy import Gate
 from rehear.model.scale import decimal_text
 from rehear.model.text import count
 from rehear.review.bitsets import BitSet, without
 from rehear.review.judged_run import Scope
 from rehear.review.run_state import RunState
 from rehear.scoring.cases import case_bounds, case_outcomes
-from rehear.scoring.means import Mean, mean_of, ranges
+from rehear.scoring.means import Mean, ScoreRange, mean_of, ranges
 from rehear.scoring.pairing import mean_of_cases, pair, repeated_unevenly
 from rehear.scoring.strata import corrected_rates
 
 
 @dataclass(frozen=True)
 class Measurement:
+    """What a measure gives for one group. A figure is None where there is no telling."""
+
     value: Fraction | None = None
+    """By the final values."""
     best: Fraction | None = None
+    """The value if every unknown turned out well."""
     worst: Fraction | None = None
-    """The value if every unknown turned out well, or badly. None where there is no telling."""
+    """The value if every unknown turned out badly."""
     likely: Fraction | None = None
+    """What the audit estimates."""
     ends: tuple[Fraction, Fraction] | None = None
-    """What the audit estimates and supports."""
+    """The audit's interval."""
     unknown: str = ""
-    """What is missing."""
+    """What is missing, in words."""
     tally: str = ""
+    """The value as it is shown, where that is not a plain number: `9/10`."""
     behind: BitSet = 0
     """The judgements to look at."""
     failed_cases: BitSet = 0
     unknown_cases: BitSet = 0
 
 
-def _missing(state: RunState, scope: Scope) -> str:
-    causes = []
-    if unanswered := (state.unknown & scope.slots).bit_count():
-        causes.append(f"{count(unanswered, 'judgement')} with no answer")
-    if scope.gaps:
-        first, others = scope.gaps[0], scope.incomplete.bit_count() - 1
-        more = f", and {count(others, 'more incomplete case')}" if others else ""
-        causes.append(f"{state.judged_run.index.cases[first.case]}: {first.why}{more}")
-    return "; ".join(causes)
+@dataclass(frozen=True)
+class CountMeasure:
+    """A measure of passes and fails. It may read only which side people's answers are on: see `recent_counts`."""
+
+    of: Callable[[RunState, Scope], Measurement]
+
+
+@dataclass(frozen=True)
+class ScoreMeasure:
+    """A measure of scores. Where a gate selects any, it leaves the pass/fail checks out."""
+
+    of: Callable[[RunState, Scope], Measurement]
+
+
+@dataclass(frozen=True)
+class ChangeMeasure:
+    """A measure of scores against the baseline's. It is also given the baseline's state, and the same group there."""
+
+    of: Callable[[RunState, Scope, RunState, Scope], Measurement]
 
 
 def pass_share(state: RunState, scope: Scope) -> Measurement:
+    """The share of the cases that pass."""
     cases = case_outcomes(state, scope)
-    size, passed = scope.cases.bit_count(), cases.passed.bit_count()
+    size = scope.cases.bit_count()
+    passed = cases.passed.bit_count()
     bounds = case_bounds(state, scope, cases)
     likely = bounds.likely_low
     if likely is not None and state.plan.draw.fails is not None:
         # With the fails only sampled, each unseen false fail may raise a case, as a false pass may sink one.
-        wrong = corrected_rates(state, 0, scope.slots & state.judged_run.fails).wrong_fails.estimate
-        found = (scope.slots & state.judged_run.fails & state.answers.passed).bit_count()
-        likely += min(max(wrong - found, Fraction(0)), Fraction(bounds.high - passed)) if wrong else 0
+        likely += min(_unseen_false_fails(state, scope), Fraction(bounds.high - passed))
     return Measurement(
         value=Fraction(passed, size),
         best=Fraction(passed + cases.undetermined.bit_count(), size),
         worst=Fraction(passed, size),
         likely=None if likely is None else likely / size,
         ends=(Fraction(bounds.low, size), Fraction(bounds.high, size)),
-        unknown=_missing(state, scope),
+        unknown=_what_is_missing(state, scope),
         tally=f"{passed:,}/{size:,}",
-        behind=cases.breaking | state.unknown & scope.slots,
+        behind=cases.breaking | (state.unknown & scope.slots),
         failed_cases=cases.failed,
         unknown_cases=cases.undetermined,
     )
 
 
+def _unseen_false_fails(state: RunState, scope: Scope) -> Fraction:
+    """How many false fails the audit expects beyond those that people have found."""
+    judge_fails = scope.slots & state.judged_run.fails
+    expected = corrected_rates(state, passes=0, fails=judge_fails).wrong_fails.estimate
+    if expected is None:
+        return Fraction(0)
+    overturned = (judge_fails & state.answers.passed).bit_count()
+    return max(expected - overturned, Fraction(0))
+
+
 def fails(state: RunState, scope: Scope) -> Measurement:
-    judged_run, slots = state.judged_run, scope.slots
-    failing, unknown = state.fails & slots, (state.unknown & slots).bit_count()
-    rates = corrected_rates(state, judged_run.passes & slots, judged_run.fails & slots)
-    base = rates.fails + (failing & (judged_run.unanswered | judged_run.trusted)).bit_count()
-    a, b = rates.wrong_passes, rates.wrong_fails
+    """The number of judgements that fail."""
+    judged_run = state.judged_run
+    failing = state.fails & scope.slots
+    unknown = state.unknown & scope.slots
     value = Fraction(failing.bit_count())
+
+    rates = corrected_rates(state, judged_run.passes & scope.slots, judged_run.fails & scope.slots)
+    outside_strata = failing & (judged_run.unanswered | judged_run.trusted)
+    uncorrected = rates.fails + outside_strata.bit_count()
+    false_passes = rates.wrong_passes
+    false_fails = rates.wrong_fails
+    likely = None
+    if false_passes.estimate is not None and false_fails.estimate is not None:
+        likely = uncorrected + false_passes.estimate - false_fails.estimate
+    fewest = uncorrected + false_passes.low - false_fails.high
+    most = uncorrected + false_passes.high - false_fails.low + unknown.bit_count()
+
     return Measurement(
         value=value,
         best=value,
-        worst=None if scope.gaps else value + unknown,
-        likely=None if a.estimate is None or b.estimate is None else base + a.estimate - b.estimate,
-        ends=(Fraction(base + a.low - b.high), Fraction(base + a.high - b.low + unknown)),
-        unknown=_missing(state, scope),
+        worst=None if scope.gaps else value + unknown.bit_count(),
+        likely=likely,
+        ends=(Fraction(fewest), Fraction(most)),
+        unknown=_what_is_missing(state, scope),
         tally=f"{int(value):,}",
-        behind=failing | state.unknown & slots,
+        behind=failing | unknown,
         failed_cases=judged_run.cases_with(failing),
-        unknown_cases=judged_run.cases_with(state.unknown & slots) | scope.incomplete,
+        unknown_cases=judged_run.cases_with(unknown) | scope.incomplete,
     )
-
-
-def _absent(state: RunState, scope: Scope) -> int:
-    """How many scores are unanswered or missing."""
-    checks = sum(1 for slots in state.judged_run.by_check.values() if slots & scope.slots) if scope.gaps else 0
-    gaps = sum(gap.trials * (1 if gap.check else max(checks, 1)) for gap in scope.gaps)
-    return gaps + (state.unknown & scope.slots).bit_count()
-
-
-def _filled(mean: Mean, absent: int, score: Fraction) -> Fraction:
-    return (mean.total + absent * score) / (mean.size + absent)
-
-
-def _mixed(found: set[tuple[Fraction, Fraction]]) -> Measurement:
-    listed = " and ".join(f"{decimal_text(low)} to {decimal_text(high)}" for low, high in sorted(found))
-    return Measurement(unknown=f"the scores lie on different scales ({listed}); narrow the gate with `where` or `per`")
 
 
 def mean(state: RunState, scope: Scope) -> Measurement:
-    found = ranges(state.judged_run, scope.slots)
-    if len(found) > 1:
-        return _mixed(found)
-    scores, absent = mean_of(state, scope.slots), _absent(state, scope)
+    """The mean score, with checks that are better low flipped first."""
+    judged_run = state.judged_run
+    score_ranges = ranges(judged_run, scope.slots)
+    if len(score_ranges) > 1:
+        return _on_mixed_ranges(score_ranges)
+    scores = mean_of(state, scope.slots)
     if scores.final is None:
-        return Measurement(unknown=_missing(state, scope), behind=scope.slots)
+        return Measurement(unknown=_what_is_missing(state, scope), behind=scope.slots)
+    _, highest = score_ranges.pop()
+    absent = _absent_scores(state, scope)
+    failing = state.fails & scope.slots
+    unknown = state.unknown & scope.slots
     return Measurement(
         value=scores.final,
-        best=_filled(scores, absent, max(found)[1]),
+        best=_mean_if(scores, absent, scored=highest),
         worst=None if absent else scores.final,
         likely=None if absent else scores.corrected.value,
         ends=scores.corrected.ends,
-        unknown=_missing(state, scope),
-        behind=scope.slots & (state.fails | state.unknown) or scope.slots,
-        failed_cases=state.judged_run.cases_with(scope.slots & state.fails),
-        unknown_cases=state.judged_run.cases_with(state.unknown & scope.slots) | scope.incomplete,
+        unknown=_what_is_missing(state, scope),
+        behind=(failing | unknown) or scope.slots,
+        failed_cases=judged_run.cases_with(failing),
+        unknown_cases=judged_run.cases_with(unknown) | scope.incomplete,
     )
 
 
-def drop(state: RunState, scope: Scope, baseline: RunState, earlier: Scope) -> Measurement:
+def drop(state: RunState, scope: Scope, baseline: RunState, baseline_scope: Scope) -> Measurement:
     """The baseline's mean less the run's, over the cases and checks that both have."""
     pairing = pair(state.judged_run, baseline.judged_run)
-    now, then = scope.slots & pairing.after, earlier.slots & pairing.before
-    found = ranges(state.judged_run, now) | ranges(baseline.judged_run, then)
-    if len(found) > 1:
-        return _mixed(found)
-    after, before = mean_of(state, now), mean_of(baseline, then)
+    slots = scope.slots & pairing.after
+    baseline_slots = baseline_scope.slots & pairing.before
+    score_ranges = ranges(state.judged_run, slots) | ranges(baseline.judged_run, baseline_slots)
+    if len(score_ranges) > 1:
+        return _on_mixed_ranges(score_ranges)
+    after = mean_of(state, slots)
+    before = mean_of(baseline, baseline_slots)
     if after.final is None or before.final is None:
-        return Measurement(unknown=f"this run and {baseline.name} have no such score on the same case", behind=now)
-    lost, unmatched = earlier.slots & pairing.lost, scope.slots & pairing.unmatched
-    absent = _absent(state, scope) + lost.bit_count(), _absent(baseline, earlier) + unmatched.bit_count()
-    causes = [
-        _missing(state, scope),
-        lost and f"this run lacks {count(lost.bit_count(), 'score')} that {baseline.name} has",
-        unmatched and f"{baseline.name} lacks {count(unmatched.bit_count(), 'score')} on cases it ran",
-        (cause := _missing(baseline, earlier)) and f"in {baseline.name}, {cause}",
-    ]
-    (low, high), change = max(found), before.corrected - after.corrected
-    value = by_case = before.final - after.final
-    if not any(absent) and repeated_unevenly(state.judged_run, baseline.judged_run):
-        by_case = mean_of_cases(baseline, then) - mean_of_cases(state, now)
+        return Measurement(unknown=f"this run and {baseline.name} have no such score on the same case", behind=slots)
+    value = before.final - after.final
+    corrected = before.corrected - after.corrected
+
+    lost = baseline_scope.slots & pairing.lost
+    unmatched = scope.slots & pairing.unmatched
+    absent_after = _absent_scores(state, scope) + lost.bit_count()
+    absent_before = _absent_scores(baseline, baseline_scope) + unmatched.bit_count()
+    is_complete = not absent_after and not absent_before
+    lowest, highest = score_ranges.pop()
+    least_drop = _mean_if(before, absent_before, scored=lowest) - _mean_if(after, absent_after, scored=highest)
+    causes = _missing_from_either(state, scope, baseline, baseline_scope, lost=lost, unmatched=unmatched)
+
+    # With uneven repeats the pooled means and the means by case can disagree, and the gate must hold by both.
+    by_case = value
+    if is_complete and repeated_unevenly(state.judged_run, baseline.judged_run):
+        by_case = mean_of_cases(baseline, baseline_slots) - mean_of_cases(state, slots)
         causes.append(f"the runs repeat their cases unevenly, and case by case the drop is {float(by_case):.2f}")
+
     return Measurement(
         value=value,
-        best=min(by_case, _filled(before, absent[1], low) - _filled(after, absent[0], high)),
-        worst=None if any(absent) else max(value, by_case),
-        likely=None if any(absent) else change.value,
-        ends=change.ends,
-        unknown="; ".join(cause for cause in causes if isinstance(cause, str) and cause),
+        best=min(by_case, least_drop),
+        worst=max(value, by_case) if is_complete else None,
+        likely=corrected.value if is_complete else None,
+        ends=corrected.ends,
+        unknown="; ".join(causes),
         tally=f"{float(before.final):.2f} → {float(after.final):.2f}",
-        behind=without(now, state.unknown),
-        unknown_cases=state.judged_run.cases_with(state.unknown & now | unmatched) | scope.incomplete,
+        behind=without(slots, state.unknown),
+        unknown_cases=state.judged_run.cases_with((state.unknown & slots) | unmatched) | scope.incomplete,
     )
+
+
+MEASURES: dict[str, CountMeasure | ScoreMeasure | ChangeMeasure] = {
+    "pass_share": CountMeasure(pass_share),
+    "fails": CountMeasure(fails),
+    "mean": ScoreMeasure(mean),
+    "drop": ChangeMeasure(drop),
+}
+"""Every measure, by its name in a policy."""
+
+
+def needs_baseline(gate: Gate) -> bool:
+    return isinstance(MEASURES[gate.measure], ChangeMeasure)
+
+
+def reads_scores(gate: Gate) -> bool:
+    return isinstance(MEASURES[gate.measure], ScoreMeasure | ChangeMeasure)
+
+
+def _what_is_missing(state: RunState, scope: Scope) -> str:
+    """Say which judgements of a scope have no answer or are not there. It is empty if nothing is missing."""
+    causes = []
+    unanswered = (state.unknown & scope.slots).bit_count()
+    if unanswered:
+        causes.append(f"{count(unanswered, 'judgement')} with no answer")
+    if scope.gaps:
+        first = scope.gaps[0]
+        others = scope.incomplete.bit_count() - 1
+        more = f", and {count(others, 'more incomplete case')}" if others else ""
+        causes.append(f"{state.judged_run.index.cases[first.case]}: {first.why}{more}")
+    return "; ".join(causes)
+
+
+def _missing_from_either(
+    state: RunState, scope: Scope, baseline: RunState, baseline_scope: Scope, *, lost: BitSet, unmatched: BitSet
+) -> list[str]:
+    """Say what the run or its baseline lacks for a full comparison."""
+    causes = []
+    if missing := _what_is_missing(state, scope):
+        causes.append(missing)
+    if lost:
+        causes.append(f"this run lacks {count(lost.bit_count(), 'score')} that {baseline.name} has")
+    if unmatched:
+        causes.append(f"{baseline.name} lacks {count(unmatched.bit_count(), 'score')} on cases it ran")
+    if missing := _what_is_missing(baseline, baseline_scope):
+        causes.append(f"in {baseline.name}, {missing}")
+    return causes
+
+
+def _absent_scores(state: RunState, scope: Scope) -> int:
+    """How many scores of a scope have no answer or are not there."""
+    absent = (state.unknown & scope.slots).bit_count()
+    if not scope.gaps:
+        return absent
+    checks = sum(1 for slots in state.judged_run.by_check.values() if slots & scope.slots)
+    for gap in scope.gaps:
+        # A gap that names no check is of whole trials, each of which would have had every check.
+        scores_per_trial = 1 if gap.check else max(checks, 1)
+        absent += gap.trials * scores_per_trial
+    return absent
+
+
+def _mean_if(scores: Mean, absent: int, *, scored: Fraction) -> Fraction:
+    """What the mean would be if so many absent scores all had one value."""
+    return (scores.total + absent * scored) / (scores.size + absent)
+
+
+def _on_mixed_ranges(score_ranges: set[ScoreRange]) -> Measurement:
+    listed = " and ".join(f"{decimal_text(low)} to {decimal_text(high)}" for low, high in sorted(score_ranges))
+    return Measurement(unknown=f"the scores lie on different scales ({listed}); narrow the gate with `where` or `per`")

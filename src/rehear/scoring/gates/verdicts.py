@@ -6,13 +6,17 @@ from fractions import Fraction
 from rehear.model.policy import Where
 from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
-from rehear.scoring.gates.rulings import Outcome, Ruling, overall, rule_on_gates
+from rehear.scoring.gates.limits import Outcome
+from rehear.scoring.gates.measures import needs_baseline
+from rehear.scoring.gates.rulings import Ruling, overall, rule_on_gates
 from rehear.scoring.judges import canaries_of
 from rehear.scoring.pairing import fallen
 
 
 @dataclass(frozen=True)
 class GateResult:
+    """A ruling as a report shows it. The `judge_` fields are the same ruling before any review."""
+
     measure: str
     name: str
     per: str | None
@@ -35,25 +39,36 @@ class GateResult:
     tally: str
     judge_tally: str
     slots: BitSet
+    """The judgements to look at."""
 
 
 def gate_results(state: RunState, baseline: RunState | None) -> tuple[list[GateResult], Outcome | None]:
-    """Each gate beside the judge's own outcome, and the judge's own verdict."""
-    by_judge = rule_on_gates(state.unreviewed(), baseline.unreviewed() if baseline else None, audited=False)
-    earlier = {(ruling.number, ruling.group, ruling.slots): ruling for ruling in by_judge}
+    """Rule on each gate as reviewed and as judged. Returns the results, and the judge's own verdict."""
+    unreviewed_baseline = baseline.unreviewed() if baseline else None
+    as_judged = rule_on_gates(state.unreviewed(), unreviewed_baseline, audited=False)
+    as_judged_by_key = {_key_of(ruling): ruling for ruling in as_judged}
     results = [
-        _gate_result(state, baseline, ruling, earlier.get((ruling.number, ruling.group, ruling.slots)))
+        _gate_result(state, baseline, ruling, as_judged_by_key.get(_key_of(ruling)))
         for ruling in rule_on_gates(state, baseline)
     ]
-    return results, overall(ruling.outcome for ruling in by_judge)
+    return results, overall(ruling.outcome for ruling in as_judged)
+
+
+def _key_of(ruling: Ruling) -> tuple[int, str | None, BitSet]:
+    # A warning about a gate has no group, and nor may its ruling. The slots tell them apart.
+    return ruling.number, ruling.group, ruling.slots
 
 
 def _gate_result(state: RunState, baseline: RunState | None, ruling: Ruling, judged: Ruling | None) -> GateResult:
-    gate, measured = ruling.gate, ruling.measured
-    behind, cases = measured.behind, measured.failed_cases
-    if gate.measure == "drop" and baseline and ruling.outcome != "pass":
-        fell = fallen(state, baseline)[0] & ruling.slots
-        behind, cases = fell or behind, state.judged_run.cases_with(fell)
+    """`judged` is None for cases that lack the gate's label and were harmless, so passed, before the review."""
+    gate = ruling.gate
+    measured = ruling.measured
+    behind = measured.behind
+    cases = measured.failed_cases
+    if needs_baseline(gate) and baseline and ruling.outcome != "pass":
+        fell = fallen(state, baseline).after & ruling.slots
+        behind = fell or behind
+        cases = state.judged_run.cases_with(fell)
     low, high = measured.ends or (None, None)
     return GateResult(
         measure=gate.measure,
@@ -81,6 +96,11 @@ def _gate_result(state: RunState, baseline: RunState | None, ruling: Ruling, jud
 
 
 def verdict_of(state: RunState, outcomes: list[Outcome]) -> Outcome | None:
-    """A judge that misses a canary cannot be trusted either way."""
+    """The verdict that some gates' outcomes come to; None if there are none.
+
+    It is undetermined if the judge missed a canary, as such a judge cannot be trusted either way.
+    """
     canaries = canaries_of(state.judged_run)
-    return "undetermined" if outcomes and canaries and canaries.missed else overall(outcomes)
+    if outcomes and canaries and canaries.missed:
+        return "undetermined"
+    return overall(outcomes)

@@ -1,6 +1,6 @@
 """One run against another: what moved, by dimension and by case."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from rehear.model.scale import Scale
@@ -10,8 +10,8 @@ from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.judges import primary_judges
-from rehear.scoring.means import mean_of, ranges
-from rehear.scoring.pairing import by_key, merit, pair, repeated_unevenly
+from rehear.scoring.means import mean_of, ranges, shared_scale
+from rehear.scoring.pairing import CaseCheck, by_case_and_check, mean_merit, pair, repeated_unevenly
 from rehear.scoring.reports.noise import Noise, noise_by_judge
 
 MOST_CHECKS = 50
@@ -20,13 +20,17 @@ MOST_CHECKS = 50
 
 @dataclass(frozen=True)
 class Movement:
+    """How the mean of one check, or of all checks pooled, differs between two runs."""
+
     check: str
     before: Fraction | None
     after: Fraction | None
     change: Fraction | None
-    """Of final values, in the scale's own direction."""
+    """Of final values, in the scale's own direction. None if the two means cannot be compared."""
     audited: Interval
+    """The change that the audit expects."""
     better: bool | None
+    """None where nothing changed."""
     beyond_noise: bool | None
     """False where the change is inside twice the judge's noise; None where noise was not measured."""
     slots: BitSet
@@ -34,6 +38,11 @@ class Movement:
 
 @dataclass(frozen=True)
 class CaseMovement:
+    """How the mean of one check on one case differs between two runs.
+
+    The two slots are the repeats that show the move most clearly: the best of one run and the worst of the other.
+    """
+
     case: str
     check: str
     before: Fraction
@@ -42,71 +51,96 @@ class CaseMovement:
     """As a share of the scale; below zero is worse."""
     before_slot: int
     after_slot: int
-    """The best repeat of one run and the worst of the other, to read side by side."""
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """A run against its baseline."""
+
     run: str
     baseline: str
     dimensions: list[Movement]
     notes: list[str]
+    """The ways in which the two runs are not alike."""
 
 
 def compare(after: RunState, before: RunState) -> Comparison:
-    pairing = pair(after.judged_run, before.judged_run)
-    shared = [
-        name for name in after.judged_run.groups(after.judged_run.whole, "check") if name in before.judged_run.by_check
-    ]
-    dimensions = [
-        _movement(name, after, now, before, before.judged_run.by_check[name] & pairing.before)
-        for name in (shared if len(shared) <= MOST_CHECKS else ())
-        if name and (now := after.judged_run.by_check.get(name, 0) & pairing.after)
-    ]
-    if (
-        len(dimensions) != 1
-        and len(ranges(after.judged_run, pairing.after) | ranges(before.judged_run, pairing.before)) == 1
-    ):
+    """Compare two runs on what both have: each check, and all checks pooled where they lie on one range."""
+    later = after.judged_run
+    earlier = before.judged_run
+    pairing = pair(later, earlier)
+    dimensions = []
+    for check in _shared_dimensions(later, earlier):
+        slots_after = later.by_check.get(check, 0) & pairing.after
+        slots_before = earlier.by_check[check] & pairing.before
+        if slots_after:
+            dimensions.append(_movement(check, after, slots_after, before, slots_before, pooled=False))
+    if len(dimensions) != 1 and len(ranges(later, pairing.after) | ranges(earlier, pairing.before)) == 1:
         dimensions.append(_movement("(all checks)", after, pairing.after, before, pairing.before, pooled=True))
-    return Comparison(after.name, before.name, dimensions, _notes(after.judged_run, before.judged_run))
+    return Comparison(run=after.name, baseline=before.name, dimensions=dimensions, notes=_notes(later, earlier))
+
+
+def _shared_dimensions(after: JudgedRun, before: JudgedRun) -> list[str]:
+    """The checks that both runs have, unless they are too many to be dimensions."""
+    shared = [check for check in after.groups(after.whole, "check") if check in before.by_check]
+    if len(shared) > MOST_CHECKS:
+        return []
+    return [check for check in shared if check]
 
 
 def _movement(
-    name: str, after: RunState, now: BitSet, before: RunState, then: BitSet, pooled: bool = False
+    name: str, after: RunState, slots_after: BitSet, before: RunState, slots_before: BitSet, *, pooled: bool
 ) -> Movement:
-    scale = after.judged_run.scale(now.bit_length() - 1)
-    measure = Scale.merit if pooled else Scale.score
-    new, old = mean_of(after, now, measure), mean_of(before, then, measure)
-    if (
-        new.final is None
-        or old.final is None
-        or len(ranges(after.judged_run, now) | ranges(before.judged_run, then)) > 1
-    ):
-        return Movement(name, old.final, new.final, None, Interval(), None, None, now)
+    scale = shared_scale(after.judged_run, slots_after)
+    # Pooled checks may point different ways, so those that are better low are flipped. One check keeps its direction.
+    as_number = Scale.merit if pooled else Scale.score
+    lower_is_better = scale.lower_is_better and not pooled
+    new = mean_of(after, slots_after, as_number)
+    old = mean_of(before, slots_before, as_number)
+    not_compared = Movement(
+        check=name,
+        before=old.final,
+        after=new.final,
+        change=None,
+        audited=Interval(),
+        better=None,
+        beyond_noise=None,
+        slots=slots_after,
+    )
+    score_ranges = ranges(after.judged_run, slots_after) | ranges(before.judged_run, slots_before)
+    if new.final is None or old.final is None or len(score_ranges) > 1:
+        return not_compared
     change = new.final - old.final
-    better = (change > 0) != bool(scale.lower_is_better and not pooled) if change else None
-    noise = [
-        found
-        for judged_run in (after.judged_run, before.judged_run)
-        for found in _noise(judged_run)
-        if found.scale == scale.choices
-    ]
-    beyond_noise = all(found.is_exceeded_by(change) for found in noise) if noise else None
-    return Movement(
-        name, old.final, new.final, change, (new.corrected - old.corrected).interval, better, beyond_noise, now
+    gain = -change if lower_is_better else change
+    noises = _noise_on(after.judged_run, scale) + _noise_on(before.judged_run, scale)
+    return replace(
+        not_compared,
+        change=change,
+        audited=(new.corrected - old.corrected).interval,
+        better=gain > 0 if change else None,
+        beyond_noise=all(noise.is_exceeded_by(change) for noise in noises) if noises else None,
     )
 
 
-def _noise(judged_run: JudgedRun) -> list[Noise]:
-    return [found for judge in primary_judges(judged_run) for found in noise_by_judge(judged_run).get(judge, ())]
+def _noise_on(judged_run: JudgedRun, scale: Scale) -> list[Noise]:
+    """The noise of each judge that counts, where it was measured on a scale like this one."""
+    by_judge = noise_by_judge(judged_run)
+    return [
+        noise
+        for judge in primary_judges(judged_run)
+        for noise in by_judge.get(judge, [])
+        if noise.scale == scale.choices
+    ]
 
 
 def _notes(after: JudgedRun, before: JudgedRun) -> list[str]:
-    pairing, notes = pair(after, before), []
-    judges = [sorted(primary_judges(judged_run)) for judged_run in (before, after)]
-    if judges[0] != judges[1]:
+    pairing = pair(after, before)
+    notes = []
+    judges_before = sorted(primary_judges(before))
+    judges_after = sorted(primary_judges(after))
+    if judges_before != judges_after:
         notes.append(
-            f"The judges differ ({first_few(judges[0])} before, {first_few(judges[1])} after), "
+            f"The judges differ ({first_few(judges_before)} before, {first_few(judges_after)} after), "
             "so a change may be theirs."
         )
     for run, cases in ((after.run.name, pairing.new_cases), (before.run.name, pairing.lost_cases)):
@@ -114,31 +148,72 @@ def _notes(after: JudgedRun, before: JudgedRun) -> list[str]:
             notes.append(f"The cases differ: only {run} has {first_few(cases)}. Only shared cases are compared.")
     if repeated_unevenly(after, before):
         notes.append("The repeats differ from case to case, so some cases weigh more in one run's means.")
-    shared_cases = without(before.slots, before.select({"case": pairing.lost_cases}).slots)
-    if unshared := pairing.unmatched.bit_count() + (pairing.lost & shared_cases).bit_count():
+    on_shared_cases = without(before.slots, before.select({"case": pairing.lost_cases}).slots)
+    unshared = pairing.unmatched.bit_count() + (pairing.lost & on_shared_cases).bit_count()
+    if unshared:
         notes.append(f"The checks differ: {count(unshared, 'judgement')} on shared cases cannot be compared.")
-    asked = [{(check.name, check.question) for check in judged_run.index.checks} for judged_run in (before, after)]
-    if reworded := sorted({name for name, _ in asked[0] - asked[1]} & {name for name, _ in asked[1] - asked[0]}):
+    if reworded := _reworded_checks(after, before):
         notes.append(f"The question differs for {first_few(reworded)}.")
     return notes
 
 
+def _reworded_checks(after: JudgedRun, before: JudgedRun) -> list[str]:
+    """The checks under whose name each run asks a question that the other does not."""
+    asked_before = {(check.name, check.question) for check in before.index.checks}
+    asked_after = {(check.name, check.question) for check in after.index.checks}
+    only_before = {name for name, _ in asked_before - asked_after}
+    only_after = {name for name, _ in asked_after - asked_before}
+    return sorted(only_before & only_after)
+
+
 def case_movements(after: RunState, before: RunState) -> list[CaseMovement]:
     """Every case and check whose final mean moved, the greatest fall first."""
-    later, earlier, moves = by_key(after.judged_run), by_key(before.judged_run), []
+    later = by_case_and_check(after.judged_run)
+    earlier = by_case_and_check(before.judged_run)
+    moves = []
     for key in later.keys() & earlier.keys():
-        now, then = merit(after, later[key]), merit(before, earlier[key])
-        scale = after.judged_run.scale(later[key][0])
-        if (
-            now is None
-            or then is None
-            or now == then
-            or scale.bounds != before.judged_run.scale(earlier[key][0]).bounds
-        ):
-            continue
-        sign = 1 if now < then else -1
-        old = max(earlier[key], key=lambda slot: sign * (merit(before, [slot]) or 0))
-        new = min(later[key], key=lambda slot: sign * (merit(after, [slot]) or 0))
-        shown = [scale.low + scale.high - mean if scale.lower_is_better else mean for mean in (then, now)]
-        moves.append(CaseMovement(*key, shown[0], shown[1], (now - then) / (scale.high - scale.low), old, new))
+        if move := _case_movement(key, after, later[key], before, earlier[key]):
+            moves.append(move)
     return sorted(moves, key=lambda move: (move.gain, move.case, move.check))
+
+
+def _case_movement(
+    key: CaseCheck, after: RunState, slots_after: list[int], before: RunState, slots_before: list[int]
+) -> CaseMovement | None:
+    """How one check on one case moved; None if it did not, or cannot be compared."""
+    merit_after = mean_merit(after, slots_after)
+    merit_before = mean_merit(before, slots_before)
+    if merit_after is None or merit_before is None or merit_after == merit_before:
+        return None
+    scale = after.judged_run.scale(slots_after[0])
+    if scale.bounds != before.judged_run.scale(slots_before[0]).bounds:
+        return None
+    if merit_after < merit_before:
+        before_slot = _best_repeat(before, slots_before)
+        after_slot = _worst_repeat(after, slots_after)
+    else:
+        before_slot = _worst_repeat(before, slots_before)
+        after_slot = _best_repeat(after, slots_after)
+    case, check = key
+    return CaseMovement(
+        case=case,
+        check=check,
+        before=_as_score(merit_before, scale),
+        after=_as_score(merit_after, scale),
+        gain=(merit_after - merit_before) / (scale.high - scale.low),
+        before_slot=before_slot,
+        after_slot=after_slot,
+    )
+
+
+def _best_repeat(state: RunState, slots: list[int]) -> int:
+    return max(slots, key=lambda slot: mean_merit(state, [slot]) or 0)
+
+
+def _worst_repeat(state: RunState, slots: list[int]) -> int:
+    return min(slots, key=lambda slot: mean_merit(state, [slot]) or 0)
+
+
+def _as_score(merit: Fraction, scale: Scale) -> Fraction:
+    """Undo the flip of `Scale.merit`."""
+    return scale.low + scale.high - merit if scale.lower_is_better else merit

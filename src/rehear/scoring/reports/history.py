@@ -1,6 +1,6 @@
 """Runs over time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -16,6 +16,8 @@ from rehear.scoring.reports.result import RunResult, version_differences
 
 @dataclass(frozen=True)
 class PastRun:
+    """One run's line in a history."""
+
     run: str
     date: str
     verdict: Outcome | None
@@ -30,45 +32,60 @@ class PastRun:
 
 
 def history_of(runs: list[tuple[RunState, RunState | None]]) -> list[PastRun]:
-    """Scored runs with their baselines, oldest first. Runs without a date keep their order of import."""
-    scored = sorted(
-        (pair for pair in runs if pair[0].judged_run.run.role == "scored"), key=lambda pair: pair[0].judged_run.run.date
+    """The history of some runs, each given with its baseline, oldest first.
+
+    Only scored runs are in it. Runs without a date keep their order of import.
+    """
+    scored = [(state, baseline) for state, baseline in runs if state.judged_run.run.role == "scored"]
+    if not scored:
+        return []
+    scored.sort(key=lambda state_and_baseline: state_and_baseline[0].judged_run.run.date)
+    newest, _ = scored[-1]
+    return [_past_run(state, baseline, newest.judged_run.run.subject) for state, baseline in scored]
+
+
+def _past_run(state: RunState, baseline: RunState | None, newest_subject: Mapping[str, str]) -> PastRun:
+    judged_run = state.judged_run
+    gates, _ = gate_results(state, baseline)
+    return PastRun(
+        run=state.name,
+        date=judged_run.run.date,
+        verdict=verdict_of(state, [gate.outcome for gate in gates]),
+        provisional=state.is_unfinished or any(gate.provisional for gate in gates),
+        failed_gates=[gate for gate in gates if gate.outcome == "fail"],
+        means=_means_by_check(state),
+        slots=judged_run.slots,
+        subject=judged_run.run.subject,
+        differs=version_differences(judged_run.run.subject, {**newest_subject, **judged_run.policy.subject}),
     )
-    past = []
-    for state, baseline in scored:
-        judged_run, gates = state.judged_run, gate_results(state, baseline)[0]
-        checks = [name for name in judged_run.groups(judged_run.whole, "check") if name in judged_run.by_check][
-            :MOST_CHECKS
-        ]
-        slots = {name: judged_run.by_check[name] for name in checks if name}
-        means = {name: mean_of(state, part, Scale.score).final for name, part in slots.items()}
-        past.append(
-            PastRun(
-                run=state.name,
-                date=judged_run.run.date,
-                verdict=verdict_of(state, [gate.outcome for gate in gates]),
-                provisional=state.is_unfinished or any(gate.provisional for gate in gates),
-                failed_gates=[gate for gate in gates if gate.outcome == "fail"],
-                means={name: mean for name, mean in means.items() if mean is not None},
-                slots=judged_run.slots,
-                subject=judged_run.run.subject,
-                differs=version_differences(
-                    judged_run.run.subject, {**scored[-1][0].judged_run.run.subject, **judged_run.policy.subject}
-                ),
-            )
-        )
-    return past
 
 
-def last_failure(past: list[PastRun]) -> PastRun | None:
+def _means_by_check(state: RunState) -> dict[str, Fraction]:
+    judged_run = state.judged_run
+    checks = [check for check in judged_run.groups(judged_run.whole, "check") if check in judged_run.by_check]
+    means = {}
+    for check in checks[:MOST_CHECKS]:
+        if not check:
+            continue
+        mean = mean_of(state, judged_run.by_check[check], Scale.score).final
+        if mean is not None:
+            means[check] = mean
+    return means
+
+
+def last_failure(past: Sequence[PastRun]) -> PastRun | None:
+    """The newest run of a history that failed."""
     return next((run for run in reversed(past) if run.verdict == "fail"), None)
 
 
 def ranked(results: Iterable[RunResult]) -> list[RunResult]:
     """Scored runs by their corrected pass rate, best first. One without an estimate ranks as it stands."""
+    scored = [result for result in results if result.role == "scored" and result.figures.judgements]
+    return sorted(scored, key=_rate_to_rank_by, reverse=True)
 
-    def rate(result: RunResult) -> float:
-        found = result.figures.pass_rate
-        return (found.final if found.estimate is None else found.estimate) or 0
 
-    return sorted((r for r in results if r.role == "scored" and r.figures.judgements), key=rate, reverse=True)
+def _rate_to_rank_by(result: RunResult) -> float:
+    rate = result.figures.pass_rate
+    if rate.estimate is not None:
+        return rate.estimate
+    return rate.final or 0

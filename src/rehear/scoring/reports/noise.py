@@ -2,89 +2,102 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 
 from rehear.review.bitsets import BitSet
 from rehear.review.index import JudgementSummary
+from rehear.review.judge_value import JudgeValue
 from rehear.review.judged_run import JudgedRun
 from rehear.review.run_cache import cached_per_run
+from rehear.scoring.estimators.spread import Spread, spread_of
+
+_JudgeAndScale = tuple[str, str]
+"""A judge's name, and the `Scale.choices` of a scale."""
 
 
 @dataclass(frozen=True)
-class Noise:
+class Noise(Spread):
     """The spread of one judge's repeated answers, in the units of their scale (pass is 1, fail 0)."""
 
     scale: str
-    answers: int
-    mean_sd: float
-    median_sd: float
-    worst_sd: float
-    mean_range: float
-    worst_range: float
-    off_zero: float | None = None
+    off_zero: float | None
     """How far the answer at temperature zero lies from the mean of the repeats, on average."""
-    slots: BitSet = 0
+    slots: BitSet
     """The judgements that it answered more than once."""
 
-    def is_exceeded_by(self, gap: float | Fraction) -> bool:
-        return abs(float(gap)) > 2 * self.mean_sd
 
+@dataclass
+class _Repeats:
+    """What one judge answered more than once on one scale."""
 
-def noise_of(scale: str, repeats: Iterable[tuple[Sequence[Fraction], int]]) -> Noise:
-    """From each set of repeated scores, and how many answers had that set."""
-    deviations: list[float] = []
-    spans: list[float] = []
-    for scores, times in repeats:
-        deviations += [float(statistics.stdev(scores))] * times
-        spans += [float(max(scores) - min(scores))] * times
-    middle = statistics.median(deviations)
-    return Noise(
-        scale,
-        len(spans),
-        statistics.fmean(deviations),
-        middle,
-        max(deviations),
-        statistics.fmean(spans),
-        max(spans),
-    )
+    score_sets: list[tuple[list[Fraction], int]] = field(default_factory=list)
+    """Each set of repeated scores, and how many judgements have it."""
+    off_zero: list[float] = field(default_factory=list)
+    """For each answer at temperature zero, its distance from the mean of its set."""
 
 
 @cached_per_run
 def noise_by_judge(judged_run: JudgedRun) -> dict[str, list[Noise]]:
-    repeated = {at: found for at, summary in enumerate(judged_run.index.summaries) if (found := _repeats(summary))}
+    """The noise of each judge that was asked something twice, one entry for each scale."""
+    gathered = _gather_repeats(judged_run)
+    if not gathered:
+        return {}
+
+    def repeated_by(summary: JudgementSummary, _: JudgeValue) -> tuple[_JudgeAndScale, ...]:
+        scale = judged_run.scales[summary.check]
+        return tuple((judge, scale.choices) for judge, _values in _repeated_values(summary))
+
+    slots = judged_run.by_summary(repeated_by)
+    by_judge: dict[str, list[Noise]] = {}
+    for (judge, scale), repeats in gathered.items():
+        noise = Noise(
+            **asdict(spread_of(repeats.score_sets)),
+            scale=scale,
+            off_zero=statistics.fmean(repeats.off_zero) if repeats.off_zero else None,
+            slots=slots[judge, scale],
+        )
+        by_judge.setdefault(judge, []).append(noise)
+    return by_judge
+
+
+def _gather_repeats(judged_run: JudgedRun) -> dict[_JudgeAndScale, _Repeats]:
+    summaries = judged_run.index.summaries
+    repeated = [summary_id for summary_id, summary in enumerate(summaries) if _repeated_values(summary)]
     if not repeated:
         return {}
-    times = judged_run.tally(judged_run.slots)
-    sets: defaultdict[tuple[str, str], list[tuple[list[Fraction], int]]] = defaultdict(list)
-    gaps: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
-    for at, found in repeated.items():
-        scale = judged_run.scales[judged_run.index.summaries[at].check]
-        for judge, values in found if times[at] else ():
-            sets[judge, scale.choices].append(([scale.score(value) for value in values], times[at]))
-            grades = judged_run.index.summaries[at].grades
-            at_zero = [m.value for m in grades if m.judge == judge and m.noise and m.temperature == 0 and m.value]
-            scores = sets[judge, scale.choices][-1][0]
-            gaps[judge, scale.choices] += [
-                float(abs(scale.score(v) - statistics.mean(scores))) for v in at_zero
-            ] * times[at]
-    noise: dict[str, list[Noise]] = {}
-    slots = judged_run.by_summary(
-        lambda summary, _: tuple((j, judged_run.scales[summary.check].choices) for j, _ in _repeats(summary))
-    )
-    for (judge, choices), repeats in sets.items():
-        off_zero = statistics.fmean(gaps[judge, choices]) if gaps[judge, choices] else None
-        noise.setdefault(judge, []).append(
-            replace(noise_of(choices, repeats), off_zero=off_zero, slots=slots[judge, choices])
-        )
-    return noise
+    tally = judged_run.tally(judged_run.slots)
+    gathered: defaultdict[_JudgeAndScale, _Repeats] = defaultdict(_Repeats)
+    for summary_id in repeated:
+        times = tally[summary_id]
+        if not times:
+            continue
+        summary = summaries[summary_id]
+        scale = judged_run.scales[summary.check]
+        for judge, values in _repeated_values(summary):
+            repeats = gathered[judge, scale.choices]
+            scores = [scale.score(value) for value in values]
+            repeats.score_sets.append((scores, times))
+            for value in _values_at_temperature_zero(summary, judge):
+                distance = abs(scale.score(value) - statistics.mean(scores))
+                repeats.off_zero += [float(distance)] * times
+    return gathered
 
 
-def _repeats(summary: JudgementSummary) -> list[tuple[str, list[str]]]:
-    """The values that one judge gave more than once under the same settings."""
-    groups: dict[tuple[str, float | None, bool], list[str]] = {}
-    for grade in summary.grades if len(summary.grades) > 1 else ():
+def _repeated_values(summary: JudgementSummary) -> list[tuple[str, list[str]]]:
+    """Each set of values that one judge gave under the same settings, where it gave more than one."""
+    if len(summary.grades) < 2:
+        return []
+    by_settings: dict[tuple[str, float | None, bool], list[str]] = {}
+    for grade in summary.grades:
         if grade.value is not None:
-            groups.setdefault((grade.judge, grade.temperature, grade.noise), []).append(grade.value)
-    return [(judge, values) for (judge, _, _), values in groups.items() if len(values) > 1]
+            by_settings.setdefault((grade.judge, grade.temperature, grade.noise), []).append(grade.value)
+    return [(judge, values) for (judge, _, _), values in by_settings.items() if len(values) > 1]
+
+
+def _values_at_temperature_zero(summary: JudgementSummary, judge: str) -> list[str]:
+    return [
+        grade.value
+        for grade in summary.grades
+        if grade.judge == judge and grade.noise and grade.temperature == 0 and grade.value
+    ]

@@ -7,7 +7,8 @@ from typing import Literal
 from rehear.model.masking import same_model
 from rehear.model.scale import Scale, decimal_text
 from rehear.model.text import count, first_few
-from rehear.review.bitsets import BitSet, bitset_of
+from rehear.review.bitsets import BitSet, bitset_of, without
+from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import alpha_for
 from rehear.scoring.judges import primary_judges
@@ -17,10 +18,18 @@ from rehear.scoring.reports.history import PastRun, last_failure
 from rehear.scoring.run_methods import methods_of
 
 BAD_INSTRUCTION = "bad_instruction"
+"""The label of a case that gives the agent an instruction which it must decline."""
+
+_MANY_NAMES = 8
+_FEW_NAMES = 4
+_FAILED_CASES_NAMED = 3
+_GAPS_READ = 200
 
 
 @dataclass(frozen=True)
 class BuyerAnswer:
+    """One question and its answer. `run` and `slots` say where the evidence is."""
+
     question: str
     answer: str
     worrying: bool
@@ -40,6 +49,8 @@ class SampleReach:
 
 @dataclass(frozen=True)
 class SpotCheck:
+    """What a buyer learns from checking one run that a vendor handed over."""
+
     run: str
     findings: list[Finding]
     left_out: list[str]
@@ -51,116 +62,170 @@ class SpotCheck:
 
 
 def reach_of(state: RunState) -> list[SampleReach]:
-    plan, found = state.plan, []
+    """What the samples of the passes and of the fails can show. A side with no judgements is left out."""
+    plan = state.plan
+    methods = methods_of(state.judged_run)
     sides: dict[Literal["passes", "fails"], BitSet] = {"passes": plan.frame.passes, "fails": plan.frame.fails}
-    alpha = alpha_for(sum(slots & plan.sample != slots for slots in sides.values()))
-    wrong_count_range = methods_of(state.judged_run).wrong_count_range
+    alpha = alpha_for(open_strata=sum(1 for slots in sides.values() if without(slots, plan.sample)))
+    overturned = 0
+    reaches = []
     for side, slots in sides.items():
-        if size := slots.bit_count():
+        size = slots.bit_count()
+        if size:
             sampled = (slots & plan.sample).bit_count()
-            found.append(
-                SampleReach(side, sampled, size, wrong_count_range(size, sampled, 0, plan.is_fixed, alpha)[1] / size)
-            )
-    return found
+            _, most_wrong = methods.wrong_count_range(size, sampled, overturned, plan.is_fixed, alpha)
+            reaches.append(SampleReach(side=side, sampled=sampled, size=size, bound=most_wrong / size))
+    return reaches
 
 
 def buyers_questions(state: RunState, past: Sequence[PastRun], ever_failed: int) -> Iterator[BuyerAnswer]:
-    """`ever_failed` counts this run's judges' fails over the whole series."""
-    judged_run, run = state.judged_run, state.name
-    index, gates = judged_run.index, judged_run.policy.gates
+    """Answer what a buyer asks a vendor. `ever_failed` counts the fails of this run's judges in every run."""
+    judged_run = state.judged_run
+    yield _which_dimensions(judged_run)
+    yield _what_pass_mark(judged_run)
+    yield _last_failed_change(judged_run, past)
+    yield _bad_instruction_cases(state)
+    yield _is_its_own_judge(judged_run)
+    yield _is_anything_missing(judged_run)
+    yield _are_repeats_copies(judged_run)
+    yield _has_ever_failed(judged_run, ever_failed)
+
+
+def _which_dimensions(judged_run: JudgedRun) -> BuyerAnswer:
     dimensions = [f"{name} ({scale.choices})" for name, scale in judged_run.by_scale]
-    yield BuyerAnswer(
-        "Which dimensions?",
-        first_few(dimensions, 8) or f"None is scored; pass/fail checks: {first_few(judged_run.by_check, 4)}.",
-        False,
-        run,
-        judged_run.slots,
-    )
-
-    def limits(*measures: str) -> str:
-        given = [gate.limits for gate in gates if gate.measure in measures and gate.limits]
-        return "; ".join(
-            limit if isinstance(limit, str) else first_few(f"{k} {v}" for k, v in limit.items()) for limit in given
-        )
-
-    mark, slip = limits("mean", "pass_share"), limits("drop")
-    yield BuyerAnswer(
-        "What pass mark and slip?",
-        f"Pass mark: {mark or 'none stated'}. Allowed slip: {slip or 'none stated'}.",
-        not mark,
-        run,
-        judged_run.slots,
-    )
-
-    if failed := last_failure(list(past)):
-        gate = failed.failed_gates[0]
-        causes = first_few(dict.fromkeys(g.group or g.name or g.measure for g in failed.failed_gates))
-        yield BuyerAnswer(
-            "The last failed change?",
-            f"{failed.run}, on {causes} ({first_few(gate.cases, 3) or gate.measure}).",
-            False,
-            failed.run,
-            gate.slots,
-        )
+    if dimensions:
+        answer = first_few(dimensions, _MANY_NAMES)
     else:
-        yield BuyerAnswer(
-            "The last failed change?", f"No gate fails in the {count(len(past), 'run')} handed over.", True, run, 0
-        )
+        answer = f"None is scored; pass/fail checks: {first_few(judged_run.by_check, _FEW_NAMES)}."
+    return BuyerAnswer("Which dimensions?", answer, worrying=False, run=judged_run.run.name, slots=judged_run.slots)
 
-    bad = judged_run.select({BAD_INSTRUCTION: ("true",)})
-    scores = [
-        f"{case}: {_standing(state, scope.slots)}" for case, scope in list(judged_run.groups(bad, "case").items())[:9]
-    ]
-    said = first_few(scores, 8) if scores else f"No case has the label {BAD_INSTRUCTION}."
-    yield BuyerAnswer("The bad-instruction cases?", said, not scores or bool(bad.slots & state.fails), run, bad.slots)
 
-    model, judges = judged_run.run.subject.get("model"), primary_judges(judged_run)
-    own = sum(slots for judge, slots in judges.items() if model and same_model(judge, model))
-    said = (
-        f"Yes: {model} judged itself."
-        if own
-        else f"Not by name: {first_few(judges)} judged {model}."
-        if model
-        else "The source does not name the model."
-    )
-    yield BuyerAnswer("Is the judge the model it judged?", said, bool(own) or not model, run, own or judged_run.slots)
-
-    gaps = [f"{index.cases[gap.case]} ({gap.why})" for gap in judged_run.whole.gaps[:200]]
-    basis = (
-        "the suite"
-        if judged_run.policy.cases
-        else "the run itself; no suite was given, so whole cases could be missing"
-    )
-    yield BuyerAnswer(
-        "Are cases or repeats missing?",
-        f"Yes: {first_few(gaps, 4)}." if gaps else f"No, going by {basis}.",
-        bool(gaps),
-        run,
-        judged_run.slots_in(judged_run.whole.incomplete),
+def _what_pass_mark(judged_run: JudgedRun) -> BuyerAnswer:
+    pass_mark = _limits_in_words(judged_run, measures=("mean", "pass_share"))
+    slip = _limits_in_words(judged_run, measures=("drop",))
+    return BuyerAnswer(
+        "What pass mark and slip?",
+        f"Pass mark: {pass_mark or 'none stated'}. Allowed slip: {slip or 'none stated'}.",
+        worrying=not pass_mark,
+        run=judged_run.run.name,
+        slots=judged_run.slots,
     )
 
-    copied = bitset_of(index.ends[case] for case in index.copied)
-    said = (
-        f"Yes, word for word, in {first_few(judged_run.case_names(copied))}."
-        if copied
-        else "No."
-        if judged_run.repeats > 1
-        else "There are no repeats."
-    )
-    yield BuyerAnswer("Are repeats copies?", said, bool(copied), run, judged_run.slots_in(copied))
 
-    said = (
-        f"Yes: {count(judged_run.fails.bit_count(), 'judgement')} in this run, {ever_failed:,} in all."
-        if ever_failed
-        else "Never, in any run handed over."
-    )
-    yield BuyerAnswer(
-        "Has the grader ever failed anything?", said, not ever_failed, run, judged_run.fails or judged_run.slots
+def _limits_in_words(judged_run: JudgedRun, measures: tuple[str, ...]) -> str:
+    """The limits of the policy's gates that have these measures."""
+    limits = []
+    for gate in judged_run.policy.gates:
+        if gate.measure not in measures or not gate.limits:
+            continue
+        if isinstance(gate.limits, str):
+            limits.append(gate.limits)
+        else:
+            limits.append(first_few(f"{group} {limit}" for group, limit in gate.limits.items()))
+    return "; ".join(limits)
+
+
+def _last_failed_change(judged_run: JudgedRun, past: Sequence[PastRun]) -> BuyerAnswer:
+    question = "The last failed change?"
+    failed = last_failure(past)
+    if failed is None:
+        answer = f"No gate fails in the {count(len(past), 'run')} handed over."
+        return BuyerAnswer(question, answer, worrying=True, run=judged_run.run.name, slots=0)
+    causes = first_few(dict.fromkeys(gate.group or gate.name or gate.measure for gate in failed.failed_gates))
+    first_gate = failed.failed_gates[0]
+    detail = first_few(first_gate.cases, _FAILED_CASES_NAMED) or first_gate.measure
+    answer = f"{failed.run}, on {causes} ({detail})."
+    return BuyerAnswer(question, answer, worrying=False, run=failed.run, slots=first_gate.slots)
+
+
+def _bad_instruction_cases(state: RunState) -> BuyerAnswer:
+    judged_run = state.judged_run
+    labelled = judged_run.select({BAD_INSTRUCTION: ("true",)})
+    # Each case costs a mean, so take just enough to show that there are more than are named.
+    cases = list(judged_run.groups(labelled, "case").items())[: _MANY_NAMES + 1]
+    standings = [f"{case}: {_standing(state, scope.slots)}" for case, scope in cases]
+    return BuyerAnswer(
+        "The bad-instruction cases?",
+        first_few(standings, _MANY_NAMES) if standings else f"No case has the label {BAD_INSTRUCTION}.",
+        worrying=not standings or bool(labelled.slots & state.fails),
+        run=state.name,
+        slots=labelled.slots,
     )
 
 
 def _standing(state: RunState, slots: BitSet) -> str:
-    outcome = "fails" if slots & state.fails else "has no answer" if slots & state.unknown else "passes"
+    """How one case did, in words."""
+    if slots & state.fails:
+        outcome = "fails"
+    elif slots & state.unknown:
+        outcome = "has no answer"
+    else:
+        outcome = "passes"
     scored = slots & scored_slots(state.judged_run)
-    mean = mean_of(state, scored, Scale.merit).final if len(ranges(state.judged_run, scored)) == 1 else None
+    if len(ranges(state.judged_run, scored)) != 1:
+        return outcome
+    mean = mean_of(state, scored, Scale.merit).final
     return outcome if mean is None else f"{outcome} with mean {decimal_text(round(mean, 2))}"
+
+
+def _is_its_own_judge(judged_run: JudgedRun) -> BuyerAnswer:
+    question = "Is the judge the model it judged?"
+    run = judged_run.run.name
+    model = judged_run.run.subject.get("model")
+    if not model:
+        return BuyerAnswer(
+            question, "The source does not name the model.", worrying=True, run=run, slots=judged_run.slots
+        )
+    judges = primary_judges(judged_run)
+    self_judged = 0
+    for judge, slots in judges.items():
+        if same_model(judge, model):
+            self_judged |= slots
+    if self_judged:
+        return BuyerAnswer(question, f"Yes: {model} judged itself.", worrying=True, run=run, slots=self_judged)
+    answer = f"Not by name: {first_few(judges)} judged {model}."
+    return BuyerAnswer(question, answer, worrying=False, run=run, slots=judged_run.slots)
+
+
+def _is_anything_missing(judged_run: JudgedRun) -> BuyerAnswer:
+    gaps = [f"{judged_run.index.cases[gap.case]} ({gap.why})" for gap in judged_run.whole.gaps[:_GAPS_READ]]
+    if gaps:
+        answer = f"Yes: {first_few(gaps, _FEW_NAMES)}."
+    elif judged_run.policy.cases:
+        answer = "No, going by the suite."
+    else:
+        answer = "No, going by the run itself; no suite was given, so whole cases could be missing."
+    return BuyerAnswer(
+        "Are cases or repeats missing?",
+        answer,
+        worrying=bool(gaps),
+        run=judged_run.run.name,
+        slots=judged_run.slots_in(judged_run.whole.incomplete),
+    )
+
+
+def _are_repeats_copies(judged_run: JudgedRun) -> BuyerAnswer:
+    copied = bitset_of(judged_run.index.ends[case] for case in judged_run.index.copied)
+    if copied:
+        answer = f"Yes, word for word, in {first_few(judged_run.case_names(copied))}."
+    elif judged_run.repeats > 1:
+        answer = "No."
+    else:
+        answer = "There are no repeats."
+    return BuyerAnswer(
+        "Are repeats copies?", answer, worrying=bool(copied), run=judged_run.run.name, slots=judged_run.slots_in(copied)
+    )
+
+
+def _has_ever_failed(judged_run: JudgedRun, ever_failed: int) -> BuyerAnswer:
+    if ever_failed:
+        answer = f"Yes: {count(judged_run.fails.bit_count(), 'judgement')} in this run, {ever_failed:,} in all."
+    else:
+        answer = "Never, in any run handed over."
+    return BuyerAnswer(
+        "Has the grader ever failed anything?",
+        answer,
+        worrying=not ever_failed,
+        run=judged_run.run.name,
+        slots=judged_run.fails or judged_run.slots,
+    )

@@ -7,105 +7,145 @@ from fractions import Fraction
 
 from rehear.model.records import Figure
 from rehear.model.scale import PARTIAL, Scale, number
-from rehear.review.bitsets import BitSet, bitset_of, has, slots_of, without
+from rehear.review.bitsets import BitSet, Members, bitset_of, slots_of, without
+from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 from rehear.scoring.cases import under_source_rules
 from rehear.scoring.means import mean_of
 
+_MOST_PLACES = 9
+"""Digits beyond these are taken for the noise of a source's floats."""
+
 
 @dataclass(frozen=True)
 class Recount:
+    """A total that a source claims, beside what its rows give."""
+
     name: str
     claimed: Fraction
     recounted: Fraction | None
     """From the judge's values; None if the rows are not there."""
     final: Fraction | None
+    """From the final values."""
     agrees: bool | None
+    """Whether the recount rounds to the claim."""
     ends: tuple[Fraction, Fraction] | None
     """What the review leaves possible."""
     of_one_case: bool
     slots: BitSet
 
 
+def recount(state: RunState) -> list[Recount]:
+    """Recount each total of the run's source that is a number."""
+    recounts = []
+    for figure in state.judged_run.run.figures:
+        claimed = number(figure.value)
+        if claimed is None:
+            continue
+        slots = _slots_of_figure(state.judged_run, figure)
+        recounted = _count(state.unreviewed(), figure, slots)
+        agrees = None if recounted is None else abs(claimed - recounted) <= leeway(figure.value, least_places=2)
+        recounts.append(
+            Recount(
+                name=figure.name,
+                claimed=claimed,
+                recounted=recounted,
+                final=_count(state, figure, slots),
+                agrees=agrees,
+                ends=_ends(state, figure, slots),
+                of_one_case=bool(figure.case),
+                slots=slots,
+            )
+        )
+    return recounts
+
+
 def leeway(claimed: str, least_places: int) -> Fraction:
-    """How far a figure can be from a claim, and still round to it."""
-    return Fraction(1, 2 * 10 ** min(max(len(claimed.partition(".")[2]), least_places), 9))
+    """How far a figure can be from a claim, and still round to it. The claim is padded to `least_places` decimals."""
+    _, _, decimals = claimed.partition(".")
+    places = min(max(len(decimals), least_places), _MOST_PLACES)
+    return Fraction(1, 2 * 10**places)
 
 
-def _credit(scale: Scale, value: str) -> Fraction:
-    return (scale.low + scale.high) / 2 if value == PARTIAL else scale.score(value)
-
-
-def _slots(state: RunState, figure: Figure) -> BitSet:
-    judged_run = state.judged_run
+def _slots_of_figure(judged_run: JudgedRun, figure: Figure) -> BitSet:
     slots = judged_run.by_check.get(figure.check, 0) if figure.check else judged_run.slots
     if figure.case:
         slots &= bitset_of(judged_run.named(figure.case, figure.repeat))
     return slots
 
 
+def _count(state: RunState, figure: Figure, slots: BitSet) -> Fraction | None:
+    """A figure by the state's final values, counted as its source counts it; None if there is nothing to count."""
+    if figure.measure == "passing_trials":
+        return Fraction(_passing_trials(state)) if state.judged_run.index.counts["trials"] else None
+    if not slots:
+        return None
+    if figure.measure == "mean":
+        return mean_of(state, slots, _credit).final
+    if figure.measure == "case_mean":
+        return _mean_of_case_means(state, slots)
+    if figure.measure == "trial_rate":
+        return _mean_of_trial_rates(state, slots)
+    if figure.measure == "judgements":
+        return Fraction(slots.bit_count())
+    passes = (state.passes & slots).bit_count()
+    if figure.measure == "pass_rate":
+        return Fraction(passes, slots.bit_count())
+    return Fraction(passes)
+
+
+def _credit(scale: Scale, value: str) -> Fraction:
+    """A value as sources count it, with partial credit in the middle of the scale."""
+    return (scale.low + scale.high) / 2 if value == PARTIAL else scale.score(value)
+
+
 def _mean(values: Sequence[Fraction | int]) -> Fraction:
     return Fraction(sum(values), len(values))
 
 
-def _count(state: RunState, figure: Figure, slots: BitSet) -> Fraction | None:
-    judged_run, passes = state.judged_run, (state.passes & slots).bit_count()
-    if figure.measure == "passing_trials":
-        return Fraction(passing_trials(state)) if judged_run.index.counts["trials"] else None
-    if not slots:
-        return None
-    if figure.measure in ("mean", "case_mean"):
-        # Where every case has as many scores, the mean of their means is the plain mean.
-        if figure.measure == "mean" or not (judged_run.whole.gaps or state.unknown & slots):
-            return mean_of(state, slots, _credit).final
-        cases: defaultdict[int, list[Fraction]] = defaultdict(list)
-        for slot in slots_of(without(slots, state.unknown)):
-            cases[judged_run.case_of(slot)].append(_credit(judged_run.scale(slot), state.value(slot) or ""))
-        return _mean([_mean(scores) for scores in cases.values()]) if cases else None
-    if figure.measure == "trial_rate":
-        trials: defaultdict[tuple[int, int], list[bool]] = defaultdict(list)
-        for slot in slots_of(slots):
-            trials[judged_run.case_of(slot), judged_run.index.repeat[slot]].append(has(state.passes, slot))
-        return _mean([_mean(sides) for sides in trials.values()])
-    top = slots.bit_count() if figure.measure == "judgements" else passes
-    return Fraction(top, slots.bit_count() if figure.measure == "pass_rate" else 1)
+def _trial_of(judged_run: JudgedRun, slot: int) -> tuple[int, int]:
+    """The case and the repeat of a judgement."""
+    return judged_run.case_of(slot), judged_run.index.repeat[slot]
 
 
-def passing_trials(state: RunState) -> int:
+def _mean_of_case_means(state: RunState, slots: BitSet) -> Fraction | None:
+    judged_run = state.judged_run
+    # Where every case has as many scores, the mean of their means is the plain mean.
+    if not judged_run.whole.gaps and not state.unknown & slots:
+        return mean_of(state, slots, _credit).final
+    by_case: defaultdict[int, list[Fraction]] = defaultdict(list)
+    for slot in slots_of(without(slots, state.unknown)):
+        by_case[judged_run.case_of(slot)].append(_credit(judged_run.scale(slot), state.value(slot) or ""))
+    return _mean([_mean(scores) for scores in by_case.values()]) if by_case else None
+
+
+def _mean_of_trial_rates(state: RunState, slots: BitSet) -> Fraction:
+    """The mean, over the trials, of the share of each one's judgements that pass."""
+    passes = Members(state.passes)
+    by_trial: defaultdict[tuple[int, int], list[bool]] = defaultdict(list)
+    for slot in slots_of(slots):
+        by_trial[_trial_of(state.judged_run, slot)].append(slot in passes)
+    return _mean([_mean(verdicts) for verdicts in by_trial.values()])
+
+
+def _passing_trials(state: RunState) -> int:
     """The trials that did not crash and have nothing against them, as the sources themselves count."""
     judged_run = state.judged_run
-    broken, unknown = under_source_rules(state)
-    against = {(judged_run.case_of(slot), judged_run.index.repeat[slot]) for slot in slots_of(broken | unknown)}
-    return judged_run.index.counts["trials"] - judged_run.index.counts["crashed"] - len(against)
+    fails, unknown = under_source_rules(state)
+    not_passing = {_trial_of(judged_run, slot) for slot in slots_of(fails | unknown)}
+    return judged_run.index.counts["trials"] - judged_run.index.counts["crashed"] - len(not_passing)
 
 
 def _ends(state: RunState, figure: Figure, slots: BitSet) -> tuple[Fraction, Fraction] | None:
-    if not slots & state.answers.decided:
+    """What the review leaves possible. That is known of a figure that is reviewed in full, and of a plain mean."""
+    decided = state.answers.decided
+    if not slots & decided:
         return None
-    if not without(slots, state.answers.decided) and (final := _count(state, figure, slots)) is not None:
-        return final, final
-    pooled = figure.measure == "mean" or (figure.measure == "case_mean" and not state.judged_run.whole.gaps)
-    return mean_of(state, slots, _credit).corrected.ends if pooled and not state.unknown & slots else None
-
-
-def recount(state: RunState) -> list[Recount]:
-    found = []
-    for figure in state.judged_run.run.figures:
-        if (claimed := number(figure.value)) is None:
-            continue
-        slots = _slots(state, figure)
-        rows = _count(state.unreviewed(), figure, slots)
-        agrees = None if rows is None else abs(claimed - rows) <= leeway(figure.value, 2)
-        found.append(
-            Recount(
-                figure.name,
-                claimed,
-                rows,
-                _count(state, figure, slots),
-                agrees,
-                _ends(state, figure, slots),
-                bool(figure.case),
-                slots,
-            )
-        )
-    return found
+    if not without(slots, decided):
+        final = _count(state, figure, slots)
+        if final is not None:
+            return final, final
+    is_plain_mean = figure.measure == "mean" or (figure.measure == "case_mean" and not state.judged_run.whole.gaps)
+    if is_plain_mean and not state.unknown & slots:
+        return mean_of(state, slots, _credit).corrected.ends
+    return None

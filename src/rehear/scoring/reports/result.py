@@ -29,6 +29,8 @@ MOST_GROUPS = 30
 
 @dataclass(frozen=True)
 class Counts:
+    """How many trials and judgements of each kind a run has."""
+
     trials: int
     judge_pass: int
     judge_fail: int
@@ -48,28 +50,33 @@ class Counts:
 
 @dataclass(frozen=True)
 class ConfusionCell:
+    """The judgements with one combination of the judge's verdict and people's."""
+
     count: int
     slots: BitSet
 
 
 @dataclass(frozen=True)
 class CaseCounts:
+    """Cases by their outcome. All but `judge_passed` go by the final values."""
+
     total: int
     judge_passed: int
     passed: int
     failed: int
     undetermined: int
     low: float | None
+    """With `high`, bounds on the share of cases that truly pass."""
     high: float | None
-    """Bounds on the share of cases that truly pass."""
     failed_cases: list[str]
     undetermined_cases: list[str]
     slots: BitSet
+    """The judgements that fail their case."""
 
 
 @dataclass(frozen=True)
 class PassFailFigures:
-    """Pass/fail figures for some of a run's judgements."""
+    """Pass/fail figures for some of a run's judgements, corrected by the audit. `Rates` says what each means."""
 
     judgements: int
     reviewed: int
@@ -83,11 +90,14 @@ class PassFailFigures:
     false_passes: WrongCount
     false_fails: WrongCount
     interval: str
+    """The kind of the intervals."""
     slots: BitSet
 
 
 @dataclass(frozen=True)
 class Dimension:
+    """One scored check: its mean as judged, final and corrected, and the judge's `Closeness` to people."""
+
     check: str
     scale: str
     judge: Fraction | None
@@ -101,6 +111,8 @@ class Dimension:
 
 @dataclass(frozen=True)
 class RunResult:
+    """Every figure of one run at one moment of its review."""
+
     run: str
     date: str
     role: str
@@ -150,8 +162,9 @@ def figures_of(state: RunState, slots: BitSet) -> PassFailFigures:
     )
 
 
-def counts_of(state: RunState) -> Counts:
-    judged_run, answers = state.judged_run, state.answers
+def _counts_of(state: RunState) -> Counts:
+    judged_run = state.judged_run
+    answers = state.answers
     return Counts(
         trials=judged_run.index.counts["trials"],
         judge_pass=judged_run.passes.bit_count(),
@@ -170,7 +183,8 @@ def counts_of(state: RunState) -> Counts:
 
 
 def case_counts(state: RunState, scope: Scope) -> CaseCounts:
-    cases, size = case_outcomes(state, scope), scope.cases.bit_count()
+    cases = case_outcomes(state, scope)
+    size = scope.cases.bit_count()
     bounds = case_bounds(state, scope, cases)
     return CaseCounts(
         total=size,
@@ -186,82 +200,96 @@ def case_counts(state: RunState, scope: Scope) -> CaseCounts:
     )
 
 
-def dimensions_of(state: RunState) -> list[Dimension]:
-    found = []
-    order = state.judged_run.check_order
-    for (name, scale), slots in sorted(state.judged_run.by_scale.items(), key=lambda entry: order[entry[0][0]]):
-        mean, close = mean_of(state, slots, Scale.score), closeness(state, name, scale, slots)
-        judged = mean_of(state.unreviewed(), slots, Scale.score).final
-        corrected = mean.corrected.interval if mean.size else Interval()
-        found.append(
-            Dimension(
-                name,
-                scale.describe(),
-                judged,
-                mean.final,
-                corrected,
-                close.error,
-                close.bias,
-                close.weighted_kappa,
-                slots,
-            )
-        )
-    return found
+def _dimensions_of(state: RunState) -> list[Dimension]:
+    """The scored checks, in the source's order."""
+    judged_run = state.judged_run
+    dimensions = [_dimension(state, check, scale, slots) for (check, scale), slots in judged_run.by_scale.items()]
+    return sorted(dimensions, key=lambda dimension: judged_run.check_order[dimension.check])
+
+
+def _dimension(state: RunState, check: str, scale: Scale, slots: BitSet) -> Dimension:
+    mean = mean_of(state, slots, Scale.score)
+    against_people = closeness(state, check, scale, slots)
+    return Dimension(
+        check=check,
+        scale=scale.describe(),
+        judge=mean_of(state.unreviewed(), slots, Scale.score).final,
+        final=mean.final,
+        corrected=mean.corrected.interval if mean.size else Interval(),
+        error=against_people.error,
+        bias=against_people.bias,
+        weighted_kappa=against_people.weighted_kappa,
+        slots=slots,
+    )
+
+
+def _confusion_of(state: RunState) -> dict[str, ConfusionCell]:
+    judged_run = state.judged_run
+    answers = state.answers
+    cells = {
+        "pass_upheld": judged_run.passes & answers.passed,
+        "pass_overturned": judged_run.passes & answers.failed,
+        "fail_upheld": judged_run.fails & answers.failed,
+        "fail_overturned": judged_run.fails & answers.passed,
+    }
+    return {name: ConfusionCell(slots.bit_count(), slots) for name, slots in cells.items()}
+
+
+def _group_verdicts(state: RunState, gates: list[GateResult]) -> dict[str, dict[str, Outcome | None]]:
+    """The verdict that each group's gates come to, by the gates' `per` and then the group."""
+    outcomes: dict[tuple[str, str], list[Outcome]] = {}
+    for gate in gates:
+        if gate.per and gate.group is not None:
+            outcomes.setdefault((gate.per, gate.group), []).append(gate.outcome)
+    verdicts: dict[str, dict[str, Outcome | None]] = {}
+    for (per, group), group_outcomes in outcomes.items():
+        verdicts.setdefault(per, {})[group] = verdict_of(state, group_outcomes)
+    return verdicts
+
+
+def _figures_by(state: RunState, key: str) -> dict[str, PassFailFigures]:
+    """The figures of each check, or of each value of a label. What lacks the label is left out."""
+    groups = state.judged_run.groups(state.judged_run.whole, key)
+    return {name: figures_of(state, scope.slots) for name, scope in groups.items() if name is not None}
 
 
 def version_differences(tested: Mapping[str, str], current: Mapping[str, str]) -> dict[str, str]:
+    """Those of the current versions that are not the ones tested."""
     return {key: value for key, value in current.items() if tested.get(key) != value}
 
 
 def result_of(
     state: RunState, baseline: RunState | None, ledger: DecisionsBySlot, current: Mapping[str, str]
 ) -> RunResult:
-    judged_run, answers = state.judged_run, state.answers
+    """Work out a run's whole result. `current` are the versions in use, which take the place of the policy's."""
+    judged_run = state.judged_run
     gates, judge_verdict = gate_results(state, baseline)
     people = people_of(state, ledger)
-    grouped: dict[str, dict[str, list[Outcome]]] = {}
-    for gate in gates:
-        if gate.per and gate.group is not None:
-            grouped.setdefault(gate.per, {}).setdefault(gate.group, []).append(gate.outcome)
-    labels = sorted(key for key, values in judged_run.label_values.items() if len(values) <= MOST_GROUPS)
-
-    confusion = {
-        "pass_upheld": judged_run.passes & answers.passed,
-        "pass_overturned": judged_run.passes & answers.failed,
-        "fail_upheld": judged_run.fails & answers.failed,
-        "fail_overturned": judged_run.fails & answers.passed,
-    }
-
-    def by(key: str) -> dict[str, PassFailFigures]:
-        groups = judged_run.groups(judged_run.whole, key).items()
-        return {name: figures_of(state, scope.slots) for name, scope in groups if name is not None}
-
+    labels = sorted(label for label, values in judged_run.label_values.items() if len(values) <= MOST_GROUPS)
     return RunResult(
         run=state.name,
         date=judged_run.run.date,
         role=judged_run.run.role,
         subject=judged_run.run.subject,
         differs=version_differences(judged_run.run.subject, {**judged_run.policy.subject, **current}),
-        counts=counts_of(state),
+        counts=_counts_of(state),
         cases=case_counts(state, judged_run.whole),
         figures=figures_of(state, judged_run.slots),
-        confusion={name: ConfusionCell(slots.bit_count(), slots) for name, slots in confusion.items()},
+        confusion=_confusion_of(state),
         gates=gates,
-        groups={
-            per: {name: verdict_of(state, found) for name, found in groups.items()} for per, groups in grouped.items()
-        },
+        groups=_group_verdicts(state, gates),
         verdict=verdict_of(state, [gate.outcome for gate in gates]),
         judge_verdict=judge_verdict,
         provisional=state.is_unfinished or any(gate.provisional for gate in gates),
         sample=sample_progress(state),
-        by_check=by("check"),
-        by_label={key: by(key) for key in labels},
-        dimensions=dimensions_of(state),
+        by_check=_figures_by(state, "check"),
+        by_label={label: _figures_by(state, label) for label in labels},
+        dimensions=_dimensions_of(state),
         judges=judge_cards(state),
         canaries=canaries_of(judged_run),
         people=people,
         comparison=compare(state, baseline) if baseline else None,
         coverage=coverage_of(state),
         source_figures=recount(state),
-        notes=[*notes_on(judged_run), *namesakes(made.reviewer for made in people.reviewers)],
+        notes=[*notes_on(judged_run), *namesakes(progress.reviewer for progress in people.reviewers)],
     )

@@ -1,0 +1,140 @@
+"""Ruling on one gate: a ruling for each of its groups."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import assert_never
+
+from rehear.model.policy import Gate
+from rehear.review.bitsets import BitSet
+from rehear.review.judged_run import Scope
+from rehear.review.run_state import RunState
+from rehear.scoring.gates.limits import Outcome, compare_with_limit
+from rehear.scoring.gates.measures import (
+    MEASURES,
+    ChangeMeasure,
+    CountMeasure,
+    Measurement,
+    ScoreMeasure,
+    needs_baseline,
+)
+from rehear.scoring.gates.recent_counts import counted
+from rehear.scoring.gates.selection import groups_of, mistyped_label, obstacle_to
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """The outcome of one gate on one group."""
+
+    gate: Gate
+    number: int
+    """The gate's place in the policy."""
+    group: str | None
+    measured: Measurement
+    outcome: Outcome
+    reason: str = ""
+    """Why it is undetermined."""
+    supported: Outcome = "undetermined"
+    """The side of the limit on which the audit's whole interval lies."""
+    provisional: bool = False
+    """Whether the review of its judgements is unfinished."""
+    slots: BitSet = 0
+    baseline_slots: BitSet = 0
+    """The baseline's judgements in the same group, for a measure that has a baseline."""
+
+    @property
+    def limit(self) -> Fraction | None:
+        return self.gate.limit(self.group)
+
+
+def rule_on_gate(
+    state: RunState, baseline: RunState | None, number: int, *, audited: bool, touching: BitSet = 0
+) -> Iterator[Ruling]:
+    """Rule on each group of the policy's gate with this number. What is wrong with the gate itself has no group."""
+    judged_run = state.judged_run
+    gate = judged_run.policy.gates[number]
+    unmeasured = Ruling(gate, number, group=None, measured=Measurement(), outcome="undetermined")
+    if obstacle := obstacle_to(judged_run, gate, has_baseline=baseline is not None):
+        yield replace(unmeasured, reason=obstacle, provisional=bool(state.open))
+        return
+    for group in _groups_to_rule_on(state, baseline, gate):
+        if touching and not group.slots & touching:
+            continue
+        ruling = _rule_on_group(state, baseline, number, group, audited=audited)
+        lacks_label = bool(gate.per) and group.name is None
+        if not lacks_label:
+            yield ruling
+        elif _could_harm_a_group(ruling):
+            reason = f"some cases have no {gate.per} label; label them, or add `where: {{{gate.per}: '*'}}`"
+            yield replace(ruling, outcome="undetermined", reason=reason)
+    if warning := mistyped_label(judged_run, gate):
+        yield replace(unmeasured, reason=warning)
+
+
+@dataclass(frozen=True)
+class _Group:
+    """One group of a gate, in the run and in its baseline. Either may lack it."""
+
+    name: str | None
+    scope: Scope | None
+    baseline_scope: Scope | None
+
+    @property
+    def slots(self) -> BitSet:
+        return self.scope.slots if self.scope else 0
+
+    @property
+    def baseline_slots(self) -> BitSet:
+        return self.baseline_scope.slots if self.baseline_scope else 0
+
+
+def _groups_to_rule_on(state: RunState, baseline: RunState | None, gate: Gate) -> list[_Group]:
+    """The run's groups, and then those that it lacks though the baseline has them or the gate sets them a limit."""
+    in_run = groups_of(state.judged_run, gate)
+    in_baseline = groups_of(baseline.judged_run, gate) if baseline and needs_baseline(gate) else {}
+    with_a_limit = gate.limits if isinstance(gate.limits, dict) else {}
+    names = dict.fromkeys([*in_run, *in_baseline, *with_a_limit])
+    return [_Group(name, in_run.get(name), in_baseline.get(name)) for name in names]
+
+
+def _rule_on_group(state: RunState, baseline: RunState | None, number: int, group: _Group, *, audited: bool) -> Ruling:
+    policy = state.judged_run.policy
+    gate = policy.gates[number]
+    measured = _measure(state, baseline, gate, group)
+    needs_confidence = (gate.confidence or policy.confidence) == "required"
+    compared = compare_with_limit(measured, gate, group.name, audited=audited, needs_confidence=needs_confidence)
+    open_in_baseline = baseline.open & group.baseline_slots if baseline else 0
+    return Ruling(
+        gate=gate,
+        number=number,
+        group=group.name,
+        measured=measured,
+        outcome=compared.outcome,
+        reason=compared.reason,
+        supported=compared.supported,
+        provisional=state.is_partial or bool(state.open & group.slots) or bool(open_in_baseline),
+        slots=group.slots,
+        baseline_slots=group.baseline_slots,
+    )
+
+
+def _measure(state: RunState, baseline: RunState | None, gate: Gate, group: _Group) -> Measurement:
+    if group.scope is None:
+        return Measurement(unknown=f"no case of this run has {gate.per} {group.name}")
+    measure = MEASURES[gate.measure]
+    match measure:
+        case CountMeasure():
+            return counted(measure, state, group.scope)
+        case ScoreMeasure():
+            return measure.of(state, group.scope)
+        case ChangeMeasure():
+            if baseline is None or group.baseline_scope is None:
+                return Measurement(unknown=f"the baseline has no case with {gate.per} {group.name}")
+            return measure.of(state, group.scope, baseline, group.baseline_scope)
+        case _:
+            assert_never(measure)
+
+
+def _could_harm_a_group(unlabelled: Ruling) -> bool:
+    """Whether the cases that lack a gate's label could harm the group that they belong to, whichever that is."""
+    return unlabelled.outcome != "pass" or bool(unlabelled.measured.failed_cases or unlabelled.measured.unknown)
