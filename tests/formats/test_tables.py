@@ -1,3 +1,5 @@
+"""Reading tables however they were saved, guessing what their columns mean, and writing decisions back."""
+
 import csv
 import io
 import json
@@ -25,12 +27,20 @@ def as_csv(rows, delimiter=",", **options):
     return text.getvalue()
 
 
+def as_workbook_cell(text):
+    if text in ("3.5", "2"):
+        return float(text)
+    return text or None
+
+
 def as_workbook(rows):
-    book, data = openpyxl.Workbook(), io.BytesIO()
+    """A workbook with the rows on its second sheet, under a title and beside an empty column."""
+    book = openpyxl.Workbook()
     book.active.append(["About this export"])
     sheet = book.create_sheet("Results")
     for row in (["Title"], [], *rows):
-        sheet.append([None, *(float(cell) if cell in ("3.5", "2") else cell or None for cell in row)])
+        sheet.append([None, *map(as_workbook_cell, row)])
+    data = io.BytesIO()
     book.save(data)
     return data.getvalue()
 
@@ -54,11 +64,11 @@ SAVED = {
     "shouting.csv": as_csv([[name.upper().replace("_", " ") for name in WIDE[0]], *WIDE[1:]])
     .replace("yes", "YES")
     .encode(),
-    "reordered.csv": as_csv([row[::-1] for row in (WIDE[0], *WIDE[:0:-1])]).encode(),
+    "reordered.csv": as_csv([row[::-1] for row in (WIDE[0], *reversed(WIDE[1:]))]).encode(),
     "list.json": json.dumps(RECORDS).encode(),
     "one-object.jsonl": json.dumps({"rows": RECORDS}, indent=1).encode(),
     "by-id.json": json.dumps(
-        {record["id"]: {k: v for k, v in record.items() if k != "id"} for record in RECORDS}
+        {record["id"]: {key: cell for key, cell in record.items() if key != "id"} for record in RECORDS}
     ).encode(),
     "pandas.json": json.dumps({key: dict(enumerate(record[key] for record in RECORDS)) for key in WIDE[0]}).encode(),
     "split.json": json.dumps({"columns": WIDE[0], "data": WIDE[1:]}).encode(),
@@ -68,6 +78,7 @@ SAVED = {
 
 
 def read(tmp_path, name, data, **options):
+    """Import a file into a store of its own, and return its counts and its queue."""
     (tmp_path / name).write_bytes(data)
     with Workspace(tmp_path / f"store-{name}") as space:
         space.import_paths(name, run="r", **options)
@@ -91,7 +102,7 @@ def test_writing_back_adds_columns_that_are_never_formulas(space, tmp_path, name
     assert read(tmp_path, f"again-{name}", (tmp_path / f"out-{name}").read_bytes()) == read(tmp_path, name, SAVED[name])
     with Workspace(tmp_path / f"store-again-{name}") as again:
         (rating,) = again.trial("r", "b").ratings
-    quote = "'" * name.endswith((".csv", ".txt"))
+    quote = "'" if name.endswith((".csv", ".txt")) else ""
     assert (rating.check, rating.value, rating.author, rating.reason) == (
         "tone",
         "4",
@@ -195,12 +206,14 @@ async def test_the_app_previews_an_ambiguous_table(space, tmp_path):
 
 def test_columns_of_json_are_the_transcript_and_never_the_run(space, tmp_path, rehear):
     rows = [["inputs", "outputs", "run", "correctness", "tone", "error"]]
-    rows += [[f'{{"q": {n}}}', f'{{"a": {n}}}', f'{{"id": {n}}}', n, "meh" + "!" * n, "too long" * n] for n in range(2)]
+    rows.append(['{"q": 0}', '{"a": 0}', '{"id": 0}', 0, "meh", ""])
+    rows.append(['{"q": 1}', '{"a": 1}', '{"id": 1}', 1, "meh!", "too long"])
     (tmp_path / "t.csv").write_text(as_csv(rows))
-    told = rehear("import", "t.csv").stderr
+    printed = rehear("import", "t.csv").stderr
     assert space.runs() == ["t"]
-    assert "input = inputs; output = outputs" in told
-    assert "Not taken as grades: tone" in told and "beside an error in 1 row" in told
-    space.decide(*(space.queue()[0][key] for key in ("run", "case", "repeat", "check")), "fail")
-    told = rehear("import", "t.csv", "--map", "error=error", "--map", "output=run").stdout
-    assert "1 no answer" in told and "decisions on 1 item no longer apply" in told
+    assert "input = inputs; output = outputs" in printed
+    assert "Not taken as grades: tone" in printed and "beside an error in 1 row" in printed
+    first = space.queue()[0]
+    space.decide(first["run"], first["case"], first["repeat"], first["check"], "fail")
+    printed = rehear("import", "t.csv", "--map", "error=error", "--map", "output=run").stdout
+    assert "1 no answer" in printed and "decisions on 1 item no longer apply" in printed
