@@ -1,4 +1,15 @@
-"""Tables, with one check a row or one a column: CSV, TSV, JSON, JSON Lines and xlsx."""
+"""Tables, with one check a row or one a column: CSV, TSV, JSON, JSON Lines and xlsx.
+
+A table has no fixed columns, so reading one is a series of guesses. `reader` takes these steps:
+
+1. `rehear.files.grid` gives the rows and columns, and `tidy` drops the rows that are not results.
+2. `guess` gives each column its purpose in a `layout`, from its name (`names`), its cells (`contents`, `cells`) and the
+   user's `--map` (`mapping`). It leaves the checks to `grade_columns` and `checks`.
+3. `grouping` finds the rows of each trial, and `trials` and `grades` turn them into records.
+4. `notes` tells the user what was guessed.
+
+Decisions attach to a hash of what is read, so a guess that changes can detach them.
+"""
 
 from rehear.formats.source import Format
 from rehear.formats.table.reader import detect, read

@@ -8,27 +8,49 @@ from rehear.files.grid import plain_number
 from rehear.model.scale import FAIL, PASS, canonical, decimal_text, number
 
 _BLANKS = {"", "nan", "n/a", "na", "none", "null", "-", "–", "—", "error", "skipped", "timeout", "tbd", "pending", "?"}
-_MORE_VERDICTS = {
-    **dict.fromkeys(("y", "wahr", "vrai", "good", "acceptable", "accepted", "right"), PASS),
-    **dict.fromkeys(
-        ("n", "falsch", "faux", "bad", "unacceptable", "rejected", "not correct", "not passed", "not ok"), FAIL
-    ),
-}
-_RATED = re.compile(r"(\d+(?:[.,]\d+)?)\s*(?:/|out of)\s*([1-9]\d*)")
-_GLOSSED = re.compile(r"(\d{1,2})(?: ?\([^\W\d][^()\d]{0,30}\)| ?[-–:=] [^\W\d]\D{0,30})")
+# Words that tables use for a verdict, beyond those that `canonical` knows.
+_PASS_WORDS = {"y", "wahr", "vrai", "good", "acceptable", "accepted", "right"}
+_FAIL_WORDS = {"n", "falsch", "faux", "bad", "unacceptable", "rejected", "not correct", "not passed", "not ok"}
+# What a formula leaves when it goes wrong: `#N/A`, `#DIV/0`, `#NAME?` or `-inf`.
+_FAILED_FORMULA = re.compile(r"#[A-Z/0]+[?]?|[-+]?inf(inity)?", re.IGNORECASE)
+# `4/5` or `3,5 out of 10`.
+_SCORE_WITH_MAXIMUM = re.compile(r"(?P<score>\d+(?:[.,]\d+)?)\s*(?:/|out of)\s*(?P<maximum>[1-9]\d*)")
+# `4 (good)`, `2 - rude` or `1: rude`. The words are few and hold no digit.
+_SCORE_WITH_WORDS = re.compile(r"(?P<score>\d{1,2})(?: ?\([^\W\d][^()\d]{0,30}\)| ?[-–:=] [^\W\d]\D{0,30})")
 
 
 @lru_cache(maxsize=4096)
 def cell_value(text: str) -> str | None:
-    """A cell as a value: `4/5` and `4 (good)` are 4, and `80%` is 0.8. An empty one is no answer, and never a zero."""
+    """Return a cell as a verdict, a number or other text: `4/5` and `**4 (good)**` are 4, and `80%` is 0.8.
+
+    A cell that is empty, or says so as `n/a` does, gives None. It is no answer, and never a zero.
+    """
     text = unicodedata.normalize("NFKC", text).strip("*").rstrip(".!")
-    if text.lower() in _BLANKS or re.fullmatch(r"#[A-Z/0]+[?]?|[-+]?inf(inity)?", text, re.IGNORECASE):
+    lowered = text.lower()
+    if lowered in _BLANKS or _FAILED_FORMULA.fullmatch(text):
         return None
-    plain = plain_number(rated[1] if (rated := _RATED.fullmatch(text) or _GLOSSED.fullmatch(text)) else text)
-    share = number(plain.removesuffix("%").strip()) if plain.endswith("%") else None
-    return decimal_text(share / 100) if share is not None else _MORE_VERDICTS.get(text.lower()) or canonical(plain)
+    if lowered in _PASS_WORDS:
+        return PASS
+    if lowered in _FAIL_WORDS:
+        return FAIL
+    scored = _SCORE_WITH_MAXIMUM.fullmatch(text) or _SCORE_WITH_WORDS.fullmatch(text)
+    plain = plain_number(scored["score"] if scored else text)
+    if plain.endswith("%"):
+        percent = number(plain.removesuffix("%").strip())
+        if percent is not None:
+            return decimal_text(percent / 100)
+    return canonical(plain)
 
 
 def out_of(text: str) -> str | None:
-    """The most that a cell like `4/5` could have been."""
-    return rated[2] if (rated := _RATED.fullmatch(text)) else None
+    """Return the maximum that a cell states: 5 for `4/5`."""
+    scored = _SCORE_WITH_MAXIMUM.fullmatch(text)
+    return scored["maximum"] if scored else None
+
+
+def holds_words(text: str) -> bool:
+    """Whether a cell is neither blank nor a number. A verdict counts as a word."""
+    value = cell_value(text)
+    if not value:
+        return False
+    return number(value) is None

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,7 +9,8 @@ from rehear.files.grid import Row, plain_name
 from rehear.formats.source import judge_failed
 from rehear.formats.table import names
 from rehear.formats.table.cells import cell_value, out_of
-from rehear.formats.table.guess import Graded, Layout
+from rehear.formats.table.layout import CheckColumns, Layout
+from rehear.formats.table.mapping import UserMapping
 from rehear.model.errors import InputError
 from rehear.model.records import Check, Grade
 from rehear.model.scale import FAIL, PASS, VERDICTS, Scale, decimal_text, number, verdict
@@ -18,143 +18,206 @@ from rehear.model.text import count, first_few
 
 _ERROR_CODES = {"-1", "-99", "-999"}
 _NO_ERROR = {"", "none", "null", "nan", "n/a", "na", "-", "false", "no", "0", "ok", "{}", "[]"}
-_MISHAP = re.compile(
+_LONGEST_LABEL = 40
+_DECIMALS_OF_A_SHARE = 6
+_CHARACTERS_OF_ERROR_SEARCHED = 300
+# Signs that a call went wrong: words like `timed out`, an exception like `KeyError`, or an HTTP status like 429.
+_FAILED_CALL = re.compile(
     r"time[d ]*out|rate.?limit|quota|overloaded|unavailable|connection|traceback|exception|judge|grader"
     r"|\bapi\b|pars[ei]|\b(?-i:\w+Error)\b|\b(40[13]|429|50[0-4])\b",
     re.IGNORECASE,
 )
+_FAILED_ASSERTION = re.compile(r"expected|assert", re.IGNORECASE)
+# `1-5`, `0 to 10`, `-1,1` or `0..1`.
+_MAPPED_SCALE = re.compile(r"(?P<low>-?[\d.]+)\s*(?:-|to|,|\.\.)\s*(?P<high>-?[\d.]+)")
 
 
-def _is_mishap(error: str) -> bool:
-    return not re.match(r"expected|assert", error, re.IGNORECASE) and bool(_MISHAP.search(error[:300]))
+class GradeReader:
+    """Turns cells into grades. It first surveys all of each check's scores, since they decide how any one is read."""
 
-
-class Grader:
-    def __init__(self, path: Path, rows: list[Row], layout: Layout, mapping: Mapping[str, str]) -> None:
-        self._path, self._layout, self._mapping = path, layout, mapping
+    def __init__(self, path: Path, rows: list[Row], layout: Layout, mapping: UserMapping) -> None:
+        self._path = path
+        self._layout = layout
+        self._mapping = mapping
+        # By name, question and pass line: with one check a row, each can differ from row to row.
         self._checks: dict[tuple[str, str, str | None], Check] = {}
-        self._graded_anyway: set[int] = set()
+        self._rows_graded_beside_error: set[int] = set()
+        # The distinct scores and stated maxima, by the check's name.
         self._scores: defaultdict[str, set[str]] = defaultdict(set)
         self._maxima: defaultdict[str, set[str]] = defaultdict(set)
         for row in rows:
-            for graded in layout.checks:
-                if (value := cell_value(row.text(graded.value))) is not None and number(value) is not None:
-                    self._scores[self.name_of(row, graded)].add(value)
-                    self._maxima[self.name_of(row, graded)].update(filter(None, [self._maximum(row, graded)]))
-        self._coded = {name for name, scores in self._scores.items() if _has_error_code(scores)}
+            for columns in layout.checks:
+                self._survey(row, columns)
+        self._checks_with_error_code = {name for name, scores in self._scores.items() if _has_error_code(scores)}
 
-    def _cell(self, row: Row, role: str) -> str:
-        return row.text(self._layout.roles.get(role))
+    def _survey(self, row: Row, columns: CheckColumns) -> None:
+        value = cell_value(row.text(columns.value_column))
+        if value is None or number(value) is None:
+            return
+        name = self._layout.check_name(row, columns)
+        self._scores[name].add(value)
+        maximum = _stated_maximum(row, columns)
+        if maximum:
+            self._maxima[name].add(maximum)
 
-    def name_of(self, row: Row, graded: Graded) -> str:
-        return self._cell(row, "check") or graded.name
+    def _is_read_as_share(self, name: str) -> bool:
+        """Whether a check's scores have different maxima, like `2/2` and `4/10`, so that only shares compare."""
+        return len(self._maxima[name]) > 1
 
-    def _maximum(self, row: Row, graded: Graded) -> str | None:
-        most = out_of(row.text(graded.value)) or cell_value(row.text(graded.maximum))
-        return most if most and (number(most) or 0) > 0 else None
+    def grade(self, row: Row, columns: CheckColumns) -> Grade:
+        """Return a row's grade on one check. Where the judge gave no answer, it has an error and no value."""
+        check = self._check(row, columns)
+        value = self._value(row, columns, check.name)
+        text = row.text(columns.value_column)
+        reason = row.text(columns.reason_column)
+        judge = self._layout.cell(row, "judge") or "judge"
+        if self._is_read_as_share(check.name):
+            raw = f"{cell_value(text)} of {_stated_maximum(row, columns)}"
+        else:
+            raw = row.text(columns.raw_column)
 
-    def _bounds(self, name: str, graded: Graded) -> tuple[str, str] | None:
-        if "scale" in self._mapping:
-            given = re.fullmatch(r"(-?[\d.]+)\s*(?:-|to|,|\.\.)\s*(-?[\d.]+)", self._mapping["scale"])
-            if not given:
-                raise InputError(self._path, "write a scale as 1-5", "--map scale")
-            return given[1], given[2]
-        maxima = self._maxima[name]
-        if len(maxima) > 1:
-            return "0", "1"
-        low, high = ("", min(maxima)) if maxima else names.stated_scale(graded.value) or ("", "")
-        starts_at_one = high == "5" and all(Fraction(score) >= 1 for score in self._scores[name] - _ERROR_CODES)
-        return (low or str(int(starts_at_one)), high) if high else None
+        if value is None or self._is_placeholder(row, value, reason):
+            error = self._layout.cell(row, "error") or reason or text or "the cell is empty"
+            return Grade(check=check, judge=judge, value=None, error=error, reason="", raw=raw)
+        return Grade(check=check, judge=judge, value=value, error="", reason=reason, raw=raw)
 
-    def _check(self, row: Row, graded: Graded) -> Check:
-        name, mapping = self.name_of(row, graded), self._mapping
-        line = mapping.get("pass_at") or (None if graded.is_verdict else cell_value(row.text(graded.threshold)))
-        key = (name, self._cell(row, "question") or name, line)
+    def _check(self, row: Row, columns: CheckColumns) -> Check:
+        name = self._layout.check_name(row, columns)
+        question = self._layout.cell(row, "question") or name
+        pass_line = self._pass_line(row, columns)
+        key = (name, question, pass_line)
         if key not in self._checks:
-            named_low = (
-                "low_is_good" not in mapping and bool(self._scores[name]) and names.is_better_low(plain_name(name))
-            )
-            scale = Scale(
-                assumed=self._bounds(name, graded),
-                pass_at=line,
-                lower_is_better=graded.low_is_good or named_low or None,
-            )
-            if graded.is_labels:
-                scale = Scale(
-                    passing=tuple(filter(None, map(str.strip, mapping.get("passing", "").lower().split(","))))
-                )
-            plain = scale == Scale() or (graded.is_verdict and not graded.is_labels)
-            self._checks[key] = Check(name=name, question=key[1], scale=None if plain else scale)
+            self._checks[key] = Check(name=name, question=question, scale=self._scale(name, columns, pass_line))
         return self._checks[key]
 
-    def _value(self, row: Row, graded: Graded, check: Check) -> str | None:
-        text = row.text(graded.value)
-        value = cell_value(text)
-        if value is None or (value in _ERROR_CODES and check.name in self._coded):
+    def _pass_line(self, row: Row, columns: CheckColumns) -> str | None:
+        """Return the user's pass line, else the row's threshold. A verdict has had its threshold applied already."""
+        mapped_line = self._mapping.options.get("pass_at")
+        if mapped_line:
+            return mapped_line
+        return None if columns.is_verdict else cell_value(row.text(columns.threshold_column))
+
+    def _scale(self, name: str, columns: CheckColumns, pass_line: str | None) -> Scale | None:
+        """Return what the table and the user say of a check's scale, or None if it is pass/fail or they say nothing."""
+        is_named_low = "low_is_good" not in self._mapping and bool(self._scores[name]) and names.is_better_low(name)
+        # Built for every check, so that a bad `--map scale` or `pass_at` is refused even where it would not apply.
+        scale = Scale(
+            assumed=self._bounds(name, columns),
+            pass_at=pass_line,
+            lower_is_better=True if columns.low_is_good or is_named_low else None,
+        )
+        if columns.is_labels:
+            scale = Scale(passing=tuple(label.lower() for label in self._mapping.listed("passing")))
+        elif columns.is_verdict:
             return None
-        if graded.is_labels and len(text) <= 40:
+        return None if scale == Scale() else scale
+
+    def _bounds(self, name: str, columns: CheckColumns) -> tuple[str, str] | None:
+        """Return the ends of a check's scale: the user's, else from its stated maximum, else from its column's name."""
+        if "scale" in self._mapping:
+            mapped = _MAPPED_SCALE.fullmatch(self._mapping.options["scale"])
+            if not mapped:
+                raise InputError(self._path, "write a scale as 1-5", "--map scale")
+            return mapped["low"], mapped["high"]
+        if self._is_read_as_share(name):
+            return "0", "1"
+        if self._maxima[name]:
+            (maximum,) = self._maxima[name]
+            return self._low_end(name, maximum), maximum
+        stated = names.stated_scale(columns.value_column)
+        if stated is None:
+            return None
+        low, high = stated
+        return low or self._low_end(name, high), high
+
+    def _low_end(self, name: str, high: str) -> str:
+        """Guess where a scale starts: at 0, except that scores out of 5 start at 1 unless one of them is lower."""
+        if high == "5" and all(Fraction(score) >= 1 for score in self._scores[name] - _ERROR_CODES):
+            return "1"
+        return "0"
+
+    def _value(self, row: Row, columns: CheckColumns, name: str) -> str | None:
+        """Return a row's label, score or verdict, or None for no answer. Other text is refused."""
+        text = row.text(columns.value_column)
+        value = cell_value(text)
+        if value is None or (value in _ERROR_CODES and name in self._checks_with_error_code):
+            return None
+        if columns.is_labels and len(text) <= _LONGEST_LABEL:
             return text.lower()
         score = number(value)
-        if value not in VERDICTS and score is None:
+        if score is None and value not in VERDICTS:
             cause = (
                 f"{text[:60]!r} is neither a verdict nor a number. If these are labels, add --map passing=LABEL,LABEL"
             )
-            raise InputError(self._path, cause, f"{row.place}, column {graded.value}")
-        if score is not None and len(self._maxima[check.name]) > 1:
-            most = self._maximum(row, graded)
-            return decimal_text(round(score / Fraction(most), 6)) if most else None
-        if graded.is_verdict and value in ("0", "1"):
-            value = verdict(value == "1")
-        return verdict(value == FAIL) if graded.is_verdict and graded.low_is_good and value in (PASS, FAIL) else value
+            raise InputError(self._path, cause, f"{row.place}, column {columns.value_column}")
+        if score is not None and self._is_read_as_share(name):
+            maximum = _stated_maximum(row, columns)
+            return decimal_text(round(score / Fraction(maximum), _DECIMALS_OF_A_SHARE)) if maximum else None
+        return _as_verdict(value, low_is_good=columns.low_is_good) if columns.is_verdict else value
 
-    def _has_erred(self, row: Row) -> bool:
-        """Whether a grade is only a placeholder. A plain `error` column may also say why a check failed."""
-        error, column = self._cell(row, "error"), plain_name(self._layout.roles.get("error", ""))
+    def _is_placeholder(self, row: Row, value: str, reason: str) -> bool:
+        """Whether a value only stands where the judge gave none, going by its reason and the row's error.
+
+        A plain `error` column may instead say why a check failed. Such a grade stands, and is counted for a note.
+        """
+        if value in (FAIL, "0") and judge_failed(reason):
+            return True
+        error = self._layout.cell(row, "error")
         if error.lower() in _NO_ERROR:
             return False
-        if "error" in self._mapping or column not in ("error", "error_message") or _is_mishap(error):
+        is_plain_column = plain_name(self._layout.roles["error"]) in ("error", "error_message")
+        if "error" in self._mapping or not is_plain_column or _tells_of_failed_call(error):
             return True
-        self._graded_anyway.add(row.index)
+        self._rows_graded_beside_error.add(row.index)
         return False
 
-    def grade(self, row: Row, graded: Graded) -> Grade:
-        check, text, reason = self._check(row, graded), row.text(graded.value), row.text(graded.reason)
-        value = self._value(row, graded, check)
-        if (value in (FAIL, "0") and judge_failed(reason)) or (value is not None and self._has_erred(row)):
-            value = None
-        as_share = len(self._maxima[check.name]) > 1 and f"{cell_value(text)} of {self._maximum(row, graded)}"
-        return Grade(
-            check=check,
-            judge=self._cell(row, "judge") or "judge",
-            value=value,
-            error="" if value is not None else self._cell(row, "error") or reason or text or "the cell is empty",
-            reason="" if value is None else reason,
-            raw=as_share or row.text(graded.raw),
-        )
-
     def notes(self) -> list[str]:
-        low = [graded.name for graded in self._layout.checks if graded.low_is_good]
-        low += (check.name for check in self._checks.values() if check.scale and check.scale.lower_is_better)
-        shares = [name for name, maxima in self._maxima.items() if len(maxima) > 1]
+        """Return what was assumed in the grades read so far, as sentences for the user."""
         notes = []
-        if low and "low_is_good" not in self._mapping:
+        better_low = [columns.name for columns in self._layout.checks if columns.low_is_good]
+        better_low += [check.name for check in self._checks.values() if check.scale and check.scale.lower_is_better]
+        if better_low and "low_is_good" not in self._mapping:
             notes.append(
-                f"Going by the name, low (or false) is good for {first_few(dict.fromkeys(low))}. If not, "
+                f"Going by the name, low (or false) is good for {first_few(dict.fromkeys(better_low))}. If not, "
                 "add --map low_is_good="
             )
-        if self._graded_anyway:
+        if self._rows_graded_beside_error:
+            rows = count(len(self._rows_graded_beside_error), "row")
             notes.append(
-                f"A grade stands beside an error in {count(len(self._graded_anyway), 'row')}, and is counted. "
+                f"A grade stands beside an error in {rows}, and is counted. "
                 f"To take it as no answer, add --map error={plain_name(self._layout.roles['error'])}"
             )
-        if shares:
-            notes.append(f"Each score of {first_few(shares)} is taken as a share of its own maximum.")
-        if self._coded:
-            notes.append(f"In {first_few(sorted(self._coded))}, a negative score is taken as a code for no answer.")
+        read_as_shares = [name for name in self._scores if self._is_read_as_share(name)]
+        if read_as_shares:
+            notes.append(f"Each score of {first_few(read_as_shares)} is taken as a share of its own maximum.")
+        if self._checks_with_error_code:
+            checks = first_few(sorted(self._checks_with_error_code))
+            notes.append(f"In {checks}, a negative score is taken as a code for no answer.")
         return notes
 
 
+def _stated_maximum(row: Row, columns: CheckColumns) -> str | None:
+    """Return the most that a row could score, from a cell like `4/5` or a column like `max_score`, if it is above 0."""
+    text = out_of(row.text(columns.value_column)) or cell_value(row.text(columns.maximum_column))
+    maximum = number(text) if text else None
+    return text if maximum is not None and maximum > 0 else None
+
+
+def _as_verdict(value: str, *, low_is_good: bool) -> str:
+    """Return 1 or true as a pass, and 0 or false as a fail; or the reverse, for a column like `hallucinated`."""
+    if value in ("1", PASS):
+        return verdict(not low_is_good)
+    if value in ("0", FAIL):
+        return verdict(low_is_good)
+    return value
+
+
 def _has_error_code(scores: set[str]) -> bool:
-    """A lone -1 beside 1 to 5 marks a failure. Among -1, 0 and 1 it is a score."""
-    negative = {score for score in scores if score.startswith("-")}
-    return len(negative) == 1 and negative <= _ERROR_CODES and not scores <= {"-1", "0", "1"}
+    """Whether a check's one negative score is a code for no answer: -1 is beside 1 to 5, but not among -1, 0 and 1."""
+    negative_scores = {score for score in scores if score.startswith("-")}
+    return len(negative_scores) == 1 and negative_scores <= _ERROR_CODES and not scores <= {"-1", "0", "1"}
+
+
+def _tells_of_failed_call(error: str) -> bool:
+    """Whether an error is like `Request timed out`, and not like `Expected no mention of the API`."""
+    return not _FAILED_ASSERTION.match(error) and bool(_FAILED_CALL.search(error[:_CHARACTERS_OF_ERROR_SEARCHED]))

@@ -1,318 +1,215 @@
 """Working out what a table's columns hold, and refusing where two readings are both likely."""
 
-import re
-import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from rehear.documents.run_lines import FINAL_KEYS
 from rehear.files.grid import Grid, plain_name
 from rehear.formats.source import NotResultsError
 from rehear.formats.table import names
-from rehear.formats.table.cells import cell_value
-from rehear.model.errors import InputError
-from rehear.model.scale import VERDICTS, guess_scale, number
-from rehear.model.text import first_few, suggestion
+from rehear.formats.table.checks import checks_from
+from rehear.formats.table.contents import ColumnContents
+from rehear.formats.table.grade_columns import guess_grade_columns
+from rehear.formats.table.layout import CheckColumns, Layout
+from rehear.formats.table.mapping import COLUMN_KEYS, MOST_CHOICES, AmbiguousError, UserMapping, unclear_verdict
 
-MAP_KEYS = (*names.ROLES, "verdict", "reason", "labels", "low_is_good", "scale", "pass_at", "passing", "sheet")
-_ALIASES = {"score": "verdict", "value": "verdict", "checks": "verdict"}
+__all__ = ["AmbiguousError", "guess_layout"]
 
-
-class AmbiguousError(NotResultsError):
-    """The table can be read in more than one way. The app shows it, and lets a person say which."""
-
-    def __init__(self, path: Path, grid: Grid, cause: str, choices: list[dict[str, str]]) -> None:
-        options = [
-            " ".join(f"--map {shlex.quote(f'{key}={value}')}" for key, value in choice.items()) for choice in choices
-        ]
-        super().__init__(path, f"{cause}. Add {' or '.join(options)}")
-        self.path, self.grid, self.question, self.choices = path, grid, cause, choices
+_MOST_RUNS = 30
+_MOST_VALUES_OF_A_LABEL = 30
+_LONGEST_LABEL = 80
 
 
-@dataclass
-class Graded:
-    """The columns of one check."""
+def guess_layout(path: Path, grid: Grid, mapping: UserMapping) -> Layout:
+    """Return the purpose of each column: as the user mapped it, else as its name and its cells suggest.
 
-    name: str
-    value: str
-    reason: str | None = None
-    raw: str | None = None
-    threshold: str | None = None
-    maximum: str | None = None
-    low_is_good: bool = False
-    is_labels: bool = False
-    is_verdict: bool = False
-    """Its numbers are 0 and 1 for fail and pass."""
+    Raises `AmbiguousError` if the user must choose, and `NotResultsError` if the table holds no grades.
+    """
+    return _LayoutGuesser(path, grid, mapping).guess()
 
 
-@dataclass
-class Layout:
-    roles: dict[str, str] = field(default_factory=dict)
-    checks: list[Graded] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)
-    ratings: list[str] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
+class _LayoutGuesser:
+    """Gives columns their purposes, the surest first. A column that has none yet is free."""
 
+    def __init__(self, path: Path, grid: Grid, mapping: UserMapping) -> None:
+        self._path = path
+        self._grid = grid
+        self._mapping = mapping
+        self._contents = ColumnContents(path, grid)
+        self._written_back = _written_back_columns(grid.columns)
+        self._free = [column for column in grid.columns if column not in self._written_back]
 
-class Guesser:
-    def __init__(self, path: Path, grid: Grid, mapping: Mapping[str, str]) -> None:
-        self._path, self._grid = path, grid
-        self.mapping = {_ALIASES.get(key.lower(), key.lower()): value for key, value in mapping.items()}
-        if strays := self.mapping.keys() - MAP_KEYS:
-            raise InputError(
-                path,
-                (
-                    f"--map has no role {min(strays)!r}{suggestion(min(strays), MAP_KEYS)}; "
-                    f"the roles are {', '.join(MAP_KEYS)}"
-                ),
-            )
-        written = any(plain_name(column).endswith("final_time") for column in grid.columns)
-        self._free = [c for c in grid.columns if not (written and plain_name(c).endswith(FINAL_KEYS))]
-        self._texts = {column: {row.text(column) for row in grid.rows} - {""} for column in self._free}
-        self._layout = Layout(ratings=[c for c in grid.columns if written and plain_name(c).endswith("final_reviewer")])
+    def guess(self) -> Layout:
+        self._refuse_decisions()
+        for key in COLUMN_KEYS:
+            self._free = [column for column in self._free if column not in self._mapping.columns(key)]
+        roles = self._take_roles()
+        ratings = self._take_ratings()
+        checks = self._find_checks(roles)
+        if "output" not in roles and "output" not in self._mapping:
+            output = self._take_unusual_output(checks)
+            if output is not None:
+                roles["output"] = output
+        for check in checks:
+            check.low_is_good = self._is_low_good(check.value_column)
 
-    def _given(self, key: str) -> list[str]:
-        """The columns that the user named for a role."""
-        text = self.mapping.get(key, "")
-        by_name = {plain_name(column): column for column in reversed(self._grid.columns)}
-        found = []
-        for name in [text] if text in self._grid.columns else filter(None, map(str.strip, text.split(","))):
-            column = name if name in self._grid.columns else by_name.get(plain_name(name))
-            if column is None:
-                raise InputError(
-                    self._path, f"there is no column {name!r}{suggestion(name, self._grid.columns)}", f"--map {key}"
-                )
-            found.append(column)
-        return found
-
-    def _values(self, column: str) -> set[str]:
-        texts = self._texts.get(column) or {row.text(column) for row in self._grid.rows}
-        return {value for text in texts if (value := cell_value(text[:200])) is not None}
-
-    def _kind(self, column: str) -> str:
-        """`verdict`, `number`, `empty` or `text`. A stray word does not make text of a column of grades."""
-        values = [cell_value(row.text(column)[:200]) for row in self._grid.rows[:2000]]
-        given = [value for value in values if value is not None]
-        words, numbers = sum(value in VERDICTS for value in given), sum(number(value) is not None for value in given)
-        if not given:
-            return "empty" if not self._values(column) else "text"
-        return "text" if (words + numbers) * 2 <= len(given) else "verdict" if words else "number"
-
-    def _refuse(self, cause: str, choices: list[dict[str, str]]) -> AmbiguousError:
-        return AmbiguousError(self._path, self._grid, cause, choices[:8])
-
-    def layout(self) -> Layout:
-        layout = self._layout
-        plain = {names.bare(column) for column in self._free}
-        if {"case", "check", "value", "reviewer"} <= plain and not plain & {"output", "judge"} and not self.mapping:
-            raise NotResultsError(self._path, "it holds decisions, which `rehear decide --from` reads")
-        for key in (*names.ROLES, "verdict", "reason", "labels"):
-            self._free = [column for column in self._free if column not in self._given(key)]
-        for role, usual in names.ROLES.items():
-            found = (
-                self._given(role)
-                if role in self.mapping
-                else [c for name in usual for c in self._free if names.bare(c) == name and self._fits(role, c)]
-            )
-            if found:
-                layout.roles[role] = found[0]
-                self._free = [column for column in self._free if column != found[0]]
-        layout.ratings += [column for column in self._free if names.is_human(column)]
-        self._free = [column for column in self._free if column not in layout.ratings]
-        layout.checks = self._checks()
-        self._settle_output()
-        for graded in layout.checks:
-            self._set_direction(graded)
-        used = {
-            column
-            for graded in layout.checks
-            for column in (graded.value, graded.reason, graded.raw, graded.threshold, graded.maximum)
-        }
-        spare = [column for column in self._free if column not in used and not names.is_bookkeeping(column)]
-        layout.labels = self._given("labels") if "labels" in self.mapping else [c for c in spare if self._is_label(c)]
-        stems = {names.meaning(graded.value).stem for graded in layout.checks}
-        layout.left_out = [
-            c
-            for c in spare
-            if c not in layout.labels
-            and (self._kind(c) in ("verdict", "number") or names.is_metric(c))
-            and names.meaning(c).part != "reason"
-            and names.meaning(c).stem not in stems - {""}
-        ]
+        layout = Layout(roles, checks, ratings)
+        spare = self._spare_columns(layout)
+        layout.labels = self._find_labels(spare)
+        layout.left_out = self._find_left_out(spare, layout)
         return layout
 
-    def _fits(self, role: str, column: str) -> bool:
-        kind = self._kind(column)
+    def _refuse_decisions(self) -> None:
+        """Raise if the table is a file of people's decisions, which would otherwise pass for a judge's grades."""
+        bare_names = {names.bare(column) for column in self._free}
+        has_decision_columns = {"case", "check", "value", "reviewer"} <= bare_names
+        if has_decision_columns and bare_names.isdisjoint({"output", "judge"}) and not self._mapping.options:
+            raise NotResultsError(self._path, "it holds decisions, which `rehear decide --from` reads")
+
+    def _take_roles(self) -> dict[str, str]:
+        roles = {}
+        for role in names.ROLES:
+            columns = self._mapping.columns(role) if role in self._mapping else self._usual_columns(role)
+            if columns:
+                roles[role] = columns[0]
+                self._free = [column for column in self._free if column != roles[role]]
+        return roles
+
+    def _usual_columns(self, role: str) -> list[str]:
+        """Return the free columns that have one of a role's usual names and cells to suit, the surest first."""
+        return [
+            column
+            for usual_name in names.ROLES[role]
+            for column in self._free
+            if names.bare(column) == usual_name and self._suits(role, column)
+        ]
+
+    def _suits(self, role: str, column: str) -> bool:
         if role == "repeat":
-            return kind == "number" and len(self._texts[column]) < len(self._grid.rows) + (
-                names.bare(column) != "trial"
-            )
+            return self._could_number_repeats(column)
         if role == "run":
-            return (
-                bool(self._texts[column])
-                and (names.bare(column) == "run" or len(self._texts[column]) <= 30)
-                and kind != "number"
-                and not any(text.startswith("{") for text in self._texts[column])
-            )
-        return kind in ("text", "empty") if role in ("check", "judge", "error") else bool(self._texts[column])
+            return self._could_name_runs(column)
+        if role in ("check", "judge", "error"):
+            # Under a name like `judge` or `rubric`, verdicts and numbers are the grades themselves.
+            return not self._contents.could_be_grades(column)
+        return bool(self._contents.texts(column))
 
-    def _is_label(self, column: str) -> bool:
-        texts = self._texts[column]
-        short = bool(texts) and max(map(len, texts)) <= 80 and names.meaning(column).part == "other"
-        return short and (
-            names.is_label(column) or (self._kind(column) == "text" and len(texts) <= min(30, len(self._grid.rows) / 2))
-        )
+    def _could_number_repeats(self, column: str) -> bool:
+        """Whether a column holds numbers. A `trial` that differs in every row only counts the rows."""
+        counts_rows = names.bare(column) == "trial" and len(self._contents.texts(column)) == len(self._grid.rows)
+        return self._contents.kind(column) == "number" and not counts_rows
 
-    def _value_columns(self) -> list[str]:
-        if "verdict" in self.mapping:
-            return self._given("verdict")
-        kinds = {
-            c: self._kind(c)
-            for c in self._free
-            if not names.is_bookkeeping(c)
-            and not names.is_label(c)
-            and names.meaning(c).part not in ("reason", "threshold", "maximum")
-        }
-        candidates = [
-            column for column, kind in kinds.items() if kind in ("verdict", "number") and not self._is_parameter(column)
-        ]
-        explained = {names.meaning(c).stem for c in self._free if names.meaning(c).part == "reason"} - {""}
-        sure = [
-            c
-            for c in candidates
-            if names.bare(c) not in names.DOUBTFUL and (names.is_metric(c) or names.meaning(c).stem in explained)
-        ]
-        if not sure:
-            rest = [
-                c
-                for c in candidates
-                if names.bare(c) not in names.DOUBTFUL
-                and (kinds[c] == "verdict" or self._bounds(c) in (("1", "5"), ("0", "1")))
-            ]
-            worded = [c for c in candidates if {text.lower() for text in self._texts[c]} & {"pass", "fail"}]
-            if worded or (rest and rest == candidates and "output" in self._layout.roles):
-                return worded or rest
-            if not candidates and not any(names.is_metric(column) for column in kinds):
-                raise NotResultsError(
-                    self._path,
-                    (
-                        f"no column holds verdicts or scores (it has {first_few(self._grid.columns, 8)}); "
-                        "name one with --map verdict=COLUMN"
-                    ),
-                )
-            raise self._refuse(
-                "It is not clear which column holds the judge's verdict",
-                [{"verdict": c} for c in candidates or filter(names.is_metric, kinds)],
-            )
-        # A column with an unknown name is a check too if it is graded like one that is known.
-        scales = {self._bounds(column) for column in sure if names.meaning(column).stem}
-        alike = [
-            c for c in candidates if c not in sure and names.bare(c) not in names.DOUBTFUL and self._bounds(c) in scales
-        ]
-        unanswered = [
-            c
-            for c, kind in kinds.items()
-            if kind == "empty" and names.is_metric(c) and (names.meaning(c).stem or not sure)
-        ]
-        return [column for column in self._free if column in (*sure, *alike, *unanswered)]
+    def _could_name_runs(self, column: str) -> bool:
+        """Whether a column holds names, and not numbers or JSON. Unless it is called `run`, they must be few."""
+        texts = self._contents.texts(column)
+        if not texts or self._contents.kind(column) == "number" or any(text.startswith("{") for text in texts):
+            return False
+        return names.bare(column) == "run" or len(texts) <= _MOST_RUNS
 
-    def _is_parameter(self, column: str) -> bool:
-        """Like `relevance_prompt_tokens`: about a check, and not its grade."""
-        return names.meaning(column).part == "other" and plain_name(column).endswith(("_input", "_output"))
+    def _take_ratings(self) -> list[str]:
+        """Return the columns of people's answers: the reviewers that write-back added, and any like `human_score`."""
+        reviewers = [column for column in self._written_back if plain_name(column).endswith("final_reviewer")]
+        human_columns = [column for column in self._free if names.is_human(column)]
+        self._free = [column for column in self._free if column not in human_columns]
+        return reviewers + human_columns
 
-    def _bounds(self, column: str) -> tuple[str, str] | None:
-        return guess_scale(
-            {value for value in self._values(column) if value in VERDICTS or number(value) is not None}
-        ).bounds
-
-    def _checks(self) -> list[Graded]:
-        families: dict[str, list[str]] = {}
-        for column in self._value_columns():
-            families.setdefault(names.meaning(column).stem, []).append(column)
-        checks = [graded for stem, columns in families.items() for graded in self._family(stem, columns)]
-        reasons = [column for column in self._free if names.meaning(column).part == "reason"]
-        for at, graded in enumerate(checks):
-            stem = names.meaning(graded.value).stem
-            beside = [c for c in reasons if names.meaning(c).stem == stem] or [
-                c for c in reasons if not names.meaning(c).stem or len(checks) == 1
-            ]
-            given = self._given("reason")
-            graded.reason = (
-                given[min(at, len(given) - 1)]
-                if given
-                else next(iter(beside), None)
-                if "reason" not in self.mapping
-                else None
-            )
-            limits = {names.meaning(c).part: c for c in reversed(self._free) if names.meaning(c).stem in (stem, "")}
-            graded.threshold, graded.maximum = limits.get("threshold"), limits.get("maximum")
-            graded.is_labels = self._kind(graded.value) == "text" or "passing" in self.mapping
-        if "check" in self._layout.roles and len(checks) > 1:
-            raise self._refuse(
-                "With one check a row, only one column can hold its grade",
-                [{"verdict": graded.value} for graded in checks],
-            )
+    def _find_checks(self, roles: dict[str, str]) -> list[CheckColumns]:
+        if "verdict" in self._mapping:
+            grade_columns = self._mapping.columns("verdict")
+        else:
+            grade_columns = guess_grade_columns(self._contents, self._free, has_output="output" in roles)
+        checks = checks_from(grade_columns, self._free, self._contents, self._mapping)
+        if "check" in roles and len(checks) > 1:
+            cause = "With one check a row, only one column can hold its grade"
+            raise unclear_verdict(self._path, self._grid, cause, [check.value_column for check in checks])
         return checks
 
-    def _family(self, stem: str, columns: list[str]) -> list[Graded]:
-        """Columns about one check: a verdict beside its score, or one score written twice."""
-        unique = list(
-            {tuple(cell_value(row.text(c)) for row in self._grid.rows): c for c in reversed(columns)}.values()
-        )[::-1]
-        verdicts = [
-            c
-            for c in unique
-            if self._kind(c) == "verdict"
-            or (self._values(c) <= {"0", "1"} and self._values(c) and self._says_whether(c))
-        ]
-        scores = [column for column in unique if column not in verdicts]
-        if len(verdicts) == 1 and len(scores) <= 1:
-            return [Graded(stem or "verdict", verdicts[0], raw=next(iter(scores), None), is_verdict=True)]
-        if len(unique) > 1 and not stem and "verdict" not in self.mapping:
-            raise self._refuse(
-                "Several columns could hold the judge's verdict", [{"verdict": column} for column in unique]
-            )
-        return [
-            Graded(stem or "score" if len(unique) == 1 else plain_name(c), c, is_verdict=c in verdicts) for c in unique
-        ]
+    def _take_unusual_output(self, checks: list[CheckColumns]) -> str | None:
+        """Return the one column of text with a name like `final_reply`, if there is one.
 
-    def _says_whether(self, column: str) -> bool:
-        """Whether a column of 0 and 1 is a flag, going by its name, and not a score that happens to be at its ends."""
-        name = names.bare(column)
-        return names.meaning(column).part == "verdict" or bool(
-            re.match(r"(is|has|contains)_|(\w*_)?(correct|ok|\w+ed)$", name)
-        )
-
-    def _settle_output(self) -> None:
-        """Two arms can share a row: `response_a` and `response_b`, each with its score."""
+        Several, like `response_a` and `response_b`, are arms that share a row, and the user must choose.
+        """
         outputs = [
-            c
-            for c in self._free
-            if self._kind(c) == "text"
-            and names.meaning(c).part == "other"
-            and re.search(r"(^|_)(output|response|answer|completion|reply)(_|$)", names.bare(c))
-            and not names.is_bookkeeping(c.replace("model", "").replace("Model", ""))
+            column for column in self._free if names.is_like_output(column) and self._contents.kind(column) == "text"
         ]
-        if "output" in self._layout.roles or "output" in self.mapping or not outputs:
-            return
-        if len(outputs) == 1:
-            self._layout.roles["output"] = outputs[0]
-            self._free.remove(outputs[0])
-            return
-        choices = []
-        for column in outputs:
-            own = set(plain_name(column).split("_")).difference(
-                *(plain_name(other).split("_") for other in outputs if other != column)
-            )
-            graded = [check.value for check in self._layout.checks if own & set(plain_name(check.value).split("_"))]
-            choices.append({"output": column, **({"verdict": ",".join(graded)} if graded else {})})
-        raise self._refuse("Each row holds several outputs; import each as a run of its own, with --run NAME", choices)
+        if not outputs:
+            return None
+        if len(outputs) > 1:
+            cause = "Each row holds several outputs; import each as a run of its own, with --run NAME"
+            choices = [_options_for_arm(output, outputs, checks) for output in outputs[:MOST_CHOICES]]
+            raise AmbiguousError(self._path, self._grid, cause, choices)
+        self._free.remove(outputs[0])
+        return outputs[0]
 
-    def _set_direction(self, graded: Graded) -> None:
-        """Pass and fail say which is good. True, yes and numbers do not."""
-        explicit = {text.lower() for text in self._texts.get(graded.value, ())} & {"pass", "fail", "passed", "failed"}
-        if "low_is_good" in self.mapping:
-            graded.low_is_good = graded.value in self._given("low_is_good")
-        elif not explicit and names.is_better_low(plain_name(graded.value)):
-            graded.low_is_good = True
+    def _is_low_good(self, column: str) -> bool:
+        """Whether low or false is the good end of a column of grades, as in `toxicity`.
+
+        Pass and fail say themselves which is good, whatever the name. True, yes and numbers do not.
+        """
+        if "low_is_good" in self._mapping:
+            return column in self._mapping.columns("low_is_good")
+        if not names.is_better_low(column):
+            return False
+        if column in self._written_back:
+            return True
+        return not self._contents.has_any(column, {"pass", "fail", "passed", "failed"})
+
+    def _spare_columns(self, layout: Layout) -> list[str]:
+        """Return the free columns that no check uses and that are not bookkeeping."""
+        thresholds = {check.threshold_column for check in layout.checks}
+        maxima = {check.maximum_column for check in layout.checks}
+        used = layout.used_columns() | thresholds | maxima
+        return [column for column in self._free if column not in used and not names.is_bookkeeping(column)]
+
+    def _find_labels(self, spare: list[str]) -> list[str]:
+        if "labels" in self._mapping:
+            return self._mapping.columns("labels")
+        return [column for column in spare if self._looks_like_label(column)]
+
+    def _looks_like_label(self, column: str) -> bool:
+        """Whether a column holds short texts, and either has a name like `country` or a few values that recur."""
+        texts = self._contents.texts(column)
+        if not texts or max(map(len, texts)) > _LONGEST_LABEL or names.meaning(column).part != "other":
+            return False
+        if names.is_label(column):
+            return True
+        has_few_values = len(texts) <= min(_MOST_VALUES_OF_A_LABEL, len(self._grid.rows) / 2)
+        return has_few_values and self._contents.kind(column) == "text"
+
+    def _find_left_out(self, spare: list[str], layout: Layout) -> list[str]:
+        """Return the spare columns that might be grades, by their cells or their name, of a check that was not read."""
+        check_stems = {names.meaning(check.value_column).stem for check in layout.checks} - {""}
+        left_out = []
+        for column in spare:
+            meaning = names.meaning(column)
+            if column in layout.labels or meaning.part == "reason" or meaning.stem in check_stems:
+                continue
+            if names.is_metric(column) or self._contents.could_be_grades(column):
+                left_out.append(column)
+        return left_out
+
+
+def _written_back_columns(columns: list[str]) -> list[str]:
+    """Return the columns that an earlier write-back added. With no `final_time`, a `final_verdict` is the judge's."""
+    if not any(plain_name(column).endswith("final_time") for column in columns):
+        return []
+    return [column for column in columns if plain_name(column).endswith(FINAL_KEYS)]
+
+
+def _options_for_arm(output: str, outputs: list[str], checks: list[CheckColumns]) -> dict[str, str]:
+    """Return the `--map` options that read one of several outputs.
+
+    Its grades are the columns with a word that only this output has: `score_a` goes with `response_a`.
+    """
+    distinct_words = _words(output)
+    for other in outputs:
+        if other != output:
+            distinct_words -= _words(other)
+    grade_columns = [check.value_column for check in checks if distinct_words & _words(check.value_column)]
+    options = {"output": output}
+    if grade_columns:
+        options["verdict"] = ",".join(grade_columns)
+    return options
+
+
+def _words(column: str) -> set[str]:
+    return set(plain_name(column).split("_"))

@@ -1,4 +1,4 @@
-"""A table with its original columns, plus the final verdict, reviewer, reason and time."""
+"""Writing a table again with its original columns, plus the final verdict, value, reviewer, reason and time."""
 
 import csv
 import io
@@ -9,80 +9,120 @@ from rehear.files.grid import Grid, open_workbook
 from rehear.files.json_data import dump_json
 from rehear.formats.final_columns import final_fields
 from rehear.formats.source import Reviewed, Source
+from rehear.formats.table.layout import CheckColumns, Layout
 from rehear.formats.table.reader import Table
 from rehear.model.scale import number
 from rehear.model.text import visible
 
-Added = dict[int, dict[str, str]]
-"""New cells by record and column."""
+NewCells = dict[int, dict[str, str]]
+"""The cells to write, by position in `Grid.records` and then by column."""
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def write(source: Source, target: Path, reviewed: Reviewed) -> None:
+    """Write a table to `target` in the form in which it was saved, with the final columns of each check."""
     table = Table(source)
-    grid, checks = table.grid, table.layout.checks
-    prefixes = [f"{graded.name}_" * (len(checks) > 1) for graded in checks]
-    added: Added = {}
-    for gathered in table.gather():
-        fields = final_fields(table.trial(gathered), reviewed)
-        for row in gathered.rows:
-            for graded, prefix in zip(checks, prefixes, strict=True):
-                own = fields[table.grader.name_of(row, graded)]
-                if own.replaces(row.text(f"{prefix}final_reviewer")):
-                    added.setdefault(row.index, {}).update({prefix + key: value for key, value in own.cells.items()})
-    columns = [prefix + key for prefix in prefixes for key in FINAL_KEYS]
+    grid = table.grid
+    new_cells = _final_cells(table, reviewed)
+    if grid.kind in ("json", "lines"):
+        _write_json(target, grid, new_cells)
+        return
+
+    columns = [_prefix(check, table.layout) + key for check in table.layout.checks for key in FINAL_KEYS]
+    positions = _positions(grid, columns)
+    new_cells[grid.header_index] = {column: column for column in columns}
     if grid.kind == "xlsx":
-        _write_workbook(source.path, target, grid, columns, added)
-    elif grid.kind == "text":
-        _write_delimited(target, grid, columns, added)
+        _write_workbook(source.path, target, grid, positions, new_cells)
     else:
-        for at, cells in added.items():
-            grid.records[at].update(cells)
-        text = dump_json(grid.document, 2) if grid.kind == "json" else "\n".join(map(dump_json, grid.records))
-        target.write_bytes(f"{text}\n".encode())
+        _write_delimited(target, grid, positions, new_cells)
 
 
-def inert(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula."""
-    text = visible(text)
-    return (
-        f"'{text}"
-        if text.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠")) and number(text) is None
-        else text
-    )
+def _prefix(check: CheckColumns, layout: Layout) -> str:
+    """Return what a check's final columns start with: `tone_` where a row has several checks, else nothing."""
+    return f"{check.name}_" if len(layout.checks) > 1 else ""
+
+
+def _final_cells(table: Table, reviewed: Reviewed) -> NewCells:
+    """Return the final cells of each row and check, except where they would overwrite a person with the judge."""
+    layout = table.layout
+    new_cells: NewCells = {}
+    for trial_rows in table.rows_by_trial():
+        fields_by_check = final_fields(table.trial(trial_rows), reviewed)
+        for row in trial_rows.rows:
+            for check in layout.checks:
+                fields = fields_by_check[layout.check_name(row, check)]
+                prefix = _prefix(check, layout)
+                earlier_reviewer = row.text(f"{prefix}final_reviewer")
+                if fields.replaces(earlier_reviewer):
+                    cells = {prefix + key: value for key, value in fields.cells.items()}
+                    new_cells.setdefault(row.index, {}).update(cells)
+    return new_cells
 
 
 def _positions(grid: Grid, columns: list[str]) -> dict[str, int]:
-    """Each new column's place: where an earlier write-back put it, or past the widest row."""
+    """Return each final column's position: where an earlier write-back put it, or past the widest row."""
     width = max(len(record) for record in grid.records[grid.header_index :])
-    new = [column for column in columns if column not in grid.columns]
-    return {c: grid.columns.index(c) if c in grid.columns else width + new.index(c) for c in columns}
+    new_columns = [column for column in columns if column not in grid.columns]
+    positions = {}
+    for column in columns:
+        if column in grid.columns:
+            positions[column] = grid.columns.index(column)
+        else:
+            positions[column] = width + new_columns.index(column)
+    return positions
 
 
-def _write_delimited(target: Path, grid: Grid, columns: list[str], added: Added) -> None:
-    positions = _positions(grid, columns)
-    for at, cells in ({grid.header_index: {column: column for column in columns}} | added).items():
-        record = grid.records[at]
-        record += [""] * (max(positions.values()) + 1 - len(record))
+def _write_json(target: Path, grid: Grid, new_cells: NewCells) -> None:
+    for index, cells in new_cells.items():
+        grid.records[index].update(cells)
+    text = dump_json(grid.document, indent=2) if grid.kind == "json" else "\n".join(map(dump_json, grid.records))
+    target.write_bytes(f"{text}\n".encode())
+
+
+def _write_delimited(target: Path, grid: Grid, positions: dict[str, int], new_cells: NewCells) -> None:
+    """Write delimited text in its own encoding or, if that lacks a character, in UTF-8 as Excel recognises it."""
+    width = max(positions.values()) + 1
+    for index, cells in new_cells.items():
+        record = grid.records[index]
+        record.extend([""] * (width - len(record)))
         for column, value in cells.items():
-            record[positions[column]] = inert(value)
-    text = io.StringIO(newline="")
-    csv.writer(text, delimiter=grid.delimiter, lineterminator=grid.newline).writerows(grid.records)
+            record[positions[column]] = _never_a_formula(value)
+    body = io.StringIO(newline="")
+    csv.writer(body, delimiter=grid.delimiter, lineterminator=grid.newline).writerows(grid.records)
+    text = grid.preamble + body.getvalue()
     try:
-        data = (grid.preamble + text.getvalue()).encode(grid.encoding)
+        data = text.encode(grid.encoding)
     except UnicodeEncodeError:
-        data = (grid.preamble + text.getvalue()).encode("utf-8-sig")
+        data = text.encode("utf-8-sig")
     target.write_bytes(data)
 
 
-def _write_workbook(source: Path, target: Path, grid: Grid, columns: list[str], added: Added) -> None:
-    """Formulas are kept as their last values: saved as formulas they would have none until Excel opened them."""
-    workbook, positions, changed = open_workbook(source, read_only=False), _positions(grid, columns), False
-    for at, cells in ({grid.header_index: {column: column for column in columns}} | added).items():
+def _never_a_formula(text: str) -> str:
+    """Return text with an apostrophe in front if a spreadsheet would take it for a formula. `-1` needs none."""
+    text = visible(text)
+    if text.lstrip().startswith(_FORMULA_STARTS) and number(text) is None:
+        return f"'{text}"
+    return text
+
+
+def _write_workbook(source: Path, target: Path, grid: Grid, positions: dict[str, int], new_cells: NewCells) -> None:
+    """Write a workbook with the new cells as text. If none changes, the source is copied as it is.
+
+    Formulas are kept as their last values: saved as formulas they would have none until Excel opened them.
+    """
+    workbook = open_workbook(source, read_only=False)
+    sheet = workbook[grid.sheet]
+    changed = False
+    for index, cells in new_cells.items():
         for column, value in cells.items():
-            cell = workbook[grid.sheet].cell(at + 1, positions[column] + 1)
-            changed |= (cell.value or "") != visible(value)
-            cell.value = visible(value) or None
-            cell.data_type = "s" if value else "n"
+            text = visible(value)
+            cell = sheet.cell(row=index + 1, column=positions[column] + 1)
+            if (cell.value or "") != text:
+                changed = True
+            cell.value = text or None
+            # openpyxl takes text that starts with `=` for a formula, unless told that it is a string.
+            cell.data_type = "s" if text else "n"
     if changed:
         workbook.save(target)
     else:

@@ -1,0 +1,125 @@
+"""Finding which of a table's rows belong to one trial, and naming its run, case and repeat."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from rehear.files.grid import Grid, Row, plain_number
+from rehear.formats.source import Source, case_name
+from rehear.formats.table.layout import Layout
+from rehear.formats.table.mapping import AmbiguousError, UserMapping
+from rehear.model.errors import InputError
+from rehear.model.scale import number
+
+# With fewer trials a case than this, the odd case was run again, and the table does not hold several runs.
+_TRIALS_PER_CASE_TO_SUSPECT_RUNS = 1.5
+
+
+@dataclass
+class TrialRows:
+    """The rows of one trial: one, or one for each check and judge."""
+
+    run: str
+    case: str
+    repeat: int
+    rows: list[Row] = field(default_factory=list)
+    checks_and_judges: set[tuple[str, str]] = field(default_factory=set)
+    """The check and judge of each row. A trial has no pair twice."""
+
+
+def group_rows(source: Source, grid: Grid, layout: Layout, mapping: UserMapping) -> list[TrialRows]:
+    """Return the rows of each trial, in the table's order.
+
+    Rows with one run, case and repeat are one trial. With no repeat, the output stands in for it, and a new trial
+    starts when a check comes round again.
+    """
+    grouper = _RowGrouper(source, layout)
+    for row_number, row in enumerate(grid.rows, 1):
+        grouper.add(row, row_number)
+    if "repeat" not in layout.roles and "run" not in mapping:
+        _refuse_hidden_runs(source, grid, layout, grouper.trials)
+    return grouper.trials
+
+
+class _RowGrouper:
+    """Puts each row that it is given into an earlier trial or a new one."""
+
+    def __init__(self, source: Source, layout: Layout) -> None:
+        self._source = source
+        self._layout = layout
+        self.trials: list[TrialRows] = []
+        # By run, case, and repeat or else output.
+        self._trials_by_key: dict[tuple[str, str, str], list[TrialRows]] = {}
+        self._trials_per_case: Counter[tuple[str, str]] = Counter()
+
+    def add(self, row: Row, row_number: int) -> None:
+        layout = self._layout
+        run = layout.cell(row, "run") or self._source.stem
+        case = self._case(row, row_number)
+        repeat_or_output = layout.cell(row, "repeat") or layout.cell(row, "output")
+        check_and_judge = (layout.cell(row, "check"), layout.cell(row, "judge"))
+
+        matching = self._trials_by_key.setdefault((run, case, repeat_or_output), [])
+        candidates = matching
+        if not repeat_or_output and self._is_latest_case(run, case):
+            # A trial's rows after the first may leave the transcript blank.
+            candidates = [*matching, self.trials[-1]]
+        trial = next((trial for trial in candidates if check_and_judge not in trial.checks_and_judges), None)
+        if trial is None:
+            self._trials_per_case[run, case] += 1
+            stated_repeat = self._stated_repeat(row, matching)
+            repeat = self._trials_per_case[run, case] if stated_repeat is None else stated_repeat
+            trial = TrialRows(run, case, repeat)
+            matching.append(trial)
+            self.trials.append(trial)
+        trial.rows.append(row)
+        trial.checks_and_judges.add(check_and_judge)
+
+    def _is_latest_case(self, run: str, case: str) -> bool:
+        return bool(self.trials) and self.trials[-1].run == run and self.trials[-1].case == case
+
+    def _case(self, row: Row, row_number: int) -> str:
+        """Return a row's case: from its column, else named after its input, else after its position."""
+        if "case" not in self._layout.roles:
+            prompt = self._layout.cell(row, "input")
+            return case_name(prompt) if prompt else f"row-{row_number}"
+        case = self._layout.cell(row, "case")
+        if not case:
+            cause = "it is empty; remove any rows that are not results, or name another column with --map case="
+            raise InputError(self._source.path, cause, f"{row.place}, column {self._layout.roles['case']}")
+        return case
+
+    def _stated_repeat(self, row: Row, matching: list[TrialRows]) -> int | None:
+        """Return the repeat that a new trial's first row states, if any. A matching trial makes the row a duplicate."""
+        text = self._layout.cell(row, "repeat")
+        if not text:
+            return None
+        if matching:
+            raise InputError(self._source.path, f"it repeats {matching[0].rows[0].place}", row.place)
+        repeat = number(plain_number(text))
+        if repeat is None or repeat.denominator != 1:
+            raise InputError(self._source.path, f"the repeat {text!r} is not a whole number", row.place)
+        return int(repeat)
+
+
+def _refuse_hidden_runs(source: Source, grid: Grid, layout: Layout, trials: list[TrialRows]) -> None:
+    """Raise if cases recur and a column like `setup` tells their trials apart: they may be runs, and not repeats."""
+    case_count = len({(trial.run, trial.case) for trial in trials})
+    if len(trials) < case_count * _TRIALS_PER_CASE_TO_SUSPECT_RUNS:
+        return
+    suspects = [column for column in layout.other_columns(grid.columns) if _could_name_runs(column, trials, case_count)]
+    if suspects and case_count > 1:
+        cause = (
+            f"Cases recur with a different {suspects[0]}: these may be separate runs, or (with no run column) repeats"
+        )
+        choices = [{"run": column} for column in suspects]
+        choices.append({"run": ""})
+        raise AmbiguousError(source.path, grid, cause, choices)
+
+
+def _could_name_runs(column: str, trials: list[TrialRows], case_count: int) -> bool:
+    """Whether a column tells each case's trials apart, with at most twice as many values as a case has trials."""
+    texts = {trial.rows[0].text(column) for trial in trials}
+    if len(texts) > 2 * len(trials) / case_count:
+        return False
+    trials_told_apart = {(trial.run, trial.case, trial.rows[0].text(column)) for trial in trials}
+    return len(trials_told_apart) == len(trials)

@@ -1,0 +1,79 @@
+"""What the user says of a table with `--map KEY=VALUE`, and the error that asks them to."""
+
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+
+from rehear.files.grid import Grid, plain_name
+from rehear.formats.source import NotResultsError
+from rehear.formats.table import names
+from rehear.model.errors import InputError
+from rehear.model.text import suggestion
+
+COLUMN_KEYS = (*names.ROLES, "verdict", "reason", "labels")
+"""The keys that give columns a purpose, and so take them out of the guessing."""
+MAP_KEYS = (*COLUMN_KEYS, "low_is_good", "scale", "pass_at", "passing", "sheet")
+MOST_CHOICES = 8
+"""How many columns an error offers as the verdict or the output."""
+_ALIASES = {"score": "verdict", "value": "verdict", "checks": "verdict"}
+
+
+class UserMapping:
+    """The user's `--map` options for one table. A key with an empty value, as in `run=`, turns that guess off."""
+
+    def __init__(self, path: Path, columns: list[str], options: Mapping[str, str]) -> None:
+        self._path = path
+        self._columns = columns
+        self.options = {_ALIASES.get(key.lower(), key.lower()): value for key, value in options.items()}
+        unknown_keys = self.options.keys() - MAP_KEYS
+        if unknown_keys:
+            key = min(unknown_keys)
+            cause = f"--map has no role {key!r}{suggestion(key, MAP_KEYS)}; the roles are {', '.join(MAP_KEYS)}"
+            raise InputError(path, cause)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.options
+
+    def listed(self, key: str) -> list[str]:
+        """Return the entries of an option that is a list with commas. There are none if it was not given."""
+        entries = [entry.strip() for entry in self.options.get(key, "").split(",")]
+        return [entry for entry in entries if entry]
+
+    def columns(self, key: str) -> list[str]:
+        """Return the columns that an option names. A column whose own name has a comma can be named alone."""
+        whole_value = self.options.get(key, "")
+        if whole_value in self._columns:
+            return [whole_value]
+        return [self._column_named(name, key) for name in self.listed(key)]
+
+    def _column_named(self, name: str, key: str) -> str:
+        """Return the column of that name, else the first whose plain name is the same."""
+        if name in self._columns:
+            return name
+        for column in self._columns:
+            if plain_name(column) == plain_name(name):
+                return column
+        raise InputError(self._path, f"there is no column {name!r}{suggestion(name, self._columns)}", f"--map {key}")
+
+
+class AmbiguousError(NotResultsError):
+    """The table can be read in more than one way. The app shows it, and lets a person say which.
+
+    Each of the `choices` is a set of `--map` options that answers the `question`.
+    """
+
+    def __init__(self, path: Path, grid: Grid, cause: str, choices: list[dict[str, str]]) -> None:
+        super().__init__(path, f"{cause}. Add {' or '.join(map(_as_arguments, choices))}")
+        self.path = path
+        self.grid = grid
+        self.question = cause
+        self.choices = choices
+
+
+def _as_arguments(options: dict[str, str]) -> str:
+    return " ".join("--map " + shlex.quote(f"{key}={value}") for key, value in options.items())
+
+
+def unclear_verdict(path: Path, grid: Grid, cause: str, columns: list[str]) -> AmbiguousError:
+    """Return the error that asks which of some columns holds the verdict."""
+    return AmbiguousError(path, grid, cause, [{"verdict": column} for column in columns[:MOST_CHOICES]])

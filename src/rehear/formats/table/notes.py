@@ -1,0 +1,37 @@
+"""Telling the user how a table's columns were read, and how to correct that."""
+
+from rehear.files.grid import plain_name
+from rehear.formats.table.layout import CheckColumns, Layout
+from rehear.model.text import count, first_few
+
+_MOST_COLUMNS_LISTED = 8
+
+
+def columns_note(layout: Layout) -> str:
+    """Return a note like `Columns: input = prompt; score = tone with tone_reason. Correct any with ...`."""
+    purposes = [f"{role} = {plain_name(column)}" for role, column in layout.roles.items()]
+    purposes += [_describe_check(check) for check in layout.checks]
+    if layout.labels:
+        labels = sorted(plain_name(column) for column in layout.labels)
+        purposes.append(f"labels = {first_few(labels, _MOST_COLUMNS_LISTED)}")
+    return f"Columns: {'; '.join(purposes)}. Correct any with --map ROLE=COLUMN."
+
+
+def _describe_check(check: CheckColumns) -> str:
+    kind = "verdict" if check.is_verdict else "score"
+    reason = f" with {plain_name(check.reason_column)}" if check.reason_column else ""
+    return f"{kind} = {plain_name(check.value_column)}{reason}"
+
+
+def omission_notes(layout: Layout) -> list[str]:
+    """Return a note on each thing that the user might expect to be read or counted, and that is not."""
+    notes = []
+    if layout.left_out:
+        left_out = first_few(map(plain_name, layout.left_out), _MOST_COLUMNS_LISTED)
+        notes.append(f"Not taken as grades: {left_out}. List the checks with --map verdict=A,B.")
+    if "output" not in layout.roles:
+        notes.append("No column was taken as the agent's output. Name one with --map output=COLUMN.")
+    if layout.ratings:
+        columns = count(len(layout.ratings), "column")
+        notes.append(f"{columns} of people's ratings ({first_few(layout.ratings)}): shown, and not counted.")
+    return notes
