@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from rehear.model.text import count, first_few
 from rehear.present import words
+from rehear.present.gates import gate_title
 from rehear.present.page import JudgementsLink, Page, Plot, Row, Section, SideBySideLink, Span
-from rehear.present.verdict import gate_title, not_held
+from rehear.present.verdict import not_held
 from rehear.scoring.reports.compare import CaseMovement, Comparison, Movement
 from rehear.scoring.reports.history import PastRun, last_failure, ranked
 from rehear.scoring.reports.result import RunResult

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from html import escape
 
 from rehear.model.text import visible
-from rehear.present.page import Bar, Cell, Page, Section, Span, span_of
+from rehear.present.page import Bar, Cell, Page, Row, Section, Span, span_of
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #23262e; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
@@ -25,65 +25,96 @@ details { border-top: 1px solid #ececee; padding: .3rem 0; } summary { cursor: p
 svg { vertical-align: middle; } tr { break-inside: avoid; } h2 { break-after: avoid; }
 @media print { body { margin: 0; font-size: 10.5pt; } .appendix { display: none; } }
 """
+_SHORT_CELL = 25
+"""A cell with fewer characters than this is kept on one line."""
+_BAR_MARGIN = 6
+_BAR_LENGTH = 168
+"""In pixels, as the margin on either side of it is."""
 
 
-def _text(said: str | Span) -> str:
-    span = span_of(said)
-    text = escape(visible(span.text))
-    return f'<span class="{span.tone}">{text}</span>' if span.tone else text
+def render(title: str, stamps: list[Span], page: Page, appendix: Page) -> str:
+    """Return a whole HTML file, with the stamps under its title. The appendix is folded, and left out of print."""
+    lines = [
+        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">',
+        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
+        f"<title>{_text(title)}</title><style>{_STYLE}</style><h1>{_text(title)}</h1>",
+    ]
+    for stamp in stamps:
+        lines.append(f'<span class="stamp {stamp.tone}">{_text(stamp.text)}</span>')
+    for section in page:
+        if section.title:
+            lines.append(f"<h2>{_text(section.title)}</h2>")
+        lines += _body(section)
+    if appendix:
+        lines += _appendix(appendix)
+    lines.append("</html>\n")
+    return "\n".join(lines)
 
 
-def _bar(bar: Bar) -> str:
-    if bar.low is None or bar.high is None:
-        return ""
-
-    def x(share: float) -> str:
-        return f"{6 + 168 * min(max(share, 0), 1):.1f}"
-
-    shapes = ['<path d="M6 9H174" stroke="#d6d7d9" stroke-width="2"/>']
-    shapes.append(f'<path d="M{x(bar.low)} 9H{x(bar.high)}" stroke="#8fb0ee" stroke-width="9" stroke-linecap="round"/>')
-    if bar.mark is not None:
-        shapes.append(f'<path d="M{x(bar.mark)} 0V18" stroke="#bd2336" stroke-width="2"/>')
-    if bar.estimate is not None:
-        shapes.append(f'<circle cx="{x(bar.estimate)}" cy="9" r="4.5" fill="#173d87"/>')
-    return (
-        f'<svg width="180" height="18" role="img" aria-label="{bar.low:.0%} to {bar.high:.0%}">{"".join(shapes)}</svg>'
-    )
-
-
-def _cell(cell: Cell) -> str:
-    if isinstance(cell, Bar):
-        return f"<td>{_bar(cell)}</td>"
-    return f"<td{' class=short' * (len(span_of(cell).text) < 25)}>{_text(cell)}</td>"
+def _appendix(sections: Page) -> Iterator[str]:
+    yield '<div class="appendix"><h2>The transcripts behind fails and overturns</h2>'
+    for section in sections:
+        body = "".join(_body(section))
+        yield f"<details><summary>{_text(section.title)}</summary>{body}</details>"
+    yield "</div>"
 
 
 def _body(section: Section) -> Iterator[str]:
-    yield from (f"<p>{_text(said)}</p>" for said in section.sentences)
+    """Yield a section's sentences, table and footnote. Plots are not drawn."""
+    for sentence in section.sentences:
+        yield f"<p>{_text(sentence)}</p>"
     if section.rows:
         yield "<table>"
         if any(section.columns):
-            yield f"<tr>{''.join(f'<th>{_text(name)}</th>' for name in section.columns)}</tr>"
+            headings = "".join(f"<th>{_text(heading)}</th>" for heading in section.columns)
+            yield f"<tr>{headings}</tr>"
         for row in section.rows:
-            yield f"<tr>{''.join(map(_cell, row.cells))}</tr>"
-            if row.note:
-                yield f'<tr><td class="note" colspan="{len(row.cells)}">{_text(row.note)}</td></tr>'
+            yield from _row(row)
         yield "</table>"
     if section.footnote:
         yield f'<p class="foot">{_text(section.footnote)}</p>'
 
 
-def render(title: str, stamps: list[Span], page: Page, appendix: Page) -> str:
-    """The appendix's sections are folded, and left out of print."""
-    lines = [
-        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">',
-        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
-        f"<title>{_text(title)}</title><style>{_STYLE}</style><h1>{_text(title)}</h1>",
-        *(f'<span class="stamp {stamp.tone}">{_text(stamp.text)}</span>' for stamp in stamps),
+def _row(row: Row) -> Iterator[str]:
+    cells = "".join(_cell(cell) for cell in row.cells)
+    yield f"<tr>{cells}</tr>"
+    if row.note:
+        yield f'<tr><td class="note" colspan="{len(row.cells)}">{_text(row.note)}</td></tr>'
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Bar):
+        return f"<td>{_bar(cell)}</td>"
+    if len(span_of(cell).text) < _SHORT_CELL:
+        return f"<td class=short>{_text(cell)}</td>"
+    return f"<td>{_text(cell)}</td>"
+
+
+def _bar(bar: Bar) -> str:
+    """Draw an interval in SVG: a band on a grey line, an upright for the limit and a dot for the estimate."""
+    if bar.low is None or bar.high is None:
+        return ""
+    shapes = [
+        f'<path d="M{_BAR_MARGIN} 9H{_BAR_MARGIN + _BAR_LENGTH}" stroke="#d6d7d9" stroke-width="2"/>',
+        f'<path d="M{_x(bar.low)} 9H{_x(bar.high)}" stroke="#8fb0ee" stroke-width="9" stroke-linecap="round"/>',
     ]
-    for section in page:
-        lines += [*[f"<h2>{_text(section.title)}</h2>"] * bool(section.title), *_body(section)]
-    if appendix:
-        lines.append('<div class="appendix"><h2>The transcripts behind fails and overturns</h2>')
-        lines += (f"<details><summary>{_text(s.title)}</summary>{''.join(_body(s))}</details>" for s in appendix)
-        lines.append("</div>")
-    return "\n".join([*lines, "</html>\n"])
+    if bar.limit is not None:
+        shapes.append(f'<path d="M{_x(bar.limit)} 0V18" stroke="#bd2336" stroke-width="2"/>')
+    if bar.estimate is not None:
+        shapes.append(f'<circle cx="{_x(bar.estimate)}" cy="9" r="4.5" fill="#173d87"/>')
+    width = _BAR_LENGTH + 2 * _BAR_MARGIN
+    label = f"{bar.low:.0%} to {bar.high:.0%}"
+    return f'<svg width="{width}" height="18" role="img" aria-label="{label}">{"".join(shapes)}</svg>'
+
+
+def _x(share: float) -> str:
+    """Return the x coordinate of a share on a bar. One outside 0 to 1 falls on the nearer end."""
+    clamped = min(max(share, 0), 1)
+    return f"{_BAR_MARGIN + _BAR_LENGTH * clamped:.1f}"
+
+
+def _text(content: str | Span) -> str:
+    """Return a text escaped, and in a span whose class is its tone."""
+    span = span_of(content)
+    text = escape(visible(span.text))
+    return f'<span class="{span.tone}">{text}</span>' if span.tone else text

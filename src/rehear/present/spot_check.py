@@ -1,4 +1,4 @@
-"""A vendor's claims, and a buyer's questions."""
+"""The page of a spot-check: a vendor's claims held against the rows and the review, and a buyer's questions."""
 
 from collections import Counter
 
@@ -9,84 +9,112 @@ from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.reports.claims import Finding, Status
 from rehear.scoring.reports.questions import SampleReach, SpotCheck
 
-_KINDS = {
+_MOST_CASES_NAMED = 20
+_KIND_NAMES = {
     "pass_rate": "pass rate",
     "pass_share": "share of cases",
     "last_failed": "last failed",
     "source": "source:",
 }
-_TONES: dict[Status, Tone] = {"supported": "good", "contradicted": "bad", "unsupported": "bad", "not checkable": "warn"}
-
-
-def _shown(finding: Finding, value: float | str | Interval | None) -> str:
-    share = finding.kind in ("pass_rate", "pass_share")
-    if isinstance(value, Interval):
-        return (words.interval_ends if value.estimate is None and value.low != value.high else words.estimate)(
-            value, share
-        )
-    if isinstance(value, float):
-        return words.percent(value) if share else f"{value:.4g}"
-    return value or words.UNKNOWN
-
-
-def what_a_sample_shows(reach: list[SampleReach]) -> str:
-    parts = [
-        f"every {'pass' if r.side == 'passes' else 'uncontested fail'} is seen"
-        if r.sampled == r.size
-        else f"{r.sampled:,} of {r.size:,} {r.side}, even if all hold, cannot rule out up to {r.bound:.0%} being wrong"
-        for r in reach
-    ]
-    return (
-        f"This sample can expose a common fault, not a rare one: {'; '.join(parts)}."
-        if any(r.sampled < r.size for r in reach)
-        else ""
-    )
+"""A kind of claim that is not listed goes by its own name."""
+_STATUS_TONES: dict[Status, Tone] = {
+    "supported": "good",
+    "contradicted": "bad",
+    "unsupported": "bad",
+    "not checkable": "warn",
+}
+"""In the order in which the summary counts them."""
 
 
 def spot_check_page(check: SpotCheck) -> Page:
-    tally = Counter(finding.status for finding in check.findings)
-    said = ", ".join(f"{tally[status]:,} {status}" for status in _TONES if tally[status])
-    tone: Tone = "bad" if tally["contradicted"] or tally["unsupported"] else ""
-    sentences: list[str | Span] = [
-        Span(f"Of {count(len(check.findings), 'claim')}: {said}.", tone)
-        if said
-        else "No claims are stored. Add some with `rehear claims FILE`."
-    ]
-    sentences += filter(None, [what_a_sample_shows(check.reach)])
-    rows = [
-        Row(
-            (
-                f"{_KINDS.get(f.kind, f.kind)} {f.about}".strip(),
-                *(_shown(f, v) for v in (f.claimed, f.recounted, f.reviewed)),
-                Span(f.status, _TONES[f.status]),
-            ),
-            JudgementsLink(check.run, f.slots, f.about or _KINDS.get(f.kind, f.kind)),
-            f.why[:1].upper() + f.why[1:] + "."
-            if f.why and (f.kind not in ("failure", "dismissed") or f.status == "unsupported")
-            else "",
-        )
-        for f in check.findings
-    ]
+    """Return the table of claims, and the answers to a buyer's questions."""
+    return [_claims_section(check), _questions_section(check)]
+
+
+def what_a_sample_shows(reach: list[SampleReach]) -> str:
+    """Say how large a fault could escape the sample. It is empty if the sample takes in everything."""
+    if not any(side.sampled < side.size for side in reach):
+        return ""
+    limits = "; ".join(_limit_of(side) for side in reach)
+    return f"This sample can expose a common fault, not a rare one: {limits}."
+
+
+def _limit_of(reach: SampleReach) -> str:
+    if reach.sampled == reach.size:
+        return "every pass is seen" if reach.side == "passes" else "every uncontested fail is seen"
+    return (
+        f"{reach.sampled:,} of {reach.size:,} {reach.side}, even if all hold, "
+        f"cannot rule out up to {reach.bound:.0%} being wrong"
+    )
+
+
+def _claims_section(check: SpotCheck) -> Section:
+    sentences = [_summary(check.findings)]
+    if limits := what_a_sample_shows(check.reach):
+        sentences.append(limits)
+    rows = [_finding_row(check.run, finding) for finding in check.findings]
     if check.left_out:
-        cells = (
-            f"failures in {count(len(check.left_out), 'case')}",
-            words.UNKNOWN,
-            "fail",
-            words.UNKNOWN,
-            Span("left out", "bad"),
-        )
-        rows.append(
-            Row(
-                cells,
-                JudgementsLink(check.run, check.slots, "failures left out"),
-                f"Not in the vendor's list: {first_few(check.left_out, 20)}.",
-            )
-        )
-    questions = [
-        Row((a.question, Span(a.answer, "warn" if a.worrying else "")), JudgementsLink(a.run, a.slots, a.question))
-        for a in check.answers
-    ]
-    return [
-        Section(f"Claims about {check.run}", sentences, ("claim", "claimed", "recounted", "after review", ""), rows),
-        Section("A buyer's questions", rows=questions),
-    ]
+        rows.append(_left_out_row(check))
+    columns = ("claim", "claimed", "recounted", "after review", "")
+    return Section(f"Claims about {check.run}", sentences, columns=columns, rows=rows)
+
+
+def _summary(findings: list[Finding]) -> str | Span:
+    if not findings:
+        return "No claims are stored. Add some with `rehear claims FILE`."
+    tally = Counter(finding.status for finding in findings)
+    statuses = ", ".join(f"{tally[status]:,} {status}" for status in _STATUS_TONES if tally[status])
+    tone: Tone = "bad" if tally["contradicted"] or tally["unsupported"] else ""
+    return Span(f"Of {count(len(findings), 'claim')}: {statuses}.", tone)
+
+
+def _finding_row(run: str, finding: Finding) -> Row:
+    kind = _KIND_NAMES.get(finding.kind, finding.kind)
+    is_share = finding.kind in ("pass_rate", "pass_share")
+    cells = (
+        f"{kind} {finding.about}".strip(),
+        _value_text(finding.claimed, is_share),
+        _value_text(finding.recounted, is_share),
+        _value_text(finding.reviewed, is_share),
+        Span(finding.status, _STATUS_TONES[finding.status]),
+    )
+    return Row(cells, JudgementsLink(run, finding.slots, finding.about or kind), note=_finding_note(finding))
+
+
+def _finding_note(finding: Finding) -> str:
+    """Say why a claim has its status. A claim about one failure is explained only if it is unsupported."""
+    is_about_one_failure = finding.kind in ("failure", "dismissed")
+    if not finding.why or (is_about_one_failure and finding.status != "unsupported"):
+        return ""
+    return words.capitalised(finding.why) + "."
+
+
+def _value_text(value: float | str | Interval | None, is_share: bool) -> str:
+    if isinstance(value, Interval):
+        if value.estimate is None and value.low != value.high:
+            return words.interval_ends(value, is_share)
+        return words.estimate(value, is_share)
+    if isinstance(value, float):
+        return words.percent(value) if is_share else f"{value:.4g}"
+    return value or words.UNKNOWN
+
+
+def _left_out_row(check: SpotCheck) -> Row:
+    """Return the row for the failures that the vendor's list does not mention."""
+    cells = (
+        f"failures in {count(len(check.left_out), 'case')}",
+        words.UNKNOWN,
+        "fail",
+        words.UNKNOWN,
+        Span("left out", "bad"),
+    )
+    note = f"Not in the vendor's list: {first_few(check.left_out, _MOST_CASES_NAMED)}."
+    return Row(cells, JudgementsLink(check.run, check.slots, "failures left out"), note=note)
+
+
+def _questions_section(check: SpotCheck) -> Section:
+    rows = []
+    for answer in check.answers:
+        cells = (answer.question, Span(answer.answer, "warn" if answer.worrying else ""))
+        rows.append(Row(cells, JudgementsLink(answer.run, answer.slots, answer.question)))
+    return Section("A buyer's questions", rows=rows)

@@ -1,253 +1,36 @@
-"""The result: verdict, gates and corrected figures. Plain words first, figures second."""
+"""The page of a run's result: verdict, gates and corrected figures. Plain words come first, and figures second."""
 
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 
-from rehear.model.scale import decimal_text
 from rehear.model.text import count, first_few
 from rehear.present import words
-from rehear.present.page import JudgementsLink, Page, Row, Section, Span
-from rehear.scoring.estimators.intervals import Interval
-from rehear.scoring.gates.verdicts import GateResult
+from rehear.present.gates import gate_title, gates_section
+from rehear.present.page import Page, Section, Span
+from rehear.present.rates import MOST_GROUPS_SHOWN, label_sections, pass_rate_section, scores_section
 from rehear.scoring.reports.recount import Recount
 from rehear.scoring.reports.result import RunResult
 
-_KINDS = {
-    "exact": "95% intervals, exact for a sample whose size was fixed in advance.",
-    "anytime": "95% intervals of the anytime kind: they hold whenever you look or stop.",
-    "census": "Every judgement was looked at, so there is no sampling error.",
-}
+_MOST_CAUSES_NAMED = 3
+_MOST_VERSIONS_NAMED = 4
 
 
-def gate_title(gate: GateResult) -> str:
-    return words.gate_title(gate.measure, gate.name, gate.where, gate.group)
+def verdict_page(result: RunResult) -> Page:
+    """Return a run's result. The summary is always the first section, and the notes, if there are any, the last."""
+    sections = [_summary_section(result), gates_section(result)]
+    if result.figures.judgements:
+        sections += [pass_rate_section(result), scores_section(result), *label_sections(result)]
+    sections.append(_notes_section(result))
+    return [section for section in sections if section.sentences or section.rows]
 
 
 def not_held(tested: Mapping[str, str], differs: Mapping[str, str]) -> str:
-    return first_few(
-        (f"{key} {value} (tested: {tested.get(key, 'not recorded')})" for key, value in differs.items()), 4
-    )
-
-
-def headline(result: RunResult) -> list[str | Span]:
-    counts, sentences = result.counts, list[str | Span]()
-    state = "provisional" if result.provisional else "final"
-    if result.role == "diagnostic":
-        sentences.append(Span("A diagnostic run: it has no verdict, and enters no headline.", "warn"))
-    elif result.verdict:
-        deciding = [gate_title(gate) for gate in result.gates if gate.outcome == result.verdict]
-        why = {
-            "pass": "Every gate holds.",
-            "fail": f"Not met: {first_few(deciding, 3)}.",
-            "undetermined": f"Not settled: {first_few(deciding, 3)}.",
-        }[result.verdict]
-        if result.canaries and result.canaries.missed:
-            why = f"The judge missed a known answer ({first_few(result.canaries.missed, 3)}), so it cannot be trusted."
-        sentences.append(Span(f"{result.verdict.upper()}, {state}. {why}", words.outcome(result.verdict).tone))
-        if result.judge_verdict != result.verdict and counts.confirmed + counts.overturned:
-            sentences.append(
-                f"On the judge's values alone it would be {(result.judge_verdict or 'undetermined').upper()}."
-            )
-    for per, groups in result.groups.items():
-        if per != "check" and len(groups) <= 12:
-            sentences.append(
-                f"By {per}: " + ", ".join(f"{name} {words.outcome(found).text}" for name, found in groups.items()) + "."
-            )
-    if result.differs:
-        now = not_held(result.subject, result.differs)
-        sentences.append(Span(f"This result does not hold for {now}.", "bad"))
-    if counts.queued:
-        disputes = f", {counts.disputed:,} of them disputed" * bool(counts.disputed)
-        progress = f"{counts.queued - counts.open:,} of {count(counts.queued, 'queued judgement')} decided"
-        sentences.append(
-            Span(f"Provisional: {progress}, {counts.open:,} open{disputes}.", "warn")
-            if counts.open
-            else f"The queue is done: {progress}."
-        )
-    if result.sample.spot_check:
-        sentences.append(Span("Provisional: this is a spot-check, so some fails stay unreviewed.", "warn"))
-    elif result.provisional and not counts.open:
-        sentences.append(Span("Provisional: the baseline's review is not finished.", "warn"))
-    if counts.confirmed + counts.overturned:
-        sentences.append(f"People confirmed {count(counts.confirmed, 'verdict')} and overturned {counts.overturned:,}.")
-    if result.cases.total and result.figures.judgements:
-        cases = result.cases
-        unknown = f"; {cases.undetermined:,} undetermined" * bool(cases.undetermined)
-        sentences.append(
-            f"{cases.passed:,} of {count(cases.total, 'case')} pass (the judge passed {cases.judge_passed:,}){unknown}."
-        )
-    return sentences
-
-
-def _summary(result: RunResult) -> Section:
-    tested = ", ".join(f"{key} {value}" for key, value in result.subject.items())
-    about = " · ".join(
-        filter(None, (result.date[:10], count(result.counts.trials, "trial"), tested and f"tested: {tested}"))
-    )
-    return Section(result.run, [*headline(result), Span(about, "dim")])
-
-
-def _gate_value(gate: GateResult, value: Fraction | None, tally: str) -> str:
-    if gate.measure == "pass_share":
-        return f"{tally} {words.percent(value, gate.limit)}".strip()
-    return tally or words.UNKNOWN if gate.measure == "fails" else words.decimal(value, gate.limit)
-
-
-def _gate_row(run: str, gate: GateResult) -> Row:
-    share, limit = gate.measure == "pass_share", gate.limit
-    needs = words.UNKNOWN
-    if limit is not None:
-        needs = (
-            ("≥ " if gate.measure in ("pass_share", "mean") else "≤ ")
-            + decimal_text(limit * 100 if share else limit)
-            + "%" * share
-        )
-    ends = Interval(None, *(None if end is None else float(end) for end in (gate.low, gate.high)))
-    supports = words.interval_ends(ends, share)
-    if gate.measure == "fails" and ends.low is not None and ends.low != ends.high:
-        supports = f"{gate.low} to {gate.high}"
-    notes = [gate.reason[:1].upper() + gate.reason[1:]]
-    if gate.measure == "drop" and gate.outcome != "pass" and gate.tally:
-        audit = {"pass": "held", "fail": "slipped", "undetermined": "undecided"}[gate.supported]
-        notes.append(f"{gate.tally}; by the audit, {audit}")
-    if gate.cases and (gate.measure != "mean" or gate.outcome == "fail"):
-        notes.append(f"{'Fell' if gate.measure == 'drop' else 'Failed'}: {first_few(gate.cases, 8)}")
-    judged = words.outcome(gate.judge_outcome)
-    cells = (
-        gate_title(gate),
-        words.outcome(gate.outcome, gate.provisional),
-        _gate_value(gate, gate.value, gate.tally),
-        needs,
-        Span(
-            (
-                f"{gate.judge_tally if share else _gate_value(gate, gate.judge_value, gate.judge_tally)} "
-                f"{judged.text.lower()}"
-            ),
-            "dim",
-        ),
-        Span(supports + " ✓" * (gate.supported == gate.outcome != "undetermined"), "dim"),
-    )
-    return Row(cells, JudgementsLink(run, gate.slots, gate_title(gate)), ". ".join(filter(None, notes)))
-
-
-def _gates(result: RunResult) -> Section:
-    footnote = "* provisional.  " * any(gate.provisional for gate in result.gates)
-    footnote += (
-        "The audit's range allows for mistakes in unreviewed judgements; ✓ where all of it is on the outcome's side."
-    )
-    columns = ("gate", "outcome", "reviewed", "needs", "judge alone", "audit")
-    return Section(
-        "Gates",
-        columns=columns,
-        rows=[_gate_row(result.run, gate) for gate in result.gates],
-        footnote=footnote,
-    )
-
-
-def plan(result: RunResult) -> str:
-    sample, bound = result.sample, f"{decimal_text(result.sample.bound * 100)}%"
-    if not result.counts.judge_pass or not sample.passes + sample.reviewed_passes + (sample.more_passes or 0):
-        return ""
-    if sample.more_passes is None:
-        return f"False passes cannot be bounded under {bound}: too many have been found."
-    if not sample.more_passes:
-        return f"False passes are bounded under {bound}."
-    return f"Review {count(sample.more_passes, 'more pass')} with no overturn to bound false passes under {bound}."
-
-
-def _rates(result: RunResult) -> Section:
-    figures, cases = result.figures, result.cases
-    rate, sentences = figures.pass_rate, []
-    judged = f"The judge passed {result.counts.judge_pass:,} and failed {result.counts.judge_fail:,}"
-    sentences.append(judged + f", with no answer on {result.counts.no_answer:,}" * bool(result.counts.no_answer) + ".")
-    if figures.agreement.estimate is None:
-        sentences.append(
-            "There is no corrected rate yet: it needs some of the passes and some of the fails reviewed, "
-            "in queue order."
-        )
-    else:
-        about = "about " * (figures.interval != "census")
-        sentences.append(
-            f"The true pass rate is {about}{words.estimate(rate)}, against the judge's {words.percent(rate.judge)}. "
-            f"The judge agrees with people on {about}{words.estimate(figures.agreement)}."
-        )
-    sentences += filter(None, [plan(result)])
-    if result.counts.disputed:
-        sentences.append(
-            f"With {count(result.counts.disputed, 'dispute')} open, the intervals are wider and estimates may be off."
-        )
-    everything = JudgementsLink(result.run, figures.slots, "all judgements")
-    bounds = Interval(None, cases.low, cases.high)
-    shares = [part / cases.total if cases.total else None for part in (cases.judge_passed, cases.passed)]
-    rows = [
-        Row(
-            (
-                "judgements passing",
-                *map(words.percent, (rate.judge, rate.final, rate.estimate)),
-                words.interval_ends(rate),
-                words.bar(rate),
-            ),
-            everything,
-        ),
-        Row(
-            ("cases passing", *map(words.percent, shares), "", words.interval_ends(bounds), words.bar(bounds)),
-            JudgementsLink(result.run, cases.slots, "fails"),
-        ),
-    ]
-    return Section(
-        "Pass rate",
-        sentences,
-        ("", "judge", "reviewed", "corrected", "interval", ""),
-        rows,
-        footnote=_KINDS[figures.interval],
-    )
-
-
-def _dimensions(result: RunResult) -> Section:
-    rows = [
-        Row(
-            (
-                d.check,
-                words.decimal(d.judge),
-                words.decimal(d.final),
-                words.decimal(d.corrected.estimate),
-                words.interval_ends(d.corrected, False),
-                Span(d.scale, "dim"),
-            ),
-            JudgementsLink(result.run, d.slots, d.check),
-        )
-        for d in result.dimensions
-    ]
-    columns = ("mean of", "judge", "reviewed", "corrected", "interval", "scale")
-    return Section("Scores", columns=columns, rows=rows, footnote="Intervals for scores are approximate.")
-
-
-def _labels(result: RunResult) -> Iterator[Section]:
-    for key, groups in list(result.by_label.items())[:6]:
-        # Until there is a corrected rate to show, only the labels that gates group by are worth the room.
-        if 1 < len(groups) <= 12 and (key in result.groups or result.figures.agreement.estimate is not None):
-            rows = [
-                Row(
-                    (
-                        name,
-                        f"{f.judgements:,}",
-                        words.percent(f.pass_rate.judge),
-                        words.estimate(f.pass_rate),
-                        words.bar(f.pass_rate),
-                        words.estimate(f.agreement),
-                    ),
-                    JudgementsLink(result.run, f.slots, f"{key} {name}"),
-                )
-                for name, f in groups.items()
-            ]
-            yield Section(
-                f"By {key}",
-                columns=("", "judgements", "judge", "corrected pass rate", "", "agreement"),
-                rows=rows,
-            )
+    """List the current versions that a result does not hold for, each beside the one that was tested."""
+    versions = [f"{key} {value} (tested: {tested.get(key, 'not recorded')})" for key, value in differs.items()]
+    return first_few(versions, _MOST_VERSIONS_NAMED)
 
 
 def source_mismatches(figures: list[Recount]) -> list[str]:
+    """Return a sentence for each total that a source claims and its own rows contradict."""
     return [
         f"The source's summary contradicts its rows: {figure.name} claims {float(figure.claimed):.4g}, "
         f"and the rows give {float(figure.recounted):.4g}."
@@ -256,13 +39,91 @@ def source_mismatches(figures: list[Recount]) -> list[str]:
     ]
 
 
-def _notes(result: RunResult) -> Section:
+def _summary_section(result: RunResult) -> Section:
+    """Return the result in a few sentences. The last one says when the run was made and what it tested."""
+    sentences = [*_verdict_sentences(result), *_group_sentences(result)]
+    if result.differs:
+        sentences.append(Span(f"This result does not hold for {not_held(result.subject, result.differs)}.", "bad"))
+    sentences += _review_sentences(result)
+    if result.cases.total and result.figures.judgements:
+        sentences.append(_cases_sentence(result))
+    sentences.append(Span(_about_the_run(result), "dim"))
+    return Section(result.run, sentences)
+
+
+def _verdict_sentences(result: RunResult) -> Iterator[str | Span]:
+    """Yield the verdict with its cause, and the judge's own verdict if the review changed it."""
+    if result.role == "diagnostic":
+        yield Span("A diagnostic run: it has no verdict, and enters no headline.", "warn")
+    elif result.verdict:
+        verdict = words.outcome(result.verdict)
+        standing = "provisional" if result.provisional else "final"
+        yield Span(f"{verdict.text}, {standing}. {_cause_of_verdict(result)}", verdict.tone)
+        anything_decided = result.counts.confirmed or result.counts.overturned
+        if anything_decided and result.judge_verdict != result.verdict:
+            judge_verdict = result.judge_verdict or "undetermined"
+            yield f"On the judge's values alone it would be {judge_verdict.upper()}."
+
+
+def _cause_of_verdict(result: RunResult) -> str:
+    if result.canaries and result.canaries.missed:
+        missed = first_few(result.canaries.missed, _MOST_CAUSES_NAMED)
+        return f"The judge missed a known answer ({missed}), so it cannot be trusted."
+    if result.verdict == "pass":
+        return "Every gate holds."
+    titles = [gate_title(gate) for gate in result.gates if gate.outcome == result.verdict]
+    gates = first_few(titles, _MOST_CAUSES_NAMED)
+    return f"Not met: {gates}." if result.verdict == "fail" else f"Not settled: {gates}."
+
+
+def _group_sentences(result: RunResult) -> Iterator[str]:
+    """Yield each group's verdict, as in `By country: FR FAIL, US PASS.`"""
+    for label, groups in result.groups.items():
+        if label != "check" and len(groups) <= MOST_GROUPS_SHOWN:
+            verdicts = ", ".join(f"{group} {words.outcome(verdict).text}" for group, verdict in groups.items())
+            yield f"By {label}: {verdicts}."
+
+
+def _review_sentences(result: RunResult) -> Iterator[str | Span]:
+    """Yield how far the review has got, and what keeps the result provisional."""
+    counts = result.counts
+    if counts.queued:
+        progress = f"{counts.queued - counts.open:,} of {count(counts.queued, 'queued judgement')} decided"
+        if counts.open:
+            disputes = f", {counts.disputed:,} of them disputed" if counts.disputed else ""
+            yield Span(f"Provisional: {progress}, {counts.open:,} open{disputes}.", "warn")
+        else:
+            yield f"The queue is done: {progress}."
+    if result.sample.spot_check:
+        yield Span("Provisional: this is a spot-check, so some fails stay unreviewed.", "warn")
+    elif result.provisional and not counts.open:
+        yield Span("Provisional: the baseline's review is not finished.", "warn")
+    if counts.confirmed or counts.overturned:
+        yield f"People confirmed {count(counts.confirmed, 'verdict')} and overturned {counts.overturned:,}."
+
+
+def _cases_sentence(result: RunResult) -> str:
+    cases = result.cases
+    unknown = f"; {cases.undetermined:,} undetermined" if cases.undetermined else ""
+    return f"{cases.passed:,} of {count(cases.total, 'case')} pass (the judge passed {cases.judge_passed:,}){unknown}."
+
+
+def _about_the_run(result: RunResult) -> str:
+    parts = []
+    if result.date:
+        parts.append(words.day(result.date))
+    parts.append(count(result.counts.trials, "trial"))
+    if result.subject:
+        tested = ", ".join(f"{key} {value}" for key, value in result.subject.items())
+        parts.append(f"tested: {tested}")
+    return " · ".join(parts)
+
+
+def _notes_section(result: RunResult) -> Section:
     notes = [*result.notes, *source_mismatches(result.source_figures)]
-    notes += (
-        f"The source claims {float(f.claimed):.4g} for {f.name}, with no rows to recount."
-        for f in result.source_figures
-        if f.recounted is None
-    )
+    for figure in result.source_figures:
+        if figure.recounted is None:
+            notes.append(f"The source claims {float(figure.claimed):.4g} for {figure.name}, with no rows to recount.")
     if result.sample.seed_by_hand:
         notes.append("The sample's seed was chosen by hand.")
     if result.sample.redrawn:
@@ -270,10 +131,3 @@ def _notes(result: RunResult) -> Section:
     if result.figures.judgements and not result.gates and result.role == "scored":
         notes.append("There is no verdict, as no gate applies. Give a policy with `rehear policy FILE`.")
     return Section("Assumptions and notes", notes)
-
-
-def verdict_page(result: RunResult) -> Page:
-    page = [_summary(result), _gates(result)]
-    if result.figures.judgements:
-        page += [_rates(result), _dimensions(result), *_labels(result)]
-    return [section for section in (*page, _notes(result)) if section.sentences or section.rows]

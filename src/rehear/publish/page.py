@@ -1,29 +1,41 @@
-"""The page that a non-programmer reads and prints."""
+"""The page of a published result, which a non-programmer reads and prints."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import NamedTuple
 
 from rehear.model.ledger import Decision
-from rehear.model.records import Trial
+from rehear.model.records import Message, Trial
 from rehear.present import html, words
 from rehear.present.agreement import judge_page, people_page
 from rehear.present.change import comparison_page, coverage_page
+from rehear.present.gates import gate_title
 from rehear.present.page import Bar, Page, Row, Section, Span
-from rehear.present.verdict import gate_title, verdict_page
+from rehear.present.verdict import verdict_page
+from rehear.scoring.gates.verdicts import GateResult
 from rehear.scoring.reports.result import RunResult
 
 MOST_EXHIBITS = 300
-_LONGEST = 8000
+_LONGEST_TURN = 8000
+"""An exhibit's turns and files are cut short after this many characters."""
 _TERMS = (
     "A case is one test, which may be tried several times. A judgement is one check on one try, marked by an "
     "automatic judge. People then heard its fails and a sample of its passes again. A gate is a condition that "
     "the result must meet."
 )
+_HOW_TO_READ_THE_CHART = (
+    "Each line runs from 0 to 100%. The dot is the score, the red mark the required score, "
+    "and the band what the audit leaves possible."
+)
+_HOW_TO_VERIFY = (
+    "Run `rehear verify FILE --key PUBLIC_KEY` on the zip that this page came in. "
+    "It checks the signature and every digest, and recomputes every figure from the trials and decisions."
+)
 
 
 class Exhibit(NamedTuple):
-    """A judgement that failed or was overturned."""
+    """A judgement that failed or was overturned, to be shown with its transcript."""
 
     trial: Trial
     check: str
@@ -31,77 +43,87 @@ class Exhibit(NamedTuple):
     answers: Sequence[Decision]
 
 
-def _chart(result: RunResult) -> Page:
-    rows = [
-        Row(
-            (
-                gate_title(g),
-                words.percent(g.value, g.limit),
-                Bar(*(None if x is None else float(x) for x in (g.value, g.low, g.high, g.limit))),
-                words.outcome(g.outcome),
-            )
-        )
-        for g in result.gates
-        if g.measure == "pass_share"
-    ]
-    footnote = (
-        "Each line runs from 0 to 100%. The dot is the score, the red mark the required score, "
-        "and the band what the audit leaves possible."
-    )
-    return [Section("Scores against the required score", rows=rows, footnote=footnote)] * bool(rows)
-
-
-def _exhibit(exhibit: Exhibit) -> Section:
-    trial, grades = (
-        exhibit.trial,
-        [grade for grade in exhibit.trial.grades if grade.check.name == exhibit.check and not grade.noise],
-    )
-    sentences = [f"{grade.judge}: {grade.value or 'no answer'}. {grade.reason or grade.error}" for grade in grades]
-    sentences += (f"{answer.reviewer}: {answer.value or 'unsure'}. {answer.reason}" for answer in exhibit.answers)
-    turns = [
-        (m.role, "\n".join(filter(None, (m.content, *(f"{c.name}({c.arguments})" for c in m.tool_calls)))))
-        for m in trial.messages
-    ]
-    rows = [
-        Row((Span(role, "strong"),), note=text[:_LONGEST] + " […]" * (len(text) > _LONGEST))
-        for role, text in (*turns, *trial.files.items())
-    ]
-    return Section(
-        f"{trial.case}, repeat {trial.repeat}: {grades[0].check.question} ({exhibit.outcome})", sentences, rows=rows
-    )
-
-
 def published_page(result: RunResult, published: str, exhibits: Iterable[Exhibit]) -> str:
-    summary, *verdict = verdict_page(result)
-    counts, sample = result.counts, result.sample
-    reviewed = f"People reviewed {result.figures.reviewed:,} of the {result.figures.judgements:,} judgements. "
-    reviewed += (
-        f"The queue held {counts.queued:,}, of which {sample.passes:,} were passes drawn at random, "
-        f"with a seed chosen {'by hand' if sample.seed_by_hand else 'by chance'}."
+    """Return a run's result as one HTML file, with the exhibits in an appendix. `published` is an ISO time."""
+    appendix = [_exhibit_section(exhibit) for exhibit in exhibits]
+    return html.render(f"Evaluation result: {result.run}", _stamps(result), _sections(result, published), appendix)
+
+
+def _stamps(result: RunResult) -> list[Span]:
+    stamps = []
+    if result.verdict:
+        stamps.append(words.outcome(result.verdict))
+    if result.provisional:
+        stamps.append(Span("PROVISIONAL", "warn"))
+    return stamps
+
+
+def _sections(result: RunResult, published: str) -> Page:
+    summary, *details = verdict_page(result)
+    # The summary's last sentence says what was tested, which has a section of its own here.
+    opening = [*summary.sentences[:-1], _extent_of_review(result)]
+    page = [replace(summary, title="", sentences=opening, footnote=_TERMS)]
+
+    chart = [_chart_row(gate) for gate in result.gates if gate.measure == "pass_share"]
+    if chart:
+        page.append(Section("Scores against the required score", rows=chart, footnote=_HOW_TO_READ_THE_CHART))
+    page.append(_subject_section(result, published))
+    page += details
+    if result.cases.failed_cases:
+        page.append(Section("Failed cases", [", ".join(result.cases.failed_cases)]))
+    if result.comparison:
+        page += comparison_page(result.comparison)
+    page += judge_page(result)
+    page += people_page(result)
+    page += coverage_page(result)
+    page.append(Section("How to check this result", [_HOW_TO_VERIFY]))
+    return page
+
+
+def _extent_of_review(result: RunResult) -> str:
+    how_chosen = "by hand" if result.sample.seed_by_hand else "by chance"
+    return (
+        f"People reviewed {result.figures.reviewed:,} of the {result.figures.judgements:,} judgements. "
+        f"The queue held {result.counts.queued:,}, of which {result.sample.passes:,} were passes drawn at random, "
+        f"with a seed chosen {how_chosen}."
     )
-    tested = [
-        Row(pair)
-        for pair in (
-            ("date of the run", result.date or "not stated"),
-            *result.subject.items(),
-            ("published", published[:10]),
-        )
-    ]
-    check = (
-        "Run `rehear verify FILE --key PUBLIC_KEY` on the zip that this page came in. "
-        "It checks the signature and every digest, and recomputes every figure from the trials and decisions."
-    )
-    page = [
-        replace(summary, title="", sentences=[*summary.sentences[:-1], reviewed], footnote=_TERMS),
-        *_chart(result),
-        Section("What was tested", ["The result holds for this, and for nothing else."], rows=tested),
-        *verdict,
-        *[Section("Failed cases", [", ".join(result.cases.failed_cases)])] * bool(result.cases.failed_cases),
-        *(comparison_page(result.comparison) if result.comparison else []),
-        *judge_page(result),
-        *people_page(result),
-        *coverage_page(result),
-        Section("How to check this result", [check]),
-    ]
-    stamps = [words.outcome(result.verdict)] * bool(result.verdict) + [Span("PROVISIONAL", "warn")] * result.provisional
-    return html.render(f"Evaluation result: {result.run}", stamps, page, list(map(_exhibit, exhibits)))
+
+
+def _chart_row(gate: GateResult) -> Row:
+    bar = Bar(estimate=_float(gate.value), low=_float(gate.low), high=_float(gate.high), limit=_float(gate.limit))
+    return Row((gate_title(gate), words.percent(gate.value, gate.limit), bar, words.outcome(gate.outcome)))
+
+
+def _float(value: Fraction | None) -> float | None:
+    return None if value is None else float(value)
+
+
+def _subject_section(result: RunResult, published: str) -> Section:
+    rows = [Row(("date of the run", result.date or "not stated"))]
+    rows += [Row((key, value)) for key, value in result.subject.items()]
+    rows.append(Row(("published", words.day(published))))
+    return Section("What was tested", ["The result holds for this, and for nothing else."], rows=rows)
+
+
+def _exhibit_section(exhibit: Exhibit) -> Section:
+    """Return what the judges and people said of a judgement, and then its transcript and files."""
+    trial = exhibit.trial
+    grades = [grade for grade in trial.grades if grade.check.name == exhibit.check and not grade.noise]
+    sentences = [f"{grade.judge}: {grade.value or 'no answer'}. {grade.reason or grade.error}" for grade in grades]
+    sentences += [f"{answer.reviewer}: {answer.value or 'unsure'}. {answer.reason}" for answer in exhibit.answers]
+    rows = [_transcript_row(message.role, _message_text(message)) for message in trial.messages]
+    rows += [_transcript_row(name, content) for name, content in trial.files.items()]
+    title = f"{trial.case}, repeat {trial.repeat}: {grades[0].check.question} ({exhibit.outcome})"
+    return Section(title, sentences, rows=rows)
+
+
+def _message_text(message: Message) -> str:
+    lines = [message.content] if message.content else []
+    lines += [f"{call.name}({call.arguments})" for call in message.tool_calls]
+    return "\n".join(lines)
+
+
+def _transcript_row(heading: str, text: str) -> Row:
+    if len(text) > _LONGEST_TURN:
+        text = text[:_LONGEST_TURN] + " […]"
+    return Row([Span(heading, "strong")], note=text)

@@ -9,44 +9,58 @@ from rehear.model.errors import InputError, RehearError
 from rehear.model.text import one_line
 
 NAMESPACE = "rehear"
+_PRINCIPAL = "publisher"
+"""ssh-keygen wants a name for whoever holds the keys that it is to accept."""
 _PUBLIC_KEY = re.compile(r"(?:^|\s)((?:ssh|ecdsa|sk)-[\w@.-]+ [A-Za-z0-9+/=]{20,})")
-
-
-def _keygen(*arguments: str | Path, message: bytes) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(
-            ["ssh-keygen", "-Y", *arguments, "-n", NAMESPACE], input=message, capture_output=True, check=False
-        )
-    except FileNotFoundError:
-        raise RehearError("Signatures need ssh-keygen, from OpenSSH 8.2 or later.") from None
+"""Captures a key's type and its base64 body, as in `ssh-ed25519 AAAAC3…`, without the comment after them."""
 
 
 def sign(message: bytes, key: Path) -> bytes:
-    done = _keygen("sign", "-f", key.absolute(), message=message)
-    if done.returncode:
-        raise InputError(key, f"ssh-keygen could not sign with it: {one_line(done.stderr.decode(errors='replace'))}")
-    return done.stdout
+    """Return the signature of a message, made with the private key in this file."""
+    process = _ssh_keygen("sign", "-f", key.absolute(), message=message)
+    if process.returncode != 0:
+        complaint = one_line(process.stderr.decode(errors="replace"))
+        raise InputError(key, f"ssh-keygen could not sign with it: {complaint}")
+    return process.stdout
 
 
 def signer(message: bytes, signature: bytes, key: Path | None) -> str | None:
-    """The fingerprint of the key that signed, or None if the signature does not hold or is not from `key`."""
+    """Return the fingerprint of the key that signed, or None if the signature does not hold.
+
+    If `key` names a file of public keys, the signature holds only if one of those made it.
+    """
     with TemporaryDirectory() as folder:
-        (signed := Path(folder, "signature")).write_bytes(signature)
+        signature_file = Path(folder, "signature")
+        signature_file.write_bytes(signature)
         if key is None:
-            done = _keygen("check-novalidate", "-s", signed, message=message)
+            process = _ssh_keygen("check-novalidate", "-s", signature_file, message=message)
         else:
-            (allowed := Path(folder, "allowed")).write_text(
-                "".join(f"publisher {found}\n" for found in public_keys(key))
+            allowed_signers = Path(folder, "allowed")
+            allowed_signers.write_text("".join(f"{_PRINCIPAL} {public_key}\n" for public_key in public_keys(key)))
+            process = _ssh_keygen(
+                "verify", "-f", allowed_signers, "-I", _PRINCIPAL, "-s", signature_file, message=message
             )
-            done = _keygen("verify", "-f", allowed, "-I", "publisher", "-s", signed, message=message)
-    return None if done.returncode else done.stdout.decode(errors="replace").split()[-1]
+    if process.returncode != 0:
+        return None
+    # ssh-keygen ends its answer with the fingerprint.
+    return process.stdout.decode(errors="replace").split()[-1]
 
 
 def public_keys(path: Path) -> list[str]:
+    """Return the SSH public keys in a file. Raises InputError if it holds none."""
     try:
-        found = _PUBLIC_KEY.findall(path.read_text(errors="replace"))
+        keys = _PUBLIC_KEY.findall(path.read_text(errors="replace"))
     except OSError as error:
         raise InputError(path, error.strerror or "it cannot be read") from None
-    if not found:
+    if not keys:
         raise InputError(path, "it is not an SSH public key; give the publisher's .pub file")
-    return found
+    return keys
+
+
+def _ssh_keygen(*arguments: str | Path, message: bytes) -> subprocess.CompletedProcess[bytes]:
+    """Run `ssh-keygen -Y` with the message on its standard input. The caller checks the exit code."""
+    command = ["ssh-keygen", "-Y", *arguments, "-n", NAMESPACE]
+    try:
+        return subprocess.run(command, input=message, capture_output=True, check=False)
+    except FileNotFoundError:
+        raise RehearError("Signatures need ssh-keygen, from OpenSSH 8.2 or later.") from None

@@ -1,0 +1,97 @@
+"""The table of gates: what each one needs, what was measured, and what the audit leaves possible."""
+
+from fractions import Fraction
+
+from rehear.model.scale import decimal_text
+from rehear.model.text import first_few
+from rehear.present import words
+from rehear.present.page import JudgementsLink, Row, Section, Span
+from rehear.scoring.estimators.intervals import Interval
+from rehear.scoring.gates.verdicts import GateResult
+from rehear.scoring.reports.result import RunResult
+
+_MOST_CASES_NAMED = 8
+_AUDIT_OF_A_DROP = {"pass": "held", "fail": "slipped", "undetermined": "undecided"}
+_AUDIT_FOOTNOTE = (
+    "The audit's range allows for mistakes in unreviewed judgements; ✓ where all of it is on the outcome's side."
+)
+
+
+def gate_title(gate: GateResult) -> str:
+    return words.gate_title(gate.measure, gate.name, gate.where, gate.group)
+
+
+def gates_section(result: RunResult) -> Section:
+    """Return the table with a row for each gate on each of its groups."""
+    footnote = _AUDIT_FOOTNOTE
+    if any(gate.provisional for gate in result.gates):
+        footnote = words.PROVISIONAL_KEY + footnote
+    return Section(
+        "Gates",
+        columns=("gate", "outcome", "reviewed", "needs", "judge alone", "audit"),
+        rows=[_gate_row(result.run, gate) for gate in result.gates],
+        footnote=footnote,
+    )
+
+
+def _gate_row(run: str, gate: GateResult) -> Row:
+    title = gate_title(gate)
+    cells = (
+        title,
+        words.outcome(gate.outcome, gate.provisional),
+        _value(gate, gate.value, gate.tally),
+        _requirement(gate),
+        Span(_judge_alone(gate), "dim"),
+        Span(_audit(gate), "dim"),
+    )
+    return Row(cells, JudgementsLink(run, gate.slots, title), note=_note(gate))
+
+
+def _value(gate: GateResult, value: Fraction | None, tally: str) -> str:
+    """Write a value of the gate's measure: `7/10 70.0%` for a share, `2` for fails, else `3.90`."""
+    if gate.measure == "pass_share":
+        return f"{tally} {words.percent(value, gate.limit)}".strip()
+    if gate.measure == "fails":
+        return tally or words.UNKNOWN
+    return words.decimal(value, gate.limit)
+
+
+def _requirement(gate: GateResult) -> str:
+    if gate.limit is None:
+        return words.UNKNOWN
+    if gate.measure == "pass_share":
+        return f"≥ {decimal_text(gate.limit * 100)}%"
+    sign = "≥" if gate.measure == "mean" else "≤"
+    return f"{sign} {decimal_text(gate.limit)}"
+
+
+def _judge_alone(gate: GateResult) -> str:
+    """Write the value and the outcome that the gate would have with no review."""
+    value = gate.judge_tally if gate.measure == "pass_share" else _value(gate, gate.judge_value, gate.judge_tally)
+    outcome = words.outcome(gate.judge_outcome).text.lower()
+    return f"{value} {outcome}"
+
+
+def _audit(gate: GateResult) -> str:
+    """Write the range that the audit leaves possible, with a tick if all of it bears the outcome out."""
+    low = None if gate.low is None else float(gate.low)
+    high = None if gate.high is None else float(gate.high)
+    if gate.measure == "fails" and low is not None and low != high:
+        ends = f"{gate.low} to {gate.high}"
+    else:
+        ends = words.interval_ends(Interval(low=low, high=high), share=gate.measure == "pass_share")
+    is_settled = gate.outcome != "undetermined" and gate.supported == gate.outcome
+    return f"{ends} ✓" if is_settled else ends
+
+
+def _note(gate: GateResult) -> str:
+    """Say why the gate came out as it did, and which cases are behind that."""
+    remarks = []
+    if gate.reason:
+        remarks.append(words.capitalised(gate.reason))
+    if gate.measure == "drop" and gate.outcome != "pass" and gate.tally:
+        remarks.append(f"{gate.tally}; by the audit, {_AUDIT_OF_A_DROP[gate.supported]}")
+    if gate.cases and (gate.measure != "mean" or gate.outcome == "fail"):
+        verb = "Fell" if gate.measure == "drop" else "Failed"
+        remarks.append(f"{verb}: {first_few(gate.cases, _MOST_CASES_NAMED)}")
+    return ". ".join(remarks)
