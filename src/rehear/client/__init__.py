@@ -1,1 +1,1 @@
-"""Reaching a model through litellm, and spending carefully. Judging and the bench share it."""
+"""Reaching a model through litellm, and spending carefully. Judging and the runner share it."""

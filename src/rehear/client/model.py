@@ -1,47 +1,37 @@
-"""One model, called with a timeout and sensible retries. The only module that imports litellm."""
+"""One model, called with a timeout and sensible retries. This is the only module that imports litellm."""
 
 import os
-import re
 import threading
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any, NamedTuple
 
+from rehear.client.failures import CallError, refuses_temperature, retry_or_raise
+from rehear.client.redaction import redacted_reply
 from rehear.model.errors import RehearError
-from rehear.model.text import one_line, storable
 
+CHARACTERS_A_TOKEN = 4
+"""A rough figure, for estimates."""
+_MILLION = 1e6
 _LONGEST_WAIT = 120
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL")
-_SECRET_SHAPE = re.compile(r"\bsk-[\w*-]{8,}|(?<=Bearer )\S+|(?<=://)[^/\s@]+(?=@)|(?<=[?&]key=)[\w-]+")
-_NO_MONEY = re.compile(r"insufficient_quota|exceeded your current quota|billing|credit balance", re.IGNORECASE)
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|too long|too many tokens|maximum context", re.IGNORECASE)
-_DEFAULT_TEMPERATURE = re.compile(r"temperature", re.IGNORECASE)
-
-
-class FatalError(RehearError):
-    """Every further call would fail in the same way."""
-
-
-class CallError(Exception):
-    """One call failed. If it is `unpaid`, no reply came, and trying again later may work."""
-
-    def __init__(self, cause: str, *, unpaid: bool) -> None:
-        super().__init__(cause)
-        self.unpaid = unpaid
+"""A call that would have to wait more seconds than this is given up."""
 
 
 class Reply(NamedTuple):
+    """What a model answered."""
+
     message: dict[str, Any]
+    """In OpenAI's shape, with a `refusal` if there was one."""
     finish: str
+    """Why the model stopped, such as `stop` or `length`."""
     temperature: float | None
     """What was really sent: some models refuse any but their own."""
 
 
 @cache
 def _litellm() -> Any:
+    """Return the litellm module. It is optional and slow to load, so it is imported on first use."""
     # Otherwise it fetches files as it loads, and reads a stray .env.
     os.environ.update(
         LITELLM_LOCAL_MODEL_COST_MAP="True",
@@ -57,32 +47,10 @@ def _litellm() -> Any:
     return litellm
 
 
-def _without_keys(text: str) -> str:
-    for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_NAME.search(name):
-            text = text.replace(value, "[key]")
-    return storable(text)
-
-
-def redacted(text: str) -> str:
-    """An error's text may echo the key."""
-    return _SECRET_SHAPE.sub("[key]", _without_keys(text))
-
-
-def _scrubbed(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _scrubbed(entry) for key, entry in value.items()}
-    return (
-        list(map(_scrubbed, value))
-        if isinstance(value, list)
-        else _without_keys(value)
-        if isinstance(value, str)
-        else value
-    )
-
-
 @dataclass
 class Model:
+    """A model, how to reach it, and what it has cost so far. Several threads may call it at once."""
+
     name: str
     api_base: str | None = None
     timeout: float = 120
@@ -92,104 +60,110 @@ class Model:
     max_tokens: int = 4096
     """The longest reply, reasoning included."""
     spent: float = 0
+    """In dollars. It stays at zero if the price is not known."""
     stop: threading.Event = field(default_factory=threading.Event)
     """Set to end any waiting."""
 
     def __post_init__(self) -> None:
-        self._lock = threading.Lock()
+        self._spent_lock = threading.Lock()
         self._takes_temperature = True
-        prices = _litellm().model_cost
-        known = prices.get(self.name) or (None if self.api_base else prices.get(self.name.partition("/")[2]))
-        if self.price is None and known and "input_cost_per_token" in known:
-            self.price = known["input_cost_per_token"] * 1e6, known.get("output_cost_per_token", 0) * 1e6
+        # A missing litellm is reported here, before any work starts.
+        _litellm()
+        if self.price is None:
+            self.price = self._listed_price()
 
     def cost(self, tokens_in: float, tokens_out: float) -> float | None:
-        return None if self.price is None else (tokens_in * self.price[0] + tokens_out * self.price[1]) / 1e6
+        """Return what so many tokens cost in dollars, or None if the price is not known."""
+        if self.price is None:
+            return None
+        price_in, price_out = self.price
+        return (tokens_in * price_in + tokens_out * price_out) / _MILLION
 
-    def _route(self) -> dict[str, Any]:
-        """With an address, a name without a provider of litellm's goes to it as it is, in OpenAI's protocol."""
+    def complete(
+        self,
+        messages: Sequence[dict[str, Any]],
+        *,
+        temperature: float | None = None,
+        tools: list[dict[str, Any]] | None = None,
+        response_format: dict[str, Any] | None = None,
+    ) -> Reply:
+        """Return the model's reply to a chat, trying again after failures that may pass.
+
+        Raises CallError if this call fails, and FatalError if every other call would too.
+        """
+        retries_so_far = 0
+        while True:
+            sent_temperature = temperature if self._takes_temperature else None
+            try:
+                response = _litellm().completion(
+                    **self._route(),
+                    messages=list(messages),
+                    temperature=sent_temperature,
+                    tools=tools,
+                    response_format=response_format,
+                    timeout=self.timeout,
+                    max_retries=0,
+                    max_tokens=self.max_tokens,
+                )
+            except Exception as error:  # noqa: BLE001 - litellm lets bare IndexError and others through
+                if sent_temperature is not None and refuses_temperature(error):
+                    self._takes_temperature = False
+                else:
+                    self._wait_to_retry(error, retries_so_far)
+                    retries_so_far += 1
+            else:
+                self._add_to_spent(messages, response)
+                return _reply_from(response, sent_temperature)
+
+    def _listed_price(self) -> tuple[float, float] | None:
+        """Return the price in litellm's list. At another address, only the model's whole name is trusted."""
+        prices = _litellm().model_cost
+        listing = prices.get(self.name)
+        if not listing and not self.api_base:
+            name_without_provider = self.name.partition("/")[2]
+            listing = prices.get(name_without_provider)
+        if not listing or "input_cost_per_token" not in listing:
+            return None
+        return listing["input_cost_per_token"] * _MILLION, listing.get("output_cost_per_token", 0) * _MILLION
+
+    def _route(self) -> dict[str, str]:
+        """Return litellm's arguments for where a call goes.
+
+        An address is spoken to in OpenAI's protocol, unless the name starts with another provider that litellm knows.
+        """
         if not self.api_base:
             return {"model": self.name}
         provider = self.name.partition("/")[0]
         if "/" in self.name and provider != "openai" and provider in _litellm().provider_list:
             return {"model": self.name, "api_base": self.api_base}
-        key = os.environ.get("OPENAI_API_KEY") or "none"
-        return {"model": f"openai/{self.name.removeprefix('openai/')}", "api_base": self.api_base, "api_key": key}
+        # OpenAI's client insists on a key, even for a local server that wants none.
+        api_key = os.environ.get("OPENAI_API_KEY") or "none"
+        return {"model": f"openai/{self.name.removeprefix('openai/')}", "api_base": self.api_base, "api_key": api_key}
 
-    def complete(
-        self, messages: Sequence[dict[str, Any]], *, temperature: float | None = None, **options: Any
-    ) -> Reply:
-        attempt = 0
-        while True:
-            sent = temperature if self._takes_temperature else None
-            try:
-                response = _litellm().completion(
-                    **self._route(),
-                    messages=list(messages),
-                    timeout=self.timeout,
-                    max_retries=0,
-                    max_tokens=self.max_tokens,
-                    **options,
-                    **({} if sent is None else {"temperature": sent}),
-                )
-                break
-            except Exception as error:  # noqa: BLE001 - litellm lets bare IndexError and others through
-                if (
-                    sent is not None
-                    and getattr(error, "status_code", None) == 400
-                    and _DEFAULT_TEMPERATURE.search(str(error))
-                ):
-                    self._takes_temperature = False
-                    continue
-                wait, cause = self._classify(error, attempt)
-                attempt += 1
-                if attempt > self.retries or wait > _LONGEST_WAIT or self.stop.wait(wait):
-                    raise CallError(cause, unpaid=True) from None
+    def _wait_to_retry(self, error: Exception, retries_so_far: int) -> None:
+        """Sleep until a failed call may be tried again. Raises if it is not to be."""
+        retry = retry_or_raise(error, self.name, retries_so_far)
+        if retries_so_far >= self.retries or retry.wait > _LONGEST_WAIT:
+            raise CallError(retry.cause, unpaid=True) from None
+        was_stopped = self.stop.wait(retry.wait)
+        if was_stopped:
+            raise CallError(retry.cause, unpaid=True) from None
+
+    def _add_to_spent(self, messages: Sequence[dict[str, Any]], response: Any) -> None:
+        # Some servers report no usage. The prompt's tokens are then estimated.
         usage = getattr(response, "usage", None)
-        tokens = (
-            getattr(usage, "prompt_tokens", 0) or len(str(messages)) / 4,
-            getattr(usage, "completion_tokens", 0) or 0,
-        )
-        with self._lock:
-            self.spent += self.cost(*tokens) or 0
-        if not response.choices:
-            raise CallError("the reply was empty", unpaid=False)
-        message = response.choices[0].message.model_dump(exclude_none=True)
-        refusal = (message.pop("provider_specific_fields", None) or {}).get("refusal")
-        return Reply(
-            _scrubbed(message | ({"refusal": refusal} if refusal else {})),
-            response.choices[0].finish_reason or "",
-            sent,
-        )
-
-    def _classify(self, error: Exception, attempt: int) -> tuple[float, str]:
-        """How long to wait before trying again, and why. Raises if trying again would not help."""
-        status, text = getattr(error, "status_code", None), one_line(redacted(str(error)), 300)
-        if status in (401, 403) or re.search(r"api.?key|AuthenticationError", text, re.IGNORECASE):
-            raise FatalError(f"{self.name} refused the key, or none is set: {text}")
-        if status == 402 or (status in (400, 429) and _NO_MONEY.search(text)):
-            raise FatalError(f"The quota for {self.name} is used up: {text}")
-        if status == 404 or re.search("LLM Provider NOT provided|UnsupportedParams", text):
-            raise FatalError(f"{self.name} cannot be called like this: {text}")
-        if status in (400, 413, 422) and _TOO_LONG.search(text):
-            raise CallError("the transcript is too long for the model", unpaid=False)
-        if isinstance(error, IndexError) or re.search("IndexError|list index out of range|no 'choices'", str(error)):
-            raise CallError("the reply was empty", unpaid=False)
-        if status is None or (status < 500 and status not in (408, 409, 429)):
-            raise CallError(f"the request was rejected: {text}", unpaid=True)
-        return _retry_after(error) or min(
-            2**attempt / 2, 30
-        ), "the call timed out" if status == 408 else f"no reply came: {text}"
+        tokens_in = getattr(usage, "prompt_tokens", 0) or len(str(messages)) / CHARACTERS_A_TOKEN
+        tokens_out = getattr(usage, "completion_tokens", 0) or 0
+        with self._spent_lock:
+            self.spent += self.cost(tokens_in, tokens_out) or 0
 
 
-def _retry_after(error: Exception) -> float | None:
-    headers = getattr(error, "litellm_response_headers", None) or getattr(
-        getattr(error, "response", None), "headers", None
-    )
-    given = str({key.lower(): value for key, value in dict(headers or {}).items()}.get("retry-after", ""))
-    try:
-        return max(
-            0.01, float(given) if given[:1].isdigit() else parsedate_to_datetime(given).timestamp() - time.time()
-        )
-    except ValueError:
-        return None
+def _reply_from(response: Any, temperature: float | None) -> Reply:
+    if not response.choices:
+        raise CallError("the reply was empty", unpaid=False)
+    choice = response.choices[0]
+    message = choice.message.model_dump(exclude_none=True)
+    provider_fields = message.pop("provider_specific_fields", None) or {}
+    if refusal := provider_fields.get("refusal"):
+        message["refusal"] = refusal
+    return Reply(redacted_reply(message), choice.finish_reason or "", temperature)

@@ -1,1 +1,1 @@
-"""Making grades: by a model, by code, and claim by claim."""
+"""Making grades with a model: of whole transcripts, of canaries, and of a report's statements one by one."""

@@ -1,16 +1,22 @@
-"""Playing a suite into the store. Trials go to a run file as they finish, so an interrupted run resumes."""
+"""Playing a suite into the store.
+
+Trials go to a journal, which is a run file, as they finish. An interrupted run resumes from it.
+"""
 
 import os
-import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from rehear.client.batch import SpendingTerms, total_cost
-from rehear.client.model import CallError, Model, redacted
+from rehear.client.failures import LONGEST_CAUSE, CallError
+from rehear.client.model import Model
+from rehear.client.redaction import redacted
 from rehear.documents import run_file
 from rehear.documents.messages import message_from
 from rehear.documents.suite_file import read_suite
@@ -21,115 +27,207 @@ from rehear.model.errors import RehearError
 from rehear.model.identity import content_id
 from rehear.model.ledger import now
 from rehear.model.records import Message, Run, Trial
+from rehear.model.suite import Case, LoadedSuite, Suite
 from rehear.model.text import one_line
-from rehear.runner.play import Agent, Chat, Runner
+from rehear.runner.play import Agent, Chat, Runner, Tools, needs_customer_model
 from rehear.workspace.operations.importing import Imported, import_paths
 from rehear.workspace.state.open_store import OpenStore
 
 
-def model_agent(model: Model) -> Agent:
-    def answer(messages: Chat, tools: Chat) -> Message:
+@dataclass(frozen=True)
+class RunRequest:
+    """The options of `rehear run`. Either `model` or `agent` says what is tested."""
+
+    suite: Path
+    model: Model | None = None
+    agent: str | None = None
+    """A Python function, as `module:function`."""
+    customer: Model | None = None
+    """Plays the customers that have no script. `model` does, if this is None."""
+    repeats: int | None = None
+    ceiling: bool = False
+    """Tell the agent what the rubric rewards, and store a diagnostic run."""
+    name: str | None = None
+
+
+def play_suite(store: OpenStore, request: RunRequest, spending: SpendingTerms) -> Imported:
+    """Play the trials that no earlier attempt finished, and import the run with the suite's policy."""
+    loaded = read_suite(request.suite, playable=True)
+    runner = _make_runner(loaded, request)
+    new_run = _new_run(loaded, request)
+    name = new_run.name
+    journal = store.folder / "played" / f"{content_id(name)[:16]}.jsonl"
+    run, finished = _resume(journal, new_run)
+
+    jobs = []
+    for case in loaded.suite.cases:
+        for repeat in range(1, _repeats_of(case, loaded.suite, request) + 1):
+            if (case.name, repeat) not in finished:
+                jobs.append(runner.job(name, case, repeat))
+    if calls := sum(job.calls for job in jobs):
+        spending.agree(calls, total_cost(jobs), about=True)
+
+    for canary in loaded.canary_trials(name):
+        finished[canary.case, 1] = canary
+    _start_journal(journal, name, [run, *finished.values()])
+    spending.run(_distinct_models(request), jobs, keep=partial(_add_to_journal, journal, name))
+    return import_paths(store, [journal], policy=_policy_beside(request.suite), verify=False)
+
+
+# Agents
+
+
+def _make_runner(loaded: LoadedSuite, request: RunRequest) -> Runner:
+    customer = request.customer or request.model
+    if customer is None:
+        for case in loaded.suite.cases:
+            if needs_customer_model(case):
+                raise RehearError(f"{case.name} needs a model to play its customer. Give --customer-model.")
+    agent = _model_agent(request.model) if request.model else _function_agent(request.agent or "")
+    return Runner(loaded, agent, agent_model=request.model, customer_model=customer, ceiling=request.ceiling)
+
+
+def _distinct_models(request: RunRequest) -> list[Model]:
+    """Return the models that may be called, each once, so that no spending is counted twice."""
+    models = [request.model] if request.model else []
+    if request.customer and request.customer is not request.model:
+        models.append(request.customer)
+    return models
+
+
+def _model_agent(model: Model) -> Agent:
+    def answer(messages: Chat, tools: Tools) -> Message:
         reply = model.complete(messages, tools=tools or None)
         return message_from({"role": "assistant"} | reply.message)
 
     return answer
 
 
-def function_agent(name: str) -> Agent:
-    """`module:function`, looked for in the current folder first."""
-    module, _, attribute = name.rpartition(":")
-    sys.path.insert(0, str(Path(module).resolve().parent if module.endswith(".py") else Path.cwd()))
-    try:
-        function = getattr(import_module(Path(module).stem if module.endswith(".py") else module), attribute)
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-        raise RehearError(f"--agent {name} cannot be loaded ({error}). Write it as module:function.") from None
+def _function_agent(name: str) -> Agent:
+    """Return an agent that calls the user's function, which may answer with a text or a message in OpenAI's shape."""
+    function = _load_function(name)
 
-    def answer(messages: Chat, tools: Chat) -> Message:
+    def answer(messages: Chat, tools: Tools) -> Message:
         try:
-            reply: Any = function(messages, tools)
-            return message_from({"role": "assistant"} | ({"content": reply} if isinstance(reply, str) else reply))
+            reply = function(messages, tools)
+            fields = {"content": reply} if isinstance(reply, str) else reply
+            return message_from({"role": "assistant"} | fields)
         except Exception as error:  # noqa: BLE001 - the user's code: its failure is a crashed trial
-            raise CallError(one_line(redacted(f"{type(error).__name__}: {error}"), 300), unpaid=True) from None
+            cause = redacted(f"{type(error).__name__}: {error}")
+            raise CallError(one_line(cause, LONGEST_CAUSE), unpaid=True) from None
 
     return answer
 
 
-@dataclass(frozen=True)
-class RunRequest:
-    suite: Path
-    model: Model | None = None
-    agent: str | None = None
-    customer: Model | None = None
-    repeats: int | None = None
-    ceiling: bool = False
-    name: str | None = None
+def _load_function(name: str) -> Callable[[Chat, Tools], Any]:
+    """Import `path/to/file.py:function`, or `module:function`, which is looked for in the current folder first."""
+    module, _, function_name = name.rpartition(":")
+    if module.endswith(".py"):
+        folder = Path(module).resolve().parent
+        module = Path(module).stem
+    else:
+        folder = Path.cwd()
+    sys.path.insert(0, str(folder))
+    try:
+        function: Callable[[Chat, Tools], Any] = getattr(import_module(module), function_name)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise RehearError(f"--agent {name} cannot be loaded ({error}). Write it as module:function.") from None
+    return function
 
 
-def play_suite(store: OpenStore, sitting: RunRequest, spending: SpendingTerms) -> Imported:
-    loaded, model = read_suite(sitting.suite, playable=True), sitting.model
-    suite, customer = loaded.suite, sitting.customer or model
-    if customer is None and (needy := [case.name for case in suite.cases if case.setup and not case.customer]):
-        raise RehearError(f"{needy[0]} needs a model to play its customer. Give --customer-model.")
-    bench = Runner(
-        loaded, model_agent(model) if model else function_agent(sitting.agent or ""), model, customer, sitting.ceiling
-    )
-    tested = model.name if model else re.sub(r".*[/\\]", "", sitting.agent or "")
-    host = {"host": urlsplit(model.api_base).hostname or ""} if model and model.api_base else {}
-    subject = {"model": tested, **host, **loaded.versions, **({"arm": "ceiling"} if sitting.ceiling else {})}
-    name = (
-        sitting.name
-        or f"{suite.name}-{tested.rpartition('/')[2]}-{content_id(subject)[:6]}" + "-ceiling" * sitting.ceiling
-    )
-    journal = store.folder / "played" / f"{content_id(name)[:16]}.jsonl"
-    run = Run(
-        name=name,
+# The run
+
+
+def _new_run(loaded: LoadedSuite, request: RunRequest) -> Run:
+    """Return the run's record. Its default name depends only on what is tested, so that the same command resumes."""
+    tested = _tested_name(request)
+    subject = {"model": tested}
+    if request.model and request.model.api_base:
+        subject["host"] = urlsplit(request.model.api_base).hostname or ""
+    subject |= loaded.versions
+    if request.ceiling:
+        subject["arm"] = "ceiling"
+
+    without_provider = tested.rpartition("/")[2]
+    default_name = f"{loaded.suite.name}-{without_provider}-{content_id(subject)[:6]}"
+    if request.ceiling:
+        default_name += "-ceiling"
+    return Run(
+        name=request.name or default_name,
         date=now(),
         subject=subject,
-        role="diagnostic" if sitting.ceiling else "scored",
-        cases=tuple(c.name for c in suite.cases),
+        role="diagnostic" if request.ceiling else "scored",
+        cases=tuple(case.name for case in loaded.suite.cases),
     )
-    run, done = _resume(journal, run)
-    jobs = [
-        bench.job(name, case, repeat)
-        for case in suite.cases
-        for repeat in range(1, max(case.repeats or 0, sitting.repeats or case.repeats or suite.repeats) + 1)
-        if (case.name, repeat) not in done
-    ]
-    if calls := sum(job.calls for job in jobs):
-        spending.agree(calls, total_cost(jobs), about=True)
-    done |= {(canary.case, 1): canary for canary in loaded.canary_trials(name)}
+
+
+def _tested_name(request: RunRequest) -> str:
+    """Return the model's name, or the function's without any folders before it."""
+    if request.model:
+        return request.model.name
+    path = (request.agent or "").replace("\\", "/")
+    return path.rpartition("/")[2]
+
+
+def _repeats_of(case: Case, suite: Suite, request: RunRequest) -> int:
+    """Return how often to play a case. A request overrides the suite, but never lowers a case's own number."""
+    if request.repeats:
+        return max(request.repeats, case.repeats or 0)
+    return case.repeats or suite.repeats
+
+
+def _policy_beside(suite: Path) -> Path | None:
+    folder = suite if suite.is_dir() else suite.parent
+    policy = folder / "policy.yaml"
+    return policy if policy.is_file() else None
+
+
+# The journal
+
+
+def _resume(journal: Path, new_run: Run) -> tuple[Run, dict[tuple[str, int], Trial]]:
+    """Return the run as an earlier attempt began it, if one did, and its finished trials by case and repeat.
+
+    Crashed trials are left out, so that they are played again.
+    """
+    run = new_run
+    finished = {}
+    for record in _read_journal(journal, new_run.name):
+        if isinstance(record, Run):
+            run = record
+        elif isinstance(record, Trial) and not record.error:
+            finished[record.case, record.repeat] = record
+    if run.subject != new_run.subject:
+        raise RehearError(
+            f"The run {new_run.name} tested another model or version of the suite. "
+            "Give this one another name with --run."
+        )
+    return run, finished
+
+
+def _read_journal(journal: Path, name: str) -> list[Run | Trial]:
+    with os_errors(journal):
+        content = journal.read_bytes() if journal.exists() else b""
+    # Whatever follows the last newline is a line that was cut off.
+    whole_lines = content.split(b"\n")[:-1]
+    placed = ((f"line {number}", parse_json(line, journal)) for number, line in enumerate(whole_lines, 1))
+    return list(run_file.parse(placed, journal, name))
+
+
+def _start_journal(journal: Path, name: str, records: list[Run | Trial]) -> None:
     with os_errors(journal):
         journal.parent.mkdir(exist_ok=True)
-    write_text(journal, _line(run, name) + "".join(_line(trial, name) for trial in done.values()))
+    write_text(journal, "".join(_line(record, name) for record in records))
 
-    def keep(trial: Trial) -> bool:
-        with os_errors(journal), journal.open("a", encoding="utf-8") as file:
-            file.write(_line(trial, name))
-            file.flush()
-            os.fsync(file.fileno())
-        return not trial.error
 
-    spending.run(list({id(m): m for m in (model, customer) if m}.values()), jobs, keep)
-    policy = (sitting.suite if sitting.suite.is_dir() else sitting.suite.parent) / "policy.yaml"
-    return import_paths(store, [journal], policy=policy if policy.is_file() else None, verify=False)
+def _add_to_journal(journal: Path, name: str, trial: Trial) -> bool:
+    """Append a trial durably, and return whether it was played to its end."""
+    with os_errors(journal), journal.open("a", encoding="utf-8") as file:
+        file.write(_line(trial, name))
+        file.flush()
+        os.fsync(file.fileno())
+    return not trial.error
 
 
 def _line(record: Run | Trial, name: str) -> str:
     return dump_json(run_file.to_line(record, name)) + "\n"
-
-
-def _resume(journal: Path, run: Run) -> tuple[Run, dict[tuple[str, int], Trial]]:
-    """The trials that an earlier attempt finished. Crashed ones, and a line that was cut off, are played again."""
-    with os_errors(journal):
-        lines = journal.read_bytes().split(b"\n")[:-1] if journal.exists() else []
-    records = list(
-        run_file.parse(
-            ((f"line {at}", parse_json(line, journal)) for at, line in enumerate(lines, 1)), journal, run.name
-        )
-    )
-    earlier = next((record for record in reversed(records) if isinstance(record, Run)), run)
-    if earlier.subject != run.subject:
-        raise RehearError(
-            f"The run {run.name} tested another model or version of the suite. Give this one another name with --run."
-        )
-    return earlier, {(r.case, r.repeat): r for r in records if isinstance(r, Trial) and not r.error}

@@ -1,0 +1,71 @@
+"""What a judging is asked to do, and what it has done."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rehear.client.model import Model
+from rehear.model.suite import LoadedSuite
+
+_LONGEST_CAUSE = 100
+
+
+@dataclass(frozen=True)
+class JudgeRequest:
+    """The options of `rehear judge`, under the same names."""
+
+    model: Model | None = None
+    """None grades only the suite's checks by code."""
+    suite: LoadedSuite | None = None
+    """Its checks are graded on trials that lack them."""
+    prompt: Path | None = None
+    repeats: int = 1
+    """How many times the judge is asked each question."""
+    noise: bool = False
+    """Measure the judge's spread, and move no verdict."""
+    reviewed: bool = False
+    """Grade only what people have decided, and canaries."""
+    item: str | None = None
+    """Grade only this item."""
+    limit: int | None = None
+    """Grade only so many judgements from the start of the sample's order, and canaries."""
+    canaries: bool = False
+    """Add an empty answer and another case's answer, which the judge must fail."""
+    split_claims: bool = False
+    """Split each report into statements, and grade only those."""
+    allow_self: bool = False
+    """Let a model judge its own transcripts."""
+    retry_errors: bool = False
+    """Pay again for replies that could not be used."""
+
+
+@dataclass
+class JudgeOutcome:
+    """What a judging has done so far."""
+
+    judges: dict[str, str] = field(default_factory=dict)
+    """The judge's name in each run."""
+    answered: int = 0
+    """Grades by the model that were stored with a value."""
+    unanswered: int = 0
+    """Grades by the model that were stored with an error."""
+    by_code: int = 0
+    already_stored: int = 0
+    masked_names: int = 0
+    errors: Counter[str] = field(default_factory=Counter)
+    """How often each cause of an error came up."""
+
+    def count_error(self, cause: str) -> None:
+        """Count an error under the start of its cause, so that those that differ only in detail fall together."""
+        self.errors[cause[:_LONGEST_CAUSE]] += 1
+
+    @property
+    def tally(self) -> dict[str, int]:
+        """The counts, under the keys that the command line looks them up by."""
+        return {
+            "grades": self.answered,
+            "errors": self.unanswered,
+            "by code": self.by_code,
+            "known": self.already_stored,
+            "masked": self.masked_names,
+        }
