@@ -1,44 +1,55 @@
 """Recording decisions that name their judgements, from a file or from Python."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from rehear.documents.decision_file import DecisionRow, read_decisions
 from rehear.model.errors import InputError
-from rehear.model.ledger import View
+from rehear.model.ledger import Decision, View
 from rehear.model.text import suggestion
 from rehear.workspace.operations.deciding import new_decision, reviewer_name
 from rehear.workspace.state.open_store import OpenStore
 
+_MOST_CASES_TO_SUGGEST_FROM = 2000
+"""Looking for a near match among more would be slow."""
 
-def locate(store: OpenStore, run: str, case: str, repeat: int, check: str) -> tuple[str, int]:
-    """A judgement's run and slot, or LookupError with the field at fault and the cause."""
-    if not run and len(store.runs) == 1:
-        run = next(iter(store.runs))
-    if run not in store.runs:
-        raise LookupError(
-            "run",
-            f"there is no run {run!r}{suggestion(run, store.runs)}"
-            if run
-            else "it is needed, as the store has several runs",
-        )
-    judged_run = store.judged_run(run)
-    if case not in judged_run.case_numbers:
-        raise LookupError("case", f"{run} has no case {case!r}{suggestion(case, judged_run.index.cases[:2000])}")
-    if (slot := judged_run.find(case, repeat, check)) is not None:
-        return run, slot
-    checks = [judged_run.check(slot).name for slot in judged_run.named(case, repeat)]
-    if not checks:
-        raise LookupError("repeat", f"{case} has no graded repeat {repeat}")
-    raise LookupError("check", f"{case} has no check {check!r}{suggestion(check, checks)}")
+
+class Recorded(NamedTuple):
+    """How many rows gave a new decision, and how many were there already."""
+
+    new: int
+    known: int
+
+
+class _FieldError(Exception):
+    """One field of a row is wrong."""
+
+    def __init__(self, field: str, cause: str) -> None:
+        super().__init__(cause)
+        self.field = field
+        self.cause = cause
+
+
+class _Answer(NamedTuple):
+    """A row, checked against the store."""
+
+    row: DecisionRow
+    run: str
+    slot: int
+    item: str
+    reviewer: str
+    value: str | None
+    """None for "unsure"."""
 
 
 def decide_from(
     store: OpenStore, path: Path, reviewer: str | None = None, *, adjudicate: bool = False, blind: bool = False
-) -> tuple[int, int]:
-    """Record a file's decisions, all or none. Returns how many were new, and how many were there already."""
+) -> Recorded:
+    """Record a file's decisions, all or none. `reviewer` stands in for rows that name nobody."""
     rows = read_decisions(path)
-    default = reviewer_name(reviewer) if not all(row.reviewer for row in rows) else ""
-    return decide_rows(store, rows, path, default, adjudicate=adjudicate, blind=blind)
+    every_row_is_named = all(row.reviewer for row in rows)
+    default_reviewer = "" if every_row_is_named else reviewer_name(reviewer)
+    return decide_rows(store, rows, path, default_reviewer, adjudicate=adjudicate, blind=blind)
 
 
 def decide_rows(
@@ -49,44 +60,97 @@ def decide_rows(
     *,
     adjudicate: bool = False,
     blind: bool = False,
-) -> tuple[int, int]:
-    wanted: dict[tuple[str, str], tuple[DecisionRow, str, int, str | None]] = {}
-    for row in rows:
-        try:
-            run, slot = locate(store, row.run, row.case, row.repeat, row.check)
-            value = None if row.value.lower() == "unsure" else store.judged_run(run).scale(slot).parse(row.value)
-        except LookupError as error:
-            raise InputError(file, error.args[1], f"{row.place}, field {error.args[0]}") from None
-        except ValueError as error:
-            raise InputError(file, str(error), f"{row.place}, field value") from None
-        first = wanted.setdefault((store.item(run, slot), row.reviewer or reviewer), (row, run, slot, value))
-        if first[3] != value:
-            cause = f"{first[0].place} gives another value for the same transcript and question, from the same reviewer"
-            raise InputError(file, cause, f"{row.place}, field value")
+) -> Recorded:
+    """Record some rows' decisions, all or none. `file` is what an error names as their source."""
+    answers = _checked_answers(store, rows, file, reviewer)
+    # Unless the answers are said to be blind, nobody knows whether the judge was on view.
     view = View(judge=False if blind else None, others=adjudicate)
     with store.ledger.writing():
         store.refresh()
         decisions = []
-        for (item, name), (row, run, slot, value) in wanted.items():
-            judged_run, seen = store.judged_run(run), store.decisions.get(item, [])
+        for answer in answers:
+            earlier = store.decisions.get(answer.item, [])
+            judged_run = store.judged_run(answer.run)
             decision = new_decision(
-                *(
-                    seen,
-                    judged_run.policy.review,
-                    item,
-                    judged_run.place(slot),
-                    name,
-                    "unsure" if value is None else "answer",
-                    value,
-                ),
-                reason=row.reason,
-                correction=row.correction,
+                earlier,
+                rules=judged_run.policy.review,
+                item=answer.item,
+                place=judged_run.place(answer.slot),
+                reviewer=answer.reviewer,
+                action="unsure" if answer.value is None else "answer",
+                value=answer.value,
+                reason=answer.row.reason,
+                correction=answer.row.correction,
                 view=view,
                 adjudicate=adjudicate,
             )
-            replaced = [(d.reviewer, d.value, d.reason, d.correction) for d in seen if d.id in decision.replaces]
-            if replaced != [(name, value, decision.reason, decision.correction)]:
+            if not _changes_nothing(decision, earlier):
                 decisions.append(decision)
         store.ledger.append(decisions)
     store.refresh()
-    return len(decisions), len(rows) - len(decisions)
+    return Recorded(new=len(decisions), known=len(rows) - len(decisions))
+
+
+def _checked_answers(store: OpenStore, rows: list[DecisionRow], file: object, default_reviewer: str) -> list[_Answer]:
+    """Return each reviewer's first answer on each item. Raises InputError for the first row that is wrong."""
+    answers: dict[tuple[str, str], _Answer] = {}
+    for row in rows:
+        try:
+            answer = _answer_from(store, row, default_reviewer)
+        except _FieldError as error:
+            raise InputError(file, error.cause, f"{row.place}, field {error.field}") from None
+        first = answers.setdefault((answer.item, answer.reviewer), answer)
+        if first.value != answer.value:
+            cause = (
+                f"{first.row.place} gives another value for the same transcript and question, from the same reviewer"
+            )
+            raise InputError(file, cause, f"{row.place}, field value")
+    return list(answers.values())
+
+
+def _answer_from(store: OpenStore, row: DecisionRow, default_reviewer: str) -> _Answer:
+    run = _run_of(store, row)
+    slot = _slot_of(store, run, row)
+    value = None
+    if row.value.lower() != "unsure":
+        try:
+            value = store.judged_run(run).scale(slot).parse(row.value)
+        except ValueError as error:
+            raise _FieldError("value", str(error)) from None
+    reviewer = row.reviewer or default_reviewer
+    return _Answer(row=row, run=run, slot=slot, item=store.item(run, slot), reviewer=reviewer, value=value)
+
+
+def _run_of(store: OpenStore, row: DecisionRow) -> str:
+    """Return the run that a row is about. It may leave that out if the store has only one."""
+    if row.run in store.runs:
+        return row.run
+    if row.run:
+        raise _FieldError("run", f"there is no run {row.run!r}{suggestion(row.run, store.runs)}")
+    if len(store.runs) != 1:
+        raise _FieldError("run", "it is needed, as the store has several runs")
+    return next(iter(store.runs))
+
+
+def _slot_of(store: OpenStore, run: str, row: DecisionRow) -> int:
+    judged_run = store.judged_run(run)
+    if row.case not in judged_run.case_numbers:
+        hint = suggestion(row.case, judged_run.index.cases[:_MOST_CASES_TO_SUGGEST_FROM])
+        raise _FieldError("case", f"{run} has no case {row.case!r}{hint}")
+    slot = judged_run.find(row.case, row.repeat, row.check)
+    if slot is not None:
+        return slot
+    checks = [judged_run.check(other).name for other in judged_run.named(row.case, row.repeat)]
+    if not checks:
+        raise _FieldError("repeat", f"{row.case} has no graded repeat {row.repeat}")
+    raise _FieldError("check", f"{row.case} has no check {row.check!r}{suggestion(row.check, checks)}")
+
+
+def _changes_nothing(decision: Decision, earlier: list[Decision]) -> bool:
+    """Return whether a decision would replace just one other, which says the same."""
+    replaced = [_content(other) for other in earlier if other.id in decision.replaces]
+    return replaced == [_content(decision)]
+
+
+def _content(decision: Decision) -> tuple[str, str | None, str, str]:
+    return decision.reviewer, decision.value, decision.reason, decision.correction

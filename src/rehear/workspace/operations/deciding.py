@@ -12,21 +12,29 @@ from rehear.model.text import storable
 from rehear.review.resolve import live_answers, may_adjudicate
 
 Action = Literal["answer", "unsure", "note"]
+_GIT_TIMEOUT_SECONDS = 5
 
 
-def reviewer_name(given: str | None = None) -> str:
-    """From the caller, the environment, git or the login. It is attribution, not authentication."""
-    name = (given or "").strip() or os.environ.get("REHEAR_REVIEWER", "").strip()
-    if not name:
-        try:
-            asked = subprocess.run(["git", "config", "user.name"], capture_output=True, timeout=5, check=False)
-            name = asked.stdout.decode(errors="replace").strip()
-        except (OSError, subprocess.TimeoutExpired):
-            name = ""
+def reviewer_name(stated: str | None = None) -> str:
+    """Return the reviewer's name: as stated, else from the environment, git or the login.
+
+    It is attribution, not authentication.
+    """
+    name = (stated or "").strip() or os.environ.get("REHEAR_REVIEWER", "").strip() or _git_user_name()
     try:
         return storable(name or getpass.getuser())
     except (KeyError, OSError):
         raise RehearError("Say who is reviewing, with --as NAME or REHEAR_REVIEWER.") from None
+
+
+def _git_user_name() -> str:
+    """Return git's `user.name`, or nothing if it has none or cannot be asked."""
+    command = ["git", "config", "user.name"]
+    try:
+        process = subprocess.run(command, capture_output=True, timeout=_GIT_TIMEOUT_SECONDS, check=False)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return process.stdout.decode(errors="replace").strip()
 
 
 def new_decision(
@@ -43,11 +51,16 @@ def new_decision(
     view: View | None = None,
     adjudicate: bool = False,
 ) -> Decision:
-    """A decision that replaces the reviewer's own answer, or when adjudicating, every answer they have `seen`."""
+    """Return a decision that replaces the reviewer's own answer or, when adjudicating, every answer they have `seen`.
+
+    A note replaces nothing. The decision is not stored.
+    """
     if adjudicate and not may_adjudicate(reviewer, rules):
         raise RehearError(f"The policy lets only {', '.join(rules.adjudicators)} adjudicate.")
     live = live_answers(seen, rules) if action != "note" else []
     replaced = [answer for answer in live if adjudicate or answer.reviewer == reviewer]
+    # An adjudicator who changes their mind still settles the dispute.
+    settles_dispute = adjudicate or any(answer.adjudicates for answer in replaced)
     return Decision(
         time=now(),
         item=item,
@@ -58,12 +71,13 @@ def new_decision(
         reason=storable(reason),
         correction=storable(correction),
         replaces=tuple(answer.id for answer in replaced),
-        adjudicates=action == "answer" and (adjudicate or any(answer.adjudicates for answer in replaced)),
+        adjudicates=action == "answer" and settles_dispute,
         view=view or View(),
     )
 
 
 def retraction(decision: Decision) -> Decision:
+    """Return the entry that undoes a decision, and so restores whatever that one replaced."""
     return Decision(
         time=now(),
         item=decision.item,

@@ -13,7 +13,10 @@ from rehear.workspace.state.open_store import OpenStore
 
 
 def export(store: OpenStore, target: Path) -> int:
-    """Write the ledger, with the draw made, so that whoever merges it reviews the same sample."""
+    """Write the ledger to a file, and return how many entries it has.
+
+    Every run is drawn first, so that whoever merges the file reviews the same sample.
+    """
     store.refuse_to_overwrite(target)
     ensure_drawn(store, store.runs)
     write_text(target, ledger_text(store.entries))
@@ -22,20 +25,38 @@ def export(store: OpenStore, target: Path) -> int:
 
 @dataclass(frozen=True)
 class Merged:
+    """What a merge did."""
+
     added: int
     known: int
+    """Entries that the store had already."""
     waiting: int
     """Added decisions about items that this store has not imported. They count once it has."""
     notices: list[str]
+    """What the stores disagree on."""
 
 
 def merge(store: OpenStore, paths: list[Path]) -> Merged:
+    """Add the entries of exported ledgers that the store lacks. If any file is bad, nothing is added."""
     incoming = {entry.id: entry for path in paths for entry in parse_ledger(json_lines(path), path)}
     store.refresh()
-    known = {entry.id for entry in store.entries}
-    new = [entry for entry in incoming.values() if entry.id not in known]
-    store.append(new)
+    known_ids = {entry.id for entry in store.entries}
+    new_entries = [entry for entry in incoming.values() if entry.id not in known_ids]
+    store.append(new_entries)
     take_in_additions(store)
-    items = [entry.item for entry in new if isinstance(entry, Decision)]
-    here = {item for run in store.runs.values() for item in store.runs_file.slots(run.id, set(items))}
-    return Merged(len(new), len(incoming) - len(new), sum(item not in here for item in items), conflicts(store))
+    new_decisions = [entry for entry in new_entries if isinstance(entry, Decision)]
+    return Merged(
+        added=len(new_entries),
+        known=len(incoming) - len(new_entries),
+        waiting=_count_waiting(store, new_decisions),
+        notices=conflicts(store),
+    )
+
+
+def _count_waiting(store: OpenStore, decisions: list[Decision]) -> int:
+    """Return how many of these decisions are about an item that no run of the store holds."""
+    items = {decision.item for decision in decisions}
+    held: set[str] = set()
+    for run in store.runs.values():
+        held.update(store.runs_file.slots(run.id, items))
+    return sum(1 for decision in decisions if decision.item not in held)

@@ -2,24 +2,28 @@
 
 import secrets
 from collections.abc import Iterable
-from typing import Any
 
 from rehear.model.errors import RehearError
-from rehear.model.ledger import Draw, now
+from rehear.model.ledger import Draw, PolicySnapshot, now
 from rehear.model.policy import checked_size
 from rehear.model.text import storable
 from rehear.scoring.estimators.intervals import sample_size
 from rehear.scoring.planning import first_draw
 from rehear.workspace.state.open_store import OpenStore
 
+_SALT_BYTES = 16
+
 
 def ensure_drawn(store: OpenStore, runs: Iterable[str]) -> None:
-    """Record the default draw of each run that has none. The sample is then settled."""
-    if undrawn := [name for name in runs if not store.draws(name)]:
-        with store.ledger.writing():
-            store.refresh()
-            store.ledger.append(store.draw(name).changed(time=now()) for name in undrawn if not store.draws(name))
+    """Record the default draw of each run that has none, so that its sample can no longer change by itself."""
+    undrawn = [run for run in runs if not store.draws(run)]
+    if not undrawn:
+        return
+    with store.ledger.writing():
+        # Another process may have drawn before the lock was taken.
         store.refresh()
+        store.ledger.append(store.draw(run).changed(time=now()) for run in undrawn if not store.draws(run))
+    store.refresh()
 
 
 def sample(
@@ -30,29 +34,25 @@ def sample(
     seed: str | None = None,
     suspects: bool = False,
     redraw: bool = False,
-    **choices: Any,
 ) -> list[str]:
-    """Draw or extend each run's sample, and return notices. `choices` are further fields of a new draw."""
-    notices: list[str] = []
+    """Draw each run's sample, or extend the one that it has, and return any notices for the user."""
     try:
         size = None if size is None else checked_size(size)
     except ValueError as error:
         raise RehearError(f"{error}.") from None
-    seed = seed and storable(seed)
-    fresh = secrets.token_hex(16)
+    seed = None if seed is None else storable(seed)
+    # Runs that are drawn again together share a salt.
+    redraw_salt = secrets.token_hex(_SALT_BYTES)
+    notices: list[str] = []
     with store.ledger.writing():
         store.refresh()
         draws = []
-        for name in runs:
-            live, current = store.draws(name), store.draw(name)
+        for run in runs:
+            live = store.draws(run)
             if live and not redraw:
-                draw = _extended(store, current, size, seed, suspects, notices)
+                draw = _extended(store, store.draw(run), size=size, seed=seed, suspects=suspects, notices=notices)
             else:
-                wanted = choices | ({"passes": size} if size else {}) | ({"suspects": "before"} if suspects else {})
-                salt = seed if seed is not None else fresh if live else current.salt
-                by_hand = seed is not None or (not live and current.seed_by_hand)
-                redrawn = current.redrawn + 1 if live else 0
-                draw = first_draw(store.judged_run(name), salt, by_hand, redrawn=redrawn, **wanted)
+                draw = _new_draw(store, run, size=size, seed=seed, suspects=suspects, redraw_salt=redraw_salt)
             if live != [draw]:
                 draws.append(draw.changed(time=now(), replaces=tuple(old.id for old in live)))
         store.ledger.append(draws)
@@ -60,9 +60,37 @@ def sample(
     return notices
 
 
-def _extended(
-    store: OpenStore, draw: Draw, size: str | None, seed: str | None, suspects: bool, notices: list[str]
+def _new_draw(
+    store: OpenStore, run: str, *, size: str | None, seed: str | None, suspects: bool, redraw_salt: str
 ) -> Draw:
+    """Return a run's first draw, or one to replace the draw that it has. What is not given comes from the policy."""
+    current = store.draw(run)
+    is_redraw = bool(store.draws(run))
+    if seed is not None:
+        salt = seed
+        by_hand = True
+    elif is_redraw:
+        salt = redraw_salt
+        by_hand = False
+    else:
+        salt = current.salt
+        by_hand = current.seed_by_hand
+    judged_run = store.judged_run(run)
+    rules = judged_run.policy.review
+    return first_draw(
+        judged_run,
+        salt,
+        by_hand,
+        passes=size or rules.sample,
+        suspects="before" if suspects or rules.suspects else "no",
+        redrawn=current.redrawn + 1 if is_redraw else 0,
+    )
+
+
+def _extended(
+    store: OpenStore, draw: Draw, *, size: str | None, seed: str | None, suspects: bool, notices: list[str]
+) -> Draw:
+    """Return the draw with a larger size or with suspects added. A smaller size adds to `notices` instead."""
     if seed is not None and seed != draw.salt:
         raise RehearError(
             f"{draw.run} was already drawn with another seed. Swapping seeds until the sample looks good "
@@ -70,34 +98,46 @@ def _extended(
         )
     passes = store.state_alone(draw.run).plan.frame.passes.bit_count()
     drawn = sample_size(draw.passes, passes)
-    if size and (wanted := sample_size(size, passes)) != drawn:
-        if wanted < drawn:
-            notices.append(
-                f"{draw.run}: the sample stays at {drawn:,} passes; a sample only grows, unless you --redraw."
-            )
-        else:
-            # Before anything is decided, nobody can have chosen the size by the result.
-            unseen = not store.decisions_by_slot(draw.run)
-            draw = draw.changed(passes=size, population=draw.population if unseen else "")
-    return draw.changed(suspects="after") if suspects and draw.suspects == "no" else draw
+    wanted = sample_size(size, passes) if size else drawn
+    if wanted < drawn:
+        notices.append(f"{draw.run}: the sample stays at {drawn:,} passes; a sample only grows, unless you --redraw.")
+    elif wanted > drawn:
+        # Before anything is decided, nobody can have chosen the size by the result.
+        is_fixed_in_advance = not store.decisions_by_slot(draw.run)
+        draw = draw.changed(passes=size, population=draw.population if is_fixed_in_advance else "")
+    if suspects and draw.suspects == "no":
+        draw = draw.changed(suspects="after")
+    return draw
 
 
 def conflicts(store: OpenStore) -> list[str]:
-    """What merged stores disagree on. Every store picks the same side."""
-    found = []
-    for name in dict.fromkeys(draw.run for draw in store.draws()):
-        draws = store.draws(name)
-        if len({draw.changed(time="", replaces=()).id for draw in draws}) > 1:
-            found.append(
-                f"The merged stores drew different samples of {name}. The one with seed {draws[0].salt} and size "
-                f"{draws[0].passes} counts. Every decision is kept, but those outside it do not narrow the "
+    """Return a notice for each draw or policy that merged stores disagree on. Every store picks the same side."""
+    return _draw_conflicts(store) + _policy_conflicts(store.policies())
+
+
+def _draw_conflicts(store: OpenStore) -> list[str]:
+    notices = []
+    for run in dict.fromkeys(draw.run for draw in store.draws()):
+        draws = store.draws(run)
+        # Draws that differ only in when they were made, or in what they replace, are one sample.
+        samples = {draw.changed(time="", replaces=()).id for draw in draws}
+        if len(samples) > 1:
+            winner = draws[0]
+            notices.append(
+                f"The merged stores drew different samples of {run}. The one with seed {winner.salt} and size "
+                f"{winner.passes} counts. Every decision is kept, but those outside it do not narrow the "
                 "intervals as sampled ones do. `rehear sample` settles on it."
             )
-    for scope in {frozenset(snapshot.policy.runs) for snapshot in store.policies()}:
-        rivals = [snapshot for snapshot in store.policies() if frozenset(snapshot.policy.runs) == scope]
-        if any(rival.policy != rivals[0].policy for rival in rivals):
-            found.append(
-                f"The merged stores had different policies. {rivals[0].name} of {rivals[0].time[:10]} counts; "
+    return notices
+
+
+def _policy_conflicts(snapshots: list[PolicySnapshot]) -> list[str]:
+    notices = []
+    for governed_runs in {frozenset(snapshot.policy.runs) for snapshot in snapshots}:
+        winner, *rivals = [snapshot for snapshot in snapshots if frozenset(snapshot.policy.runs) == governed_runs]
+        if any(rival.policy != winner.policy for rival in rivals):
+            notices.append(
+                f"The merged stores had different policies. {winner.name} of {winner.time[:10]} counts; "
                 "choose one with `rehear policy FILE`."
             )
-    return found
+    return notices
