@@ -13,7 +13,7 @@ from rehear.cli.common import examples, json_option, markdown_option, open_store
 def command(run: str | None, as_json: bool, markdown: bool) -> None:
     """Plot each check across runs, and name the last run that failed."""
     from rehear.documents.result_json import history_json
-    from rehear.present.change import history_page
+    from rehear.present.history import history_page
     from rehear.workspace.operations import reporting
 
     store = open_store()

@@ -75,7 +75,7 @@ def command(
 
 def _print_results(results: list[RunResult], markdown: bool) -> None:
     """Print a page for each run and one that ranks them, with a blank line between pages."""
-    from rehear.present.change import ranking_page
+    from rehear.present.ranking import ranking_page
     from rehear.workspace.operations.report_pages import report_page
 
     pages = [report_page(result) for result in results]

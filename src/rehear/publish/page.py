@@ -8,10 +8,12 @@ from typing import NamedTuple
 from rehear.model.ledger import Decision
 from rehear.model.records import Message, Trial
 from rehear.present import html, words
-from rehear.present.agreement import judge_page, people_page
-from rehear.present.change import comparison_page, coverage_page
+from rehear.present.comparison import comparison_page
+from rehear.present.coverage import coverage_page
 from rehear.present.gates import gate_title
+from rehear.present.judge import judge_page
 from rehear.present.page import Bar, Page, Row, Section, Span
+from rehear.present.people import people_page
 from rehear.present.verdict import verdict_page
 from rehear.scoring.gates.verdicts import GateResult
 from rehear.scoring.reports.result import RunResult

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
-from rehear.present.agreement import judge_page, people_page
-from rehear.present.change import comparison_page, coverage_page, history_page
+from rehear.present.comparison import comparison_page
+from rehear.present.coverage import coverage_page
+from rehear.present.history import history_page
+from rehear.present.judge import judge_page
 from rehear.present.page import Page
+from rehear.present.people import people_page
 from rehear.present.spot_check import spot_check_page
 from rehear.present.verdict import verdict_page
 from rehear.scoring.reports.compare import case_movements, compare

@@ -1,0 +1,39 @@
+"""The page that ranks runs by their pass rate."""
+
+from collections.abc import Sequence
+
+from rehear.present import words
+from rehear.present.page import Page, Row, Section
+from rehear.scoring.reports.history import ranked
+from rehear.scoring.reports.result import RunResult
+
+
+def ranking_page(results: Sequence[RunResult]) -> Page:
+    """Return the scored runs, best first. The page is empty unless there are at least two."""
+    ranking = ranked(results)
+    if len(ranking) < 2:
+        return []
+    footnote = ""
+    if any(result.provisional and result.verdict is not None for result in ranking):
+        footnote += words.PROVISIONAL_KEY
+    if any(result.figures.pass_rate.estimate is None for result in ranking):
+        footnote += "A run without a corrected rate is ranked as it stands."
+    section = Section(
+        "Runs by pass rate",
+        columns=("", "verdict", "judge", "corrected", ""),
+        rows=[_run_row(result) for result in ranking],
+        footnote=footnote,
+    )
+    return [section]
+
+
+def _run_row(result: RunResult) -> Row:
+    rate = result.figures.pass_rate
+    cells = (
+        result.run,
+        words.outcome(result.verdict, result.provisional),
+        words.percent(rate.judge),
+        words.estimate(rate),
+        words.bar(rate),
+    )
+    return Row(cells)
