@@ -2,12 +2,10 @@
 
 from contextlib import asynccontextmanager
 
-from rehear.tui.app import Rehear
 from rehear.workspace import Workspace
 from rehear.workspace.operations.demo import fill_demo
-from rehear.workspace.session.session import Session
 
-from support import ROOT, press, review, review_all
+from support import ROOT, press, review, review_all, review_app
 
 SNAPSHOTS = ROOT / "tests/tui/snapshots"
 _FALSE_PASSES = (6, 12, 13, 19, 39, 51, 69, 77, 86, 97)
@@ -61,8 +59,7 @@ async def scene(name, folder):
         fill_demo(space.store)
         if prepare:
             prepare(space)
-        app = Rehear(Session(space.store, "you", runs=[run]), theme=theme)
+        app = review_app(space, "you", theme=theme, runs=[run])
         async with app.run_test(size=size) as pilot:
             await press(pilot, *keys)
-            await pilot.pause(0.2)
             yield app

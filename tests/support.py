@@ -1,6 +1,5 @@
 """What the tests, the benchmarks and the screenshots share."""
 
-import asyncio
 import contextlib
 import fcntl
 import json
@@ -15,6 +14,10 @@ import time
 from pathlib import Path
 
 import pytest
+
+from rehear.tui.app import Rehear
+from rehear.tui.clock import Clock
+from rehear.workspace.session.session import Session
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -59,14 +62,56 @@ def screen_text(app):
     return "\n".join(strip.text.rstrip() for strip in app.screen._compositor.render_strips())
 
 
-async def press(pilot, *keys):
-    """Press keys as a person would: each after the last has been painted. A longer string is typed out."""
+class ManualClock(Clock):
+    """Moves when a test says so, and by a hair at each reading, so that events keep their order."""
+
+    def __init__(self):
+        self.time = 0.0
+
+    def now(self):
+        self.time += 1e-6
+        return self.time
+
+    def time_of(self, key):
+        return self.now()
+
+
+def review_app(space, reviewer="me", keymap=None, theme="dark", **options):
+    """The app on a workspace, with a clock that `press` moves. `options` are the session's."""
+    return Rehear(Session(space.store, reviewer, **options), keymap, theme, clock=ManualClock())
+
+
+async def painted(pilot):
+    await pilot.pause()
+    await pilot.app.screen.wait_for_refresh()
+
+
+async def press(pilot, *keys, gap=1):
+    """Press keys as a person would: each `gap` seconds after the last, once painted. A longer string is typed."""
     named = {"enter", "escape", "tab", "space", "up", "down", "left", "right", "backspace", "end"}
     for key in keys:
-        await pilot.pause()
-        await asyncio.sleep(0.11)
+        await painted(pilot)
+        if isinstance(pilot.app, Rehear):
+            pilot.app.clock.time += gap
         await pilot.press(*([key] if key in named or key.startswith("ctrl+") else key))
-    await pilot.pause()
+    if pilot.app.is_running and pilot.app.return_code is None:
+        await painted(pilot)
+
+
+@contextlib.asynccontextmanager
+async def opened(space, size=(140, 40), **options):
+    """Run the app, and give a function that presses keys and returns the screen's text."""
+    app = review_app(space, **options)
+    async with app.run_test(size=size) as pilot:
+        await pilot.pause()
+
+        async def after(*keys):
+            await press(pilot, *keys)
+            return screen_text(app)
+
+        after.app, after.pilot = app, pilot
+        yield after
+    assert app.crash is None
 
 
 def save_png(app, path):

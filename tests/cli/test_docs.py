@@ -41,7 +41,7 @@ def checkout(tmp_path):
 def test_the_commands_run(page, checkout, rehear, server, keys, monkeypatch):
     opened = []
     monkeypatch.setattr("rehear.cli.review.require_terminal", lambda: None)
-    monkeypatch.setattr("rehear.cli.review.sit", lambda session, *_: opened.append(session.shown))
+    monkeypatch.setattr("rehear.cli.review.open_app", lambda session, *_: opened.append(session.view))
     server.answer = lambda request: verdict() if "response_format" in request else reply("Hello.")
     lines = [
         line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith(("rehear", "printf"))

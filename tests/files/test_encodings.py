@@ -124,7 +124,9 @@ def test_a_decision_file(rehear, space, load):
     assert "decisions.csv: not UTF-8" in rehear("decide", "--from", "decisions.csv", code=2).stderr
     assert "Recorded 1" in rehear("decide", "--from", "decisions.csv", "--encoding", "cp1251").stdout
     assert space.decide_from("decisions.csv", encoding="cp1251") == 0
-    assert [decision.reason for decisions in space.store.decisions.values() for decision in decisions] == ["Верно"]
+    assert [
+        decision.reason for decisions in space.store.ledger.decisions_by_item.values() for decision in decisions
+    ] == ["Верно"]
 
 
 def test_a_workspace(rehear, space):

@@ -11,10 +11,10 @@ from rehear.files.archive import Archive
 from rehear.model.errors import RehearError
 from rehear.present.terminal import render
 from rehear.workspace import Workspace
-from rehear.workspace.operations.publishing import verify
 from rehear.workspace.operations.report_pages import report_page
 from rehear.workspace.operations.reporting import result
 from rehear.workspace.operations.spot_checking import store_claims
+from rehear.workspace.operations.verifying import verify
 
 from support import ROOT, score, trial, write_lines
 

@@ -5,11 +5,10 @@ import time
 
 import pytest
 
-from rehear.tui.app import Rehear
-from rehear.workspace.session.session import Session
+from rehear.workspace.session.second_opinion import SecondJudge
 
 from model_server import KEY, failure, reply, verdict
-from support import press, report, review_all, score, screen_text, trial
+from support import press, report, review_all, review_app, score, screen_text, trial
 
 
 @pytest.fixture
@@ -197,7 +196,7 @@ async def test_claims_are_split_verified_and_settled_by_a_person(space, load, ju
     judge("--split-claims"), judge("--split-claims")
     assert len(server.requests) == 5
     assert " ".join(claims) in rehear("corrected").stdout
-    app = Rehear(Session(space.store, "me"))
+    app = review_app(space)
     async with app.run_test(size=(140, 40)) as pilot:
         await press(
             pilot,
@@ -222,9 +221,7 @@ async def test_claims_are_split_verified_and_settled_by_a_person(space, load, ju
 
 async def test_a_second_opinion_does_not_block_the_review(space, load, server):
     load([trial("a", "fail"), trial("b", "fail")])
-    session = Session(space.store, "me")
-    session.second_judge = ("m", server.options[1])
-    app = Rehear(session)
+    app = review_app(space, second_judge=SecondJudge("m", server.options[1]))
     async with app.run_test(size=(140, 40)) as pilot:
         await press(pilot, "S", "c")
         assert report(space)["counts"]["confirmed"] == 1

@@ -4,11 +4,9 @@ import shutil
 import pytest
 
 from rehear.documents.suite_file import read_suite
-from rehear.tui.app import Rehear
-from rehear.workspace.session.session import Session
 
 from model_server import call, failure, reply, verdict
-from support import ROOT, press, report
+from support import ROOT, press, report, review_app
 
 SUITE = """
 name: shop
@@ -53,9 +51,9 @@ async def test_from_suite_to_verified_result(space, rehear, server, keys, carefu
     (run,) = space.runs()
     assert report(space, run)["cases"]["passed"] == 0
     rehear("judge", "--model", "grader", *server.options)
-    app = Rehear(Session(space.store, "me"))
+    app = review_app(space)
     async with app.run_test() as pilot:
-        while app.session.shown:
+        while app.session.view:
             await press(pilot, "c")
     rehear("publish", "-o", "result.zip", "--key", "mine")
     result = rehear("verify", "result.zip", "--key", "mine.pub", "--json", "--store", "empty").data["result"]

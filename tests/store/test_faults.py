@@ -20,12 +20,10 @@ import pytest
 from rehear.model.errors import StoreError
 from rehear.store import ledger
 from rehear.store.database import Database
-from rehear.tui.app import Rehear
 from rehear.workspace import Workspace
-from rehear.workspace.operations.publishing import verify
-from rehear.workspace.session.session import Session
+from rehear.workspace.operations.verifying import verify
 
-from support import ROOT, Terminal, press, report, screen_text, trial, write_lines
+from support import ROOT, Terminal, press, report, review_app, screen_text, trial, write_lines
 
 
 def fails(size):
@@ -251,15 +249,15 @@ def test_a_disk_that_takes_no_more(stored, tmp_path):
 
 async def test_a_decision_that_cannot_be_saved_stays_on_screen_with_its_reason(stored):
     with Workspace() as space:
-        app = Rehear(Session(space.store, "me"))
-        space.store.ledger.run("pragma max_page_count = 1")
+        app = review_app(space)
+        space.store.ledger_file.run("pragma max_page_count = 1")
         async with app.run_test() as pilot:
             await press(pilot, "o")
-            item, app.review.prompt.before = app.session.shown.item, "long " * 3000
+            item, app.review.panes.prompt.before = app.session.view.item, "long " * 3000
             await press(pilot, "enter")
             assert "the disk is full" in " ".join(screen_text(app).split())
-            assert app.session.shown.item == item and counted() == (300, 1)
-            space.store.ledger.run("pragma max_page_count = 100000")
+            assert app.session.view.item == item and counted() == (300, 1)
+            space.store.ledger_file.run("pragma max_page_count = 100000")
             await press(pilot, "enter")
     assert counted() == (300, 2)
 
@@ -348,23 +346,21 @@ def test_a_terminal_that_shrinks_and_then_closes(stored):
     assert counted() == (300, 2)
 
 
-@pytest.mark.parametrize(
-    "broken", ["rehear.workspace.session.session.Session.record", "rehear.workspace.session.session.Session.advance"]
-)
+@pytest.mark.parametrize("broken", ["record", "standing", "close"])
 def test_a_crash_exits_70_and_prints_no_transcript_or_key(stored, broken):
     script = f"""
 import rehear.workspace.session.session, rehear.cli
 def crash(self, *arguments):
     secret = "sk-" + "hidden"
-    raise ValueError(secret + str(self.shown))
-{broken} = crash
+    raise ValueError(secret + str(self.view))
+rehear.workspace.session.session.Session.{broken} = crash
 rehear.cli.main(["review"])
 """
     with Terminal("-c", script, command=[sys.executable]) as terminal:
-        if broken.endswith("record"):
+        if key := {"record": "c", "close": "q"}.get(broken):
             terminal.expect("confirm")
             terminal.settle()
-            terminal.send("c")
+            terminal.send(key)
         terminal.expect("crashed with ValueError")
         assert terminal.process.wait(20) == 70
         assert b"sk-hidden" not in terminal.output and b"Answer c" not in terminal.output.rpartition(b"\x1b[?1049l")[2]

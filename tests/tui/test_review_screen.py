@@ -1,38 +1,15 @@
-import time
-from contextlib import asynccontextmanager
-from itertools import accumulate
-from types import SimpleNamespace
-
 import pytest
 from textual import events
 
-from rehear.tui.app import Rehear
 from rehear.tui.keys import Keymap
-from rehear.tui.review import layout
 from rehear.tui.review.guard import Guard
-from rehear.tui.widgets.lines import Pane
+from rehear.tui.widgets.pane import Pane
 from rehear.workspace import Workspace
-from rehear.workspace.operations import report_pages
 from rehear.workspace.session.session import Session
 
-from support import Terminal, press, report, score, screen_text, trial, write_lines
+from support import Terminal, opened, press, report, score, trial, write_lines
 
 SIZES = [(80, 24), (200, 60)]
-
-
-@asynccontextmanager
-async def opened(space, size=(140, 40), keymap=None, reviewer="me", **options):
-    app = Rehear(Session(space.store, reviewer, **options), keymap)
-    async with app.run_test(size=size) as pilot:
-        await pilot.pause()
-
-        async def after(*keys):
-            await press(pilot, *keys)
-            return screen_text(app)
-
-        after.app, after.pilot = app, pilot
-        yield after
-    assert app.crash is None
 
 
 def decided(space):
@@ -122,19 +99,19 @@ async def test_reading_a_long_transcript(space, load, size):
         assert '{"price": 39.10}' in await after("/", "39.10", "enter")
         assert "assistant line 99" in await after("G")
         assert "assistant line 12" in await after("e")
-        top = after.app.review.transcript._top
+        top = after.app.review.panes.transcript.top
         await after.pilot._post_mouse_events([events.MouseScrollDown], "#transcript", offset=(5, 3))
-        assert after.app.review.transcript._top > top
+        assert after.app.review.panes.transcript.top > top
         await after.pilot._post_mouse_events([events.MouseScrollUp], "#transcript", offset=(5, 3))
         await after("space", "j", "j", "k", "k", "b")
-        assert after.app.review.transcript._top == top
+        assert after.app.review.panes.transcript.top == top
 
 
 async def test_only_visible_lines_are_wrapped(space, load):
     load([trial("c", "fail", said="word " * 1_000_000 + "the end")])
     async with opened(space) as after:
         assert "the end" in await after("G")
-        assert len(after.app.review.transcript._rows) < 20
+        assert len(after.app.review.panes.transcript.rows.wrapped) < 20
 
 
 async def test_filters_open_judgements_outside_the_queue(space, load):
@@ -250,9 +227,8 @@ async def test_the_palette_the_mouse_and_rebound_keys(space, load):
     async with opened(space, keymap=Keymap({"confirm": ("y",)})) as after:
         assert "y confirm" in await after("c", "y")
         await after("ctrl+p", "Confirm the judge")
-        await after.pilot.pause(0.5)
+        await after.app.workers.wait_for_complete()
         await after("enter")
-        await after.pilot.pause(0.3)
         assert decided(space) == (2, 0, 0)
         await after.pilot.click("#queue", offset=(5, 6))
         assert f"Answer {space.queue()[-1]['case']}" in await after()
@@ -291,15 +267,11 @@ def test_in_a_real_terminal_bursts_decide_nothing_unseen_and_kill_loses_nothing(
 @pytest.mark.parametrize(
     ("gaps", "confirmed"), [((0.4, *[0.03] * 20), 1), ((0.4, 0.4, 0.4), 4), ((2, *[0.03] * 20), 2)]
 )
-async def test_a_held_keys_first_repeat_is_taken_back(space, load, monkeypatch, gaps, confirmed):
+async def test_a_held_keys_first_repeat_is_taken_back(space, load, gaps, confirmed):
     load(fails(9))
     async with opened(space) as after:
-        for moment in accumulate(gaps, initial=time.monotonic() + 100):
-            key = events.Key("c", "c")
-            key.time = moment
-            monkeypatch.setattr(layout, "time", SimpleNamespace(monotonic=lambda key=key: key.time + 0.005))
-            after.app.screen.post_message(key)
-            await after.pilot.pause(0.02)
+        for gap in (100, *gaps):
+            await press(after.pilot, "c", gap=gap)
         assert ("is held down" in await after()) == (confirmed == 1)
     assert decided(space) == (confirmed, 0, 0)
 
@@ -310,7 +282,7 @@ def test_every_row_about_people_and_noise_opens_its_judgements(space, load):
     for reviewer, values in (("ana", (1, 2)), ("bo", (1, 5))):
         for case, value in zip("ab", values, strict=True):
             space.decide("r", case, 1, "k", value, reviewer=reviewer)
-    tabs, judged_run = report_pages.tabs(space.store, "r"), space.store.judged_run("r")
+    tabs, judged_run = Session(space.store, "me").result_pages(), space.store.judged_run("r")
     rows = [row for name in ("Judge", "People") for section in tabs[name]() for row in section.rows]
     behind = {row.target.title: judged_run.case_names(judged_run.cases_with(row.target.slots)) for row in rows}
     assert (behind["ana and bo differ"], behind["repeated by judge"]) == (["b"], ["a"])

@@ -79,7 +79,7 @@ def test_a_decision_does_not_follow_a_changed_transcript_or_question(space, load
         ]
     )
     assert sorted(cases(space, "fail")) == ["a", "b"]
-    assert [hint.value for hint in Session(space.store, "me").shown.hints] == ["fail"]
+    assert [hint.value for hint in Session(space.store, "me").view.hints] == ["fail"]
 
 
 def test_a_new_pass_line_rereads_old_scores(space, load):

@@ -12,6 +12,7 @@ from rehear.model.errors import RehearError
 from rehear.review.bitsets import slots_of
 from rehear.workspace import Workspace
 from rehear.workspace.session.session import Session
+from rehear.workspace.session.views import Answer
 
 from support import report, score, trial, write_lines
 
@@ -60,12 +61,12 @@ def test_overlap_waits_for_an_independent_answer_and_hides_the_first(space, load
     load([trial("c", "fail")], "review: {answers: 2}")
     first = Session(space.store, "a")
     first.record("answer", "pass", "secret")
-    assert (status(space), first.shown) == ("waiting", None)
+    assert (status(space), first.view) == ("waiting", None)
     second = Session(space.store, "b")
-    assert (second.shown.decisions, second.shown.resolution.live, second.shown.hidden_answers) == ([], (), True)
-    second.record("answer", "fail")
+    assert (second.view.decisions, second.view.resolution.live, second.view.hidden_answers) == ([], (), True)
+    second.record(Answer("answer", "fail"))
     third = Session(space.store, "c")
-    assert third.shown.adjudicating and len(third.shown.resolution.live) == 2
+    assert third.view.adjudicating and len(third.view.resolution.live) == 2
     third.record("answer", "pass", "agreed")
     assert (status(space), report(space)["people"]["percent"]) == ("overturned", 0)
 
@@ -84,17 +85,17 @@ def test_apps_on_one_store_get_different_items_and_see_each_others_work(space, l
     load([trial(f"c{n}", "fail") for n in range(4)])
     with Workspace(tmp_path / ".rehear") as other:
         a, b = Session(space.store, "a"), Session(other.store, "b")
-        assert a.shown.item != b.shown.item
-        a.record("answer", "fail")
-        assert a.shown.item != b.shown.item
+        assert a.view.item != b.view.item
+        a.record(Answer("answer", "fail"))
+        assert a.view.item != b.view.item
         assert b.refresh() and b.progress("r") == (1, 4)
 
 
 def test_blind_and_sighted_answers_are_reported_apart(space, load):
     load([trial("c", "fail")])
     session = Session(space.store, "a", blind=True)
-    session.record("answer", "pass")
-    session.record("answer", "fail")
+    session.record(Answer("answer", "pass"))
+    session.record(Answer("answer", "fail"))
     people = report(space)["people"]
     assert (people["blind"]["agreement"]["estimate"], people["sighted"]["agreement"]["estimate"], status(space)) == (
         0,
@@ -108,7 +109,7 @@ def test_a_blind_queue_mixes_passes_among_fails(space, load):
     session = Session(space.store, "a", blind=True)
     session.extend_sample()
     (group,) = session.listing.groups
-    sides = [session.state.judged_run.judge_value(slot).passes for slot in group.slots]
+    sides = [space.store.state("r").judged_run.judge_value(slot).passes for slot in group.slots]
     assert (len(sides), sum(sides)) == (200, 100)
     assert all(15 <= sum(sides[at : at + 50]) <= 35 for at in range(0, 200, 50))
     assert 70 < sum(a != b for a, b in pairwise(sides)) < 130

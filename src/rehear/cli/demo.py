@@ -1,7 +1,9 @@
+"""`rehear demo`: open the example suites in a scratch store."""
+
 import click
 
 from rehear.cli.common import examples, is_interactive, notice, print_page, store_option
-from rehear.cli.review import sit, theme_option
+from rehear.cli.review import open_app, theme_option
 
 
 @click.command("demo", epilog=examples("demo", "demo --store scratch"))
@@ -26,7 +28,8 @@ def command(ctx: click.Context, theme: str | None) -> None:
     store = ctx.with_resource(OpenStore(folder, create=True))
     fill_demo(store)
     if is_interactive():
-        sit(Session(store, "you"), theme, "Invented examples. R switches between the suites, and ? shows every key.")
+        greeting = "Invented examples. R switches between the suites, and ? shows every key."
+        open_app(Session(store, "you"), theme, greeting)
         if "rehear.store" not in ctx.meta:
             notice("That was a scratch store, and it is gone. `rehear demo --store DIR` keeps one.")
     else:

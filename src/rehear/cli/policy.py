@@ -21,7 +21,7 @@ def command(file: Path | None) -> None:
         is_new = set_policy(open_store(create=True), snapshot)
         say(f"Stored {file}." if is_new else "That policy is stored already.")
         return
-    snapshots = open_store().policies()
+    snapshots = open_store().ledger.policies()
     for snapshot in snapshots:
         date = snapshot.time[: len("YYYY-MM-DD")]
         say(f"# {snapshot.name}, stored {date}\n{snapshot.text}")

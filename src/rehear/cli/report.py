@@ -59,11 +59,11 @@ def command(
     if as_json and markdown:
         raise click.UsageError("Choose one of --json and --markdown.")
     store = open_store()
-    store.override = read_policy(policy).policy if policy else None
+    store.policy_override = read_policy(policy).policy if policy else None
     checked_run = reporting.the_run(store, run, "--check") if check else None
     results = {name: reporting.result(store, name, subject) for name in reporting.chosen_runs(store, run)}
-    if store.override:
-        for message in unclaimed(store.override, results):
+    if store.policy_override:
+        for message in unclaimed(store.policy_override, results):
             notice(message)
     if as_json:
         print_json(report_json(list(results.values())))

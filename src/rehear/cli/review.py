@@ -1,3 +1,5 @@
+"""`rehear review`: import what is new, and open the app."""
+
 from __future__ import annotations
 
 import gc
@@ -12,6 +14,7 @@ from rehear.cli.common import (
     api_base_option,
     budget_option,
     claims_option,
+    encoding_option,
     examples,
     is_interactive,
     map_option,
@@ -35,17 +38,20 @@ theme_option = click.option("--theme", type=click.Choice(["dark", "light"]), env
 
 
 def _share(_: click.Context, __: click.Parameter, value: str | None) -> tuple[int, int] | None:
-    found = re.fullmatch(r"([0-9]+)/([0-9]+)", value or "")
-    if value is not None and not (found and 1 <= int(found[1]) <= int(found[2])):
+    """Read `--share 2/3`."""
+    if value is None:
+        return None
+    match = re.fullmatch(r"([0-9]+)/([0-9]+)", value)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise click.BadParameter("write 2/3 for the second of three shares")
-    return (int(found[1]), int(found[2])) if found else None
+    return int(match[1]), int(match[2])
 
 
 @click.command(
     "review",
     epilog=examples(
         "review logs/",
-        "review --as ana --blind",
+        "review --as second-reviewer --blind",
         "review --share 2/3",
         "review vendor.jsonl --claims claims.yaml --budget 40",
     ),
@@ -62,6 +68,7 @@ def _share(_: click.Context, __: click.Parameter, value: str | None) -> tuple[in
 @map_option
 @click.option("--judge", metavar="MODEL", envvar="REHEAR_JUDGE", help="The model to ask for second opinions.")
 @api_base_option
+@encoding_option
 @theme_option
 @store_option
 def command(
@@ -83,32 +90,55 @@ def command(
 
     c confirms; o, a reason and Enter overturns; u undoes; r shows results; ? helps; q quits.
     """
-    from rehear.present.spot_check import what_a_sample_shows
-    from rehear.scoring.reports.questions import reach_of
     from rehear.workspace.operations.deciding import reviewer_name
     from rehear.workspace.operations.reporting import reviewable
     from rehear.workspace.operations.spot_checking import plan_spot_check
+    from rehear.workspace.session.second_opinion import SecondJudge
     from rehear.workspace.session.session import Session
+    from rehear.workspace.session.visibility import ReviewMode
 
-    store, notes = open_store(create=bool(paths)), []
+    store = open_store(create=bool(paths))
+    mode = ReviewMode(blind=blind, masked=mask_names)
+    wanted = [run] if run else []
+    notes = []
     if paths:
         imported = _import(store, list(paths), run, policy, mapping, theme)
-        if not (blind or mask_names or any(store.policy(name).review.blind for name in imported.runs)):
+        wanted = list(imported.runs)
+        if all(mode.allows_import_notes(store.policy(name)) for name in wanted):
             notes = tell(store, imported)
     elif policy:
-        from rehear.documents.policy_file import read_policy
-        from rehear.workspace.operations.importing import set_policy
-
-        set_policy(store, read_policy(policy))
-    runs = reviewable(store, list(imported.runs) if paths else [run] if run else [])
-    runs = plan_spot_check(store, runs, claims, budget)
-    if store.draw(runs[0]).fails is not None and not blind:
-        notes = [what_a_sample_shows(reach_of(store.state(runs[0]))) or "The budget covers everything."]
+        _store_policy(store, policy)
+    runs = plan_spot_check(store, reviewable(store, wanted), claims, budget)
+    if store.draw(runs[0]).fails is not None and mode.allows_counts(store.policy(runs[0])):
+        notes = [_what_the_budget_shows(store, runs[0])]
     require_terminal()
-    session = Session(store, reviewer_name(reviewer), runs=runs, blind=blind, masked=mask_names, share=share)
-    session.second_judge = (judge, api_base) if judge else None
-    sit(session, theme, " ".join(sorted(notes, key=lambda note: note.startswith(("Columns", "Skipped", "Each case")))))
+    session = Session(
+        store,
+        reviewer_name(reviewer),
+        runs=runs,
+        blind=blind,
+        masked=mask_names,
+        share=share,
+        second_judge=SecondJudge(judge, api_base) if judge else None,
+    )
+    # The greeting has room for three lines, so routine notes go last.
+    notes.sort(key=lambda note: note.startswith(("Columns", "Skipped", "Each case")))
+    open_app(session, theme, " ".join(notes))
     notice("Every decision is saved. `rehear review` carries on from here.")
+
+
+def _store_policy(store: OpenStore, policy: Path) -> None:
+    from rehear.documents.policy_file import read_policy
+    from rehear.workspace.operations.importing import set_policy
+
+    set_policy(store, read_policy(policy))
+
+
+def _what_the_budget_shows(store: OpenStore, run: str) -> str:
+    from rehear.present.spot_check import what_a_sample_shows
+    from rehear.scoring.reports.questions import reach_of
+
+    return what_a_sample_shows(reach_of(store.state(run))) or "The budget covers everything."
 
 
 def _import(
@@ -132,8 +162,10 @@ def _import(
                     store, paths, run=run, policy=policy, mapping=mapping, progress=progress, verify=False
                 )
         except AmbiguousError as problem:
-            usual_theme, keymap = load_settings()
-            chosen = MappingApp(problem, keymap, theme or usual_theme).run_to_end() if is_interactive() else None
+            if not is_interactive():
+                raise
+            settings = load_settings()
+            chosen = MappingApp(problem, settings.keymap, theme or settings.theme).run_to_end()
             if not chosen:
                 raise
             mapping = mapping | chosen
@@ -146,17 +178,16 @@ def require_terminal() -> None:
         )
 
 
-def sit(session: Session, theme: str | None, greeting: str = "") -> None:
+def open_app(session: Session, theme: str | None, greeting: str = "") -> None:
     """Run the app, and leave a summary in the terminal."""
     from rehear.tui.app import Rehear
-    from rehear.tui.review.small_pages import closing_page
     from rehear.tui.settings import load_settings
 
-    usual_theme, keymap = load_settings()
+    settings = load_settings()
     # What is loaded by now stays, and looking it all over for garbage would stall a key press.
     gc.freeze()
     try:
-        Rehear(session, keymap, theme or usual_theme, greeting).run_to_end()
+        Rehear(session, settings.keymap, theme or settings.theme, greeting).run_to_end()
     finally:
         session.close()
-    print_page(closing_page(session, brief=True))
+    print_page(session.closing_page(brief=True))

@@ -1,10 +1,18 @@
+"""`rehear verify`: check a published result."""
+
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from rehear.cli.common import PATH, examples, json_option, print_json, print_page, say, store_option, subject_option
 
-_SHOWN = 25
+if TYPE_CHECKING:
+    from rehear.workspace.operations.verifying import Verification
+
+_MOST_PROBLEMS_SHOWN = 25
 
 
 @click.command(
@@ -21,28 +29,28 @@ def command(ctx: click.Context, file: Path, key: Path | None, subject: dict[str,
 
     No store is read or written.
     """
-    from rehear.documents.result_json import result_json
-    from rehear.present.verdict import verdict_page
-    from rehear.workspace.operations.publishing import verify
+    from rehear.documents.result_json import verification_json
+    from rehear.workspace.operations.verifying import verify
 
-    found = verify(file, key, subject)
+    checked = verify(file, key, subject)
     if as_json:
-        told = {
-            "holds": not found.problems,
-            "problems": found.problems,
-            "remarks": found.remarks,
-            "signed_by": found.signed_by,
-        }
-        print_json(told | {"result": found.result and result_json(found.result)})
+        print_json(verification_json(checked.problems, checked.remarks, checked.signed_by, checked.result))
     else:
-        say(
-            f"{file} DOES NOT HOLD."
-            if found.problems
-            else f"{file} holds: every digest matches, and every figure comes out as stated."
-        )
-        more = [f"and {len(found.problems) - _SHOWN:,} more"] * (len(found.problems) > _SHOWN)
-        for line in (*found.problems[:_SHOWN], *more, *found.remarks):
-            say(f"- {line}")
-        if found.result and not found.problems:
-            print_page(verdict_page(found.result)[:1])
-    ctx.exit(1 if found.problems else 0)
+        _print_verification(file, checked)
+    ctx.exit(1 if checked.problems else 0)
+
+
+def _print_verification(file: Path, checked: Verification) -> None:
+    from rehear.present.verdict import verdict_page
+
+    if checked.problems:
+        say(f"{file} DOES NOT HOLD.")
+    else:
+        say(f"{file} holds: every digest matches, and every figure comes out as stated.")
+    problems = checked.problems[:_MOST_PROBLEMS_SHOWN]
+    if len(checked.problems) > len(problems):
+        problems.append(f"and {len(checked.problems) - len(problems):,} more")
+    for line in (*problems, *checked.remarks):
+        say(f"- {line}")
+    if checked.result and not checked.problems:
+        print_page(verdict_page(checked.result)[:1])

@@ -22,21 +22,25 @@ from rehear.model.records import Run, Trial
 from rehear.model.text import first_few
 
 VERSION = 1
-MANIFEST, SIGNATURE = "manifest.json", "manifest.json.sig"
-TRIALS, LEDGER, POLICY, SAMPLE, RESULT, PAGE = (
-    "trials.jsonl",
-    "ledger.jsonl",
-    "policy.yaml",
-    "sample.json",
-    "result.json",
-    "index.html",
-)
+"""The format that is written. `publish.certified` says what each format certifies."""
+
+MANIFEST = "manifest.json"
+SIGNATURE = "manifest.json.sig"
+TRIALS = "trials.jsonl"
+LEDGER = "ledger.jsonl"
+POLICY = "policy.yaml"
+SAMPLE = "sample.json"
+RESULT = "result.json"
+PAGE = "index.html"
+CONTENTS = (TRIALS, LEDGER, POLICY, SAMPLE, RESULT, PAGE)
+"""What every result holds beside its manifest. The last three are computed from the first three."""
 
 
 class Manifest(Record):
     rehear_result: int
+    """The format's version."""
     rehear: str
-    """The version that wrote it."""
+    """The version of rehear that wrote it."""
     run: str
     published: str
     transcripts: bool
@@ -51,22 +55,22 @@ def digest(data: bytes) -> str:
 
 
 def trial_digests(trials: bytes) -> dict[str, str]:
-    found = {}
-    for number, line in enumerate(trials.splitlines(), 1):
-        try:
-            data = parse_json(line, TRIALS)
-            name = (
-                f"{data['run']} / {data['case']} / repeat {data['repeat']}"
-                if "case" in data
-                else f"the run {data['run']}"
-            )
-        except (InputError, KeyError, TypeError):
-            name = f"line {number}"
-        found[name] = digest(line)
-    return found
+    """Return the digest of each line of trials.jsonl, by a name that tells a person which line it is."""
+    return {_line_name(line, number): digest(line) for number, line in enumerate(trials.splitlines(), 1)}
+
+
+def _line_name(line: bytes, number: int) -> str:
+    try:
+        data = parse_json(line, TRIALS)
+        if "case" in data:
+            return f"{data['run']} / {data['case']} / repeat {data['repeat']}"
+        return f"the run {data['run']}"
+    except (InputError, KeyError, TypeError):
+        return f"line {number}"
 
 
 def pack(target: Path, files: Mapping[str, bytes]) -> None:
+    """Write files into a new zip."""
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as packed:
         for name, data in files.items():
             packed.writestr(name, data)
@@ -74,51 +78,53 @@ def pack(target: Path, files: Mapping[str, bytes]) -> None:
 
 @dataclass
 class PublishedResult:
-    path: Path
+    """A result's files, in memory."""
+
     manifest: Manifest
     files: dict[str, bytes]
-    duplicates: int
+    duplicates: int = 0
+    """How many of the zip's members have the name of another."""
 
     @classmethod
     def open(cls, path: Path) -> "PublishedResult":
+        """Read a zip. Nothing in it is checked yet, except that it has a manifest of a known format."""
         with Archive(path) as archive:
             if sum(info.file_size for info in archive.members.values()) > LARGEST_DOCUMENT:
                 raise InputError(path, "it unpacks to more than the limit of 2 GB")
-            stated = archive.json(MANIFEST)
-            if (
-                isinstance(stated, dict)
-                and isinstance(version := stated.get("rehear_result"), int)
-                and version > VERSION
-            ):
-                raise InputError(path, f"it was published by a newer rehear (format {version}); upgrade rehear")
-            with reading(path, MANIFEST):
-                manifest = Manifest.model_validate(stated)
+            manifest = _manifest_from(archive.json(MANIFEST), path)
             files = {name: archive.read(name, LARGEST_DOCUMENT) for name in archive.members if not name.endswith("/")}
-            return cls(path, manifest, files, archive.duplicates)
+            return cls(manifest, files, archive.duplicates)
 
     def tampering(self) -> Iterator[str]:
-        """Whatever does not match the manifest."""
-        stated = self.manifest.files
+        """Yield a sentence for each file and trial that does not match the manifest."""
         if self.duplicates:
             yield "the zip holds two files of one name"
-        for name in dict.fromkeys((*stated, *self.files, TRIALS, LEDGER, POLICY, SAMPLE, RESULT, PAGE)):
+        yield from self._changed_files()
+        yield from self._changed_trials()
+
+    def _changed_files(self) -> Iterator[str]:
+        stated = self.manifest.files
+        for name in dict.fromkeys((*stated, *self.files, *CONTENTS)):
             if name not in self.files:
                 yield f"{name} is missing"
-            elif name not in (MANIFEST, SIGNATURE) and stated.get(name) != digest(self.files[name]):
-                yield f"{name} was changed: its digest is not the manifest's" if name in stated else f"{name} was added"
-        expected, found = self.manifest.trials, trial_digests(self.files.get(TRIALS, b""))
-        changed = [name for name in found if expected.get(name, found[name]) != found[name]]
-        for what, names in (
-            ("changed", changed),
-            ("dropped", expected.keys() - found.keys()),
-            ("added", found.keys() - expected.keys()),
-        ):
-            if names:
-                yield f"in {TRIALS}, {what}: {first_few(sorted(names), 10)}"
+            elif name in (MANIFEST, SIGNATURE):
+                continue
+            elif name not in stated:
+                yield f"{name} was added"
+            elif stated[name] != digest(self.files[name]):
+                yield f"{name} was changed: its digest is not the manifest's"
 
-    def _lines(self, name: str) -> Iterator[tuple[str, Any]]:
-        for number, line in enumerate(self.files[name].splitlines(), 1):
-            yield f"line {number}", parse_json(line, name, f"line {number}")
+    def _changed_trials(self) -> Iterator[str]:
+        stated = self.manifest.trials
+        present = trial_digests(self.files.get(TRIALS, b""))
+        changes = {
+            "changed": {name for name in stated.keys() & present.keys() if stated[name] != present[name]},
+            "dropped": stated.keys() - present.keys(),
+            "added": present.keys() - stated.keys(),
+        }
+        for change, names in changes.items():
+            if names:
+                yield f"in {TRIALS}, {change}: {first_few(sorted(names), 10)}"
 
     def records(self) -> Iterator[Run | Trial]:
         return run_file.parse(self._lines(TRIALS), TRIALS, "run")
@@ -127,8 +133,24 @@ class PublishedResult:
         return parse_ledger(self._lines(LEDGER), LEDGER)
 
     def policy(self) -> Policy:
-        """As it stands: unlike a policy file, it can name no other file to read."""
+        """Return the policy. Unlike a policy file, it can name no other file to be read."""
         return yaml_file.parse(self.files[POLICY].decode(errors="replace"), POLICY).validate(Policy)
 
     def json(self, name: str) -> Any:
         return parse_json(self.files[name], name)
+
+    def _lines(self, name: str) -> Iterator[tuple[str, Any]]:
+        for number, line in enumerate(self.files[name].splitlines(), 1):
+            yield f"line {number}", parse_json(line, name, f"line {number}")
+
+
+def _manifest_from(data: Any, path: Path) -> Manifest:
+    # The version is looked at first, as a newer manifest may have keys that this one would refuse.
+    version = data.get("rehear_result") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(path, f"it was published by a newer rehear (format {version}); upgrade rehear")
+    with reading(path, MANIFEST):
+        manifest = Manifest.model_validate(data)
+    if not 1 <= manifest.rehear_result <= VERSION:
+        raise InputError(path, f"there is no format {manifest.rehear_result}", MANIFEST)
+    return manifest

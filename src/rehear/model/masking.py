@@ -1,60 +1,77 @@
-"""Hiding the names of models and vendors, from a person or from a judge."""
+"""Masking the names of models and vendors, so that they sway neither a person nor a judge."""
 
 import re
 from collections.abc import Iterable
 
-from rehear.model.records import Run, Trial
+from rehear.model.records import Message, Run, Trial
 
 MASK = "[model]"
+NAMED_IN_SUBJECT = ("model", "vendor", "provider", "host")
+"""The keys of a run's subject whose values are masked."""
+
 _FAMILIES = "chatgpt|gpt|claude|gemini|gemma|llama|mistral|mixtral|deepseek|qwen|grok|smollm|text-davinci|copilot"
 _VENDORS = r"open ?ai|anthropic|google deepmind|deepmind|meta ai|xai|cohere|alibaba cloud|hugging ?face"
+# What follows a family's name, as in `gpt-4o-mini` or `Claude 3 Opus`.
 _VERSION = r"(?:[-_.]?\d\w*|[- ](?:\d\w*|opus|sonnet|haiku|pro|flash|mini|turbo|instruct|large|small)\b)*"
+# These companies come up in ordinary tasks too, so they are masked only where they are said to have made the model.
 _MAKERS = (
     r"(?:(?<=trained by )|(?<=made by )|(?<=developed by )|(?<=created by )|(?<=built by ))(?:google|meta|microsoft)"
 )
+_DATE_OR_PROMPT_SUFFIX = re.compile(r"(-\d{4}-?\d\d-?\d\d|[-:]latest)?(@.*)?$")
 
 
 class Masker:
-    def __init__(self, names: Iterable[str] = ()) -> None:
-        own = sorted(
-            {re.escape(part) for name in names for part in (name, name.rpartition("/")[2]) if len(part) > 2},
-            key=len,
-        )
-        choices = "|".join([*reversed(own), f"(?:{_FAMILIES}){_VERSION}", _VENDORS, _MAKERS])
+    """Replaces the given names, and those of well-known models and vendors, with `[model]`."""
+
+    def __init__(self, names: Iterable[str] = (), shortest: int = 3) -> None:
+        """A name is masked with and without its provider's prefix, unless it has fewer than `shortest` characters."""
+        spellings = {spelling for name in names for spelling in (name, name.rpartition("/")[2])}
+        patterns = [re.escape(spelling) for spelling in spellings if len(spelling) >= shortest]
+        longest_first = sorted(patterns, key=len, reverse=True)
+        choices = "|".join([*longest_first, f"(?:{_FAMILIES}){_VERSION}", _VENDORS, _MAKERS])
         self._pattern = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE)
         self.count = 0
         """How many names have been masked so far."""
 
     @classmethod
     def for_run(cls, run: Run) -> "Masker":
-        return cls(run.subject[key] for key in ("model", "vendor", "provider", "host") if key in run.subject)
+        """Return a masker that also knows what a run tested."""
+        return cls(run.subject[key] for key in NAMED_IN_SUBJECT if key in run.subject)
+
+    def names_in(self, text: str) -> list[str]:
+        """Return the names that would be masked in a text, in order."""
+        return self._pattern.findall(text)
 
     def text(self, text: str) -> str:
-        masked, found = self._pattern.subn(MASK, text)
-        self.count += found
+        masked, replaced = self._pattern.subn(MASK, text)
+        self.count += replaced
         return masked
 
     def trial(self, trial: Trial) -> Trial:
-        messages = tuple(
-            message.model_copy(
-                update={
-                    **{field: self.text(getattr(message, field)) for field in ("content", "reasoning", "name")},
-                    "tool_calls": tuple(
-                        c.model_copy(update={"arguments": self.text(c.arguments)}) for c in message.tool_calls
-                    ),
-                }
-            )
-            for message in trial.messages
-        )
-        files = {name: self.text(content) for name, content in trial.files.items()}
-        texts = {"reference": self.text(trial.reference), "error": self.text(trial.error)}
-        return trial.model_copy(update={"messages": messages, "files": files, **texts})
+        """Return a trial with its messages, files and reference masked, to be put to a judge."""
+        masked = {
+            "messages": tuple(map(self._message, trial.messages)),
+            "files": {name: self.text(content) for name, content in trial.files.items()},
+            "reference": self.text(trial.reference),
+            "error": self.text(trial.error),
+        }
+        return trial.model_copy(update=masked)
+
+    def _message(self, message: Message) -> Message:
+        calls = (call.model_copy(update={"arguments": self.text(call.arguments)}) for call in message.tool_calls)
+        masked = {
+            "content": self.text(message.content),
+            "reasoning": self.text(message.reasoning),
+            "name": self.text(message.name),
+            "tool_calls": tuple(calls),
+        }
+        return message.model_copy(update=masked)
 
 
 def same_model(first: str, second: str) -> bool:
-    """Whether two names are one model, whatever the provider's prefix, the prompt's digest or a dated suffix."""
-    bare = [
-        re.sub(r"(-\d{4}-?\d\d-?\d\d|[-:]latest)?(@.*)?$", "", name.rpartition("/")[2].lower())
-        for name in (first, second)
-    ]
-    return bare[0] == bare[1]
+    """Return whether two names are one model, whatever the provider's prefix, the prompt's digest or a date."""
+    return _bare_name(first) == _bare_name(second)
+
+
+def _bare_name(name: str) -> str:
+    return _DATE_OR_PROMPT_SUFFIX.sub("", name.rpartition("/")[2].lower())

@@ -1,40 +1,41 @@
-"""Saying exactly where two pieces of JSON differ."""
+"""Saying exactly where the certified parts of two pieces of JSON differ."""
 
 import json
 import math
 from collections.abc import Iterator
 from typing import Any
 
-_PROSE = ("notes", "reason")
-"""Sentences, which a later version may word differently."""
+from rehear.publish.certified import Each, Shape
+
+_LONGEST_VALUE = 80
 
 
-def differences(stated: Any, found: Any, path: str = "") -> Iterator[str]:
-    """Keys that only `found` has are passed over: a later version may add figures."""
-    if isinstance(stated, dict) and isinstance(found, dict):
-        for key in stated:
-            if key not in _PROSE:
-                yield from differences(stated[key], found.get(key, "nothing"), f"{path}.{key}".lstrip("."))
-    elif isinstance(stated, list) and isinstance(found, list) and len(stated) == len(found):
-        for at, pair in enumerate(zip(stated, found, strict=True)):
-            yield from differences(*pair, f"{path}[{at}]")
-    elif stated != found and not (
-        isinstance(stated, float) and isinstance(found, float) and math.isclose(stated, found, abs_tol=1e-12)
-    ):
-        yield f"{path} is stated as {_short(stated)}, and comes out as {_short(found)}"
+def differences(stated: Any, recomputed: Any, certified: Shape, path: str = "") -> Iterator[str]:
+    """Yield a sentence for each certified value that is stated wrongly, left out, or stated without being there."""
+    entry_shape = certified.entry if isinstance(certified, Each) else None
+    if isinstance(stated, dict) and isinstance(recomputed, dict):
+        if certified is None or isinstance(certified, Each):
+            certified = dict.fromkeys([*stated, *recomputed], entry_shape)
+        for key, shape in certified.items():
+            place = f"{path}.{key}" if path else key
+            if key in stated:
+                yield from differences(stated[key], recomputed.get(key, "nothing"), shape, place)
+            else:
+                yield f"{place} is left out"
+    elif isinstance(stated, list) and isinstance(recomputed, list) and len(stated) == len(recomputed):
+        for index, (stated_entry, recomputed_entry) in enumerate(zip(stated, recomputed, strict=True)):
+            yield from differences(stated_entry, recomputed_entry, entry_shape, f"{path}[{index}]")
+    elif not _is_same(stated, recomputed):
+        yield f"{path} is stated as {_short(stated)}, and comes out as {_short(recomputed)}"
 
 
-def missing(stated: Any, found: Any, path: str = "") -> Iterator[str]:
-    """Keys that `found` has and `stated` lacks."""
-    if isinstance(stated, dict) and isinstance(found, dict):
-        for key in found:
-            yield from (
-                missing(stated[key], found[key], f"{path}.{key}".lstrip("."))
-                if key in stated
-                else [f"{path}.{key} is left out".lstrip(".")]
-            )
+def _is_same(stated: Any, recomputed: Any) -> bool:
+    # The last digits of an interval depend on the machine's maths library.
+    if isinstance(stated, float) and isinstance(recomputed, float):
+        return math.isclose(stated, recomputed, abs_tol=1e-12)
+    return bool(stated == recomputed)
 
 
 def _short(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= 80 else text[:79] + "…"
+    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"

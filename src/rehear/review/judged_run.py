@@ -45,7 +45,7 @@ class JudgedRun:
     that ends it (see `case_bits`).
     """
 
-    def __init__(self, run: Run, index: RunIndex, policy: Policy, *, methods_version: int = 1) -> None:
+    def __init__(self, run: Run, index: RunIndex, policy: Policy, *, methods_version: int) -> None:
         self.run = run
         self.policy = policy
         self.methods_version = methods_version

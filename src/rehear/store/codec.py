@@ -13,22 +13,24 @@ from pydantic_core import from_json, to_json
 
 from rehear.model.base import Labels
 from rehear.model.records import Check, Grade, Rollup, Trial
+from rehear.model.scale import VERDICTS
 from rehear.review.bitsets import Column, as_bytes
 from rehear.review.index import Gap, GradeSummary, JudgementSummary, RunIndex, TrialSummary
 from rehear.review.order import SampleOrder
 from rehear.review.quotes import is_unfounded
 
 Parts = dict[str, bytes]
+"""An index or an order, as blobs by name."""
 
 
 def _pack_grade(grade: Grade, check: int, trial: Trial) -> tuple[object, ...]:
-    """The countable part of a grade, in the order that `_unpack_grades` reads."""
+    """Return the countable part of a grade, in the order that `_unpack_grades` reads."""
     unfounded = grade.unfounded if trial.withheld else is_unfounded(grade, trial)
     return check, grade.judge, grade.kind == "code", grade.value, grade.temperature, grade.noise, unfounded
 
 
 def pack_summary(trial: Trial, checks: Sequence[int]) -> str:
-    """What an index needs of a trial. It is stored apart from the transcript, so that building one reads little."""
+    """Return what an index needs of a trial. `checks` gives the number of each grade's check within the run."""
     grades = [_pack_grade(grade, check, trial) for grade, check in zip(trial.grades, checks, strict=True)]
     return to_json(
         [
@@ -46,32 +48,66 @@ def pack_summary(trial: Trial, checks: Sequence[int]) -> str:
 def unpack_summary(row: int, case: str, repeat: int, evidence: str, packed: str) -> TrialSummary:
     labels, error, has_output, grades, known, rollup, asks = from_json(packed)
     return TrialSummary(
-        row,
-        case,
-        repeat,
-        evidence,
-        _unpack_labels(labels),
-        error,
-        has_output,
-        _unpack_grades(grades),
-        known,
-        rollup and Rollup.model_validate(rollup),
-        asks,
+        row=row,
+        case=case,
+        repeat=repeat,
+        evidence=evidence,
+        labels=_unpack_labels(labels),
+        error=error,
+        has_output=has_output,
+        grades=_unpack_grades(grades),
+        known=known,
+        rollup=None if rollup is None else Rollup.model_validate(rollup),
+        asks=asks,
     )
 
 
+def check_numbers(packed_summary: str) -> list[int]:
+    """Return the number of each grade's check, from a trial's summary."""
+    _, _, _, grades, *_ = from_json(packed_summary)
+    return [grade.check for grade in _unpack_grades(grades)]
+
+
 def pack_body(trial: Trial) -> str:
+    """Return a trial as JSON. Its checks are left out, as the run stores each of them once."""
     return trial.model_dump_json(exclude_defaults=True, exclude={"grades": {"__all__": {"check"}}})
 
 
 def unpack_body(packed: str, checks: Sequence[Check]) -> Trial:
+    """Return a trial, given the check of each of its grades."""
     data = from_json(packed)
     for grade, check in zip(data.get("grades", ()), checks, strict=True):
         grade["check"] = check
     return Trial.model_validate(data)
 
 
+def texts_in_body(packed: str, *, with_ratings: bool) -> list[str]:
+    """Return what a stored trial says, without its structure: no key, role or verdict. No `Trial` is made for it."""
+    trial = from_json(packed)
+    texts = [trial["case"], trial.get("reference", ""), trial.get("error", "")]
+    for values in trial.get("labels", {}).values():
+        texts += values
+    for name, content in trial.get("files", {}).items():
+        texts += (name, content)
+    for message in trial.get("messages", ()):
+        texts += _present(message, "content", "reasoning", "name")
+        for call in message.get("tool_calls", ()):
+            texts += _present(call, "name", "arguments")
+    for grade in trial.get("grades", ()):
+        texts += _present(grade, "judge", "reason", "quote", "error", "proposal")
+        texts += (value for value in _present(grade, "value") if value not in VERDICTS)
+    if with_ratings:
+        for rating in trial.get("ratings", ()):
+            texts += _present(rating, "author", "value", "reason")
+    return texts
+
+
+def _present(record: dict[str, str], *keys: str) -> list[str]:
+    return [record[key] for key in keys if key in record]
+
+
 def _pack_column(ids: Column) -> bytes:
+    """Return a column's bytes, after a letter for its width and one for the machine's byte order."""
     return f"{ids.typecode}{sys.byteorder[0]}".encode() + ids.tobytes()
 
 
@@ -84,7 +120,7 @@ def _unpack_column(data: bytes) -> Column:
 
 
 def pack_index(index: RunIndex) -> Parts:
-    """An index as named blobs: one for each column, and one of JSON for everything else."""
+    """Return an index as named blobs: one for each column, and one of JSON for everything else."""
     rest = {
         "checks": index.checks,
         "cells": [_pack_judgement(summary) for summary in index.summaries],
@@ -132,7 +168,8 @@ def unpack_index(parts: Parts) -> RunIndex:
 
 def _pack_judgement(summary: JudgementSummary) -> tuple[object, ...]:
     packed_grades = [
-        (g.check, g.judge, g.by_code, g.value, g.temperature, g.noise, g.unfounded) for g in summary.grades
+        (grade.check, grade.judge, grade.by_code, grade.value, grade.temperature, grade.noise, grade.unfounded)
+        for grade in summary.grades
     ]
     return summary.check, packed_grades, summary.echoes, summary.known, summary.canary
 
@@ -154,6 +191,7 @@ def _unpack_labels(packed: dict[str, list[str]]) -> Labels:
 
 
 def pack_order(order: SampleOrder) -> Parts:
+    """Return an order as a blob of ranks, and a numbered blob for each bit plane."""
     return {
         "rank": _pack_column(order.rank),
         **{str(at): as_bytes(plane) for at, plane in enumerate(order.planes)},

@@ -1,7 +1,11 @@
-"""The runs file: large, and rebuilt by importing again."""
+"""The runs file: large, and rebuilt by importing again.
+
+A trial is stored in two rows. Its summary (`trials.head`) is what counting needs, and its body is the
+transcript and the grades. `judgements` gives each slot's item, and `derived` holds each run's index and order.
+"""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,10 +46,13 @@ SCHEMA = Schema(
     ],
     remedy="Import the sources again to rebuild it; decisions are safe in the ledger.",
 )
+_ITEMS_A_QUERY = 500
 
 
 @dataclass(frozen=True)
 class StoredRun:
+    """A run as the runs file lists it."""
+
     id: int
     """New with every import, so a reader can tell when its run was replaced."""
     run: Run
@@ -55,59 +62,73 @@ class StoredRun:
 
 
 class RunWriter:
-    """Takes one run's trials, within `RunsFile.writing`."""
+    """Stores one run: `add` each trial, then `index`, then `finish`, all within `RunsFile.writing`.
+
+    The run has no name until it is finished, so the one that it replaces can be read until then.
+    """
 
     def __init__(self, file: "RunsFile", name: str) -> None:
-        self._file, self.name = file, name
+        self._file = file
+        self.name = name
         self.id = file.run("insert into runs (name) values (null)")
-        self._checks: dict[Check, int] = {}
+        self._check_numbers: dict[Check, int] = {}
 
     def add(self, trial: Trial) -> bool:
-        """False if the run has this case and repeat already."""
-        checks = [self._checks.setdefault(grade.check, len(self._checks)) for grade in trial.grades]
-        head = (self.id, trial.case, trial.repeat, evidence_id(trial, self.name), codec.pack_summary(trial, checks))
-        if row := self._file.run("insert or ignore into trials values (null, ?, ?, ?, ?, ?)", *head):
+        """Store a trial. Returns False if the run has its case and repeat already."""
+        numbers = self._check_numbers
+        checks = [numbers.setdefault(grade.check, len(numbers)) for grade in trial.grades]
+        row = self._file.run(
+            "insert or ignore into trials values (null, ?, ?, ?, ?, ?)",
+            self.id,
+            trial.case,
+            trial.repeat,
+            evidence_id(trial, self.name),
+            codec.pack_summary(trial, checks),
+        )
+        if row:
             self._file.run("insert into bodies values (?, ?)", row, codec.pack_body(trial))
         return bool(row)
 
     def index(self, run: Run) -> RunIndex:
-        file, builder = self._file, IndexBuilder(run, list(self._checks))
-        rows = (
-            (self.id, slot, trial, bytes.fromhex(item))
-            for slot, trial, item in builder.add(file.trial_summaries(self.id))
-        )
-        file.run_many("insert into judgements values (?, ?, ?, ?)", rows)
+        """Build and store the index of the trials that were added, and each judgement's item."""
+        builder = IndexBuilder(run, list(self._check_numbers))
+        judgements = builder.add(self._file.trial_summaries(self.id))
+        rows = ((self.id, slot, trial, bytes.fromhex(item)) for slot, trial, item in judgements)
+        self._file.run_many("insert into judgements values (?, ?, ?, ?)", rows)
         index = builder.finish()
-        file.keep(self.id, "index", codec.pack_index(index))
+        self._file.store_derived(self.id, "index", codec.pack_index(index))
         return index
 
     def finish(self, run: Run, origin: Origin, salt: str) -> None:
-        """Take the place of any run with this name."""
-        file, checks = self._file, list(self._checks)
-        run = run.model_copy(update={"name": self.name})
-        earlier = file.rows("select id, place from runs where name = ?", self.name)
-        for old, _ in earlier:
-            file.remove(old)
-        file.run(
+        """Give the run its name. It replaces any run of that name, and takes its place in the list."""
+        place = self.id
+        for earlier, earlier_place in self._file.rows("select id, place from runs where name = ?", self.name):
+            place = earlier_place
+            self._file.remove(earlier)
+        self._file.run(
             "update runs set name = ?, place = ?, run = ?, origin = ?, checks = ?, salt = ? where id = ?",
-            *(
-                self.name,
-                earlier[0][1] if earlier else self.id,
-                run.model_dump_json(),
-                origin.model_dump_json(),
-            ),
-            *(json.dumps([check.model_dump_json(exclude_defaults=True) for check in checks]), salt, self.id),
+            self.name,
+            place,
+            run.model_copy(update={"name": self.name}).model_dump_json(),
+            origin.model_dump_json(),
+            json.dumps([check.model_dump_json(exclude_defaults=True) for check in self._check_numbers]),
+            salt,
+            self.id,
         )
 
 
 class RunsFile(Database):
+    """Reads and writes the runs file. Its methods take a run's id, not its name."""
+
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, SCHEMA)
+        # 100 MB, which holds the indexes that a large import inserts into at random.
         self.run("pragma cache_size = -100000")
         self._checks: dict[int, list[Check]] = {}
 
     @staticmethod
     def set_aside(folder: Path) -> Path:
+        """Rename a folder's damaged runs file, and return its new path."""
         aside = folder / f"{SCHEMA.file}.damaged"
         (folder / SCHEMA.file).replace(aside)
         for ending in ("-wal", "-shm"):
@@ -115,9 +136,10 @@ class RunsFile(Database):
         return aside
 
     def check(self) -> None:
-        """Raise if any page is damaged."""
-        if (found := self.rows("pragma quick_check(1)")[0][0]) != "ok":
-            raise self.damaged(found.splitlines()[-1])
+        """Raise if any page of the file is damaged."""
+        report = self.rows("pragma quick_check(1)")[0][0]
+        if report != "ok":
+            raise self.damaged(report.splitlines()[-1])
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
@@ -127,10 +149,11 @@ class RunsFile(Database):
             raise self.damaged("a record cannot be read") from error
 
     def changes(self) -> int:
-        """A number that moves when another process writes."""
+        """Return a number that moves when another process writes."""
         return int(self.rows("pragma data_version")[0][0])
 
     def runs(self) -> dict[str, StoredRun]:
+        """Return the runs by name, in the order of their first import."""
         rows = self.rows("select name, id, run, origin, salt from runs where name is not null order by place")
         with self._decoding():
             return {
@@ -151,22 +174,24 @@ class RunsFile(Database):
 
     # Indexes and orders
 
-    def keep(self, run: int, kind: str, parts: codec.Parts) -> None:
+    def store_derived(self, run: int, kind: str, parts: codec.Parts) -> None:
+        """Store a run's index or order, in place of any earlier one."""
         self.run("delete from derived where run = ? and kind = ?", run, kind)
         self.run_many("insert into derived values (?, ?, ?, ?)", [(run, kind, *part) for part in parts.items()])
 
-    def _kept(self, run: int, kind: str) -> codec.Parts:
+    def _derived(self, run: int, kind: str) -> codec.Parts:
         return dict(self.rows("select part, data from derived where run = ? and kind = ?", run, kind))
 
     def index(self, run: int) -> RunIndex:
-        parts = self._kept(run, "index")
+        parts = self._derived(run, "index")
         if not parts:
             raise _replaced()
         with self._decoding():
             return codec.unpack_index(parts)
 
     def order(self, run: int, index: RunIndex, salt: str) -> SampleOrder:
-        if parts := self._kept(run, f"order {salt}"):
+        """Return a run's sample order for a salt. Sorting takes seconds, so the latest one is stored."""
+        if parts := self._derived(run, f"order {salt}"):
             with self._decoding():
                 return codec.unpack_order(parts)
         order = SampleOrder.of_run(index, salt)
@@ -174,63 +199,72 @@ class RunsFile(Database):
         with suppress(StoreError), self.writing(patience=0):
             if self.rows("select 1 from runs where id = ?", run):
                 self.run("delete from derived where run = ? and kind like 'order %'", run)
-                self.keep(run, f"order {salt}", codec.pack_order(order))
+                self.store_derived(run, f"order {salt}", codec.pack_order(order))
         return order
 
     # Trials
 
     def trial_summaries(self, run: int) -> Iterator[TrialSummary]:
+        """Yield what counting needs of each trial, by case and repeat."""
         sql = 'select id, "case", repeat, evidence, head from trials where run = ? order by "case", repeat'
         with self._decoding():
             yield from (codec.unpack_summary(*row) for row in self.stream(sql, run))
 
-    def _trial(self, run: int, head: str, body: str) -> Trial:
+    def _decode_trial(self, run: int, head: str, body: str) -> Trial:
         with self._decoding():
             if run not in self._checks:
                 (checks,) = self.rows("select checks from runs where id = ?", run)[0]
                 self._checks[run] = [Check.model_validate_json(check) for check in json.loads(checks)]
-            grades = codec.unpack_summary(0, "", 0, "", head).grades
-            return codec.unpack_body(body, [self._checks[run][grade.check] for grade in grades])
+            return codec.unpack_body(body, [self._checks[run][number] for number in codec.check_numbers(head)])
 
     def trials(self, run: int) -> Iterator[Trial]:
+        """Yield a run's trials, by case and repeat."""
         sql = 'select head, body from trials join bodies on trial = id where run = ? order by "case", repeat'
-        return (self._trial(run, *row) for row in self.stream(sql, run))
+        return (self._decode_trial(run, *row) for row in self.stream(sql, run))
 
     def trial(self, run: int, case: str, repeat: int) -> Trial:
+        """Return a trial that the run is known to have. If it is not there, the run has been replaced."""
         sql = 'select head, body from trials join bodies on trial = id where run = ? and "case" = ? and repeat = ?'
         for row in self.rows(sql, run, case, repeat):
-            return self._trial(run, *row)
+            return self._decode_trial(run, *row)
         raise _replaced()
 
-    def search(self, run: int, text: str) -> list[tuple[str, int]]:
-        """The case and repeat of trials that may hold a text. The case of ASCII letters is ignored."""
-        stored = json.dumps(text, ensure_ascii=False)[1:-1]
-        pattern = "%" + "".join("_" if c in "%_" or not c.isascii() else c for c in stored) + "%"
+    def texts_of_trials(self, run: int, like: str, *, with_ratings: bool) -> Iterator[tuple[str, int, Iterable[str]]]:
+        """Yield the case, repeat and texts of each trial that may hold `like` in any letter case.
+
+        SQLite only narrows the trials down, as it sees their JSON, keys and all. The caller looks in the texts.
+        """
+        as_stored = json.dumps(like, ensure_ascii=False)[1:-1]
+        # `_` matches any one character. SQLite knows letter case only in ASCII.
+        pattern = "".join("_" if character == "%" or not character.isascii() else character for character in as_stored)
         sql = 'select "case", repeat, body from trials join bodies on trial = id where run = ? and body like ?'
-        return [
-            (case, repeat) for case, repeat, body in self.stream(sql, run, pattern) if stored.lower() in body.lower()
-        ]
+        with self._decoding():
+            for case, repeat, body in self.stream(sql, run, f"%{pattern}%"):
+                yield case, repeat, codec.texts_in_body(body, with_ratings=with_ratings)
 
     # Judgements
 
     def items(self, run: int, slots: Collection[int]) -> dict[int, str]:
+        """Return the item of each of some slots."""
         sql = "select slot, item from json_each(?) cross join judgements on run = ? and slot = value"
-        found = {slot: item.hex() for slot, item in self.rows(sql, json.dumps(list(slots)), run)}
-        if len(found) < len(slots):
+        items = {slot: item.hex() for slot, item in self.rows(sql, json.dumps(list(slots)), run)}
+        if len(items) < len(slots):
             raise _replaced()
-        return found
+        return items
 
     def slots(self, run: int, items: Collection[str]) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
+        """Return the slots of each of some items, leaving out those that the run lacks."""
+        slots: dict[str, list[int]] = {}
         keys = [bytes.fromhex(item) for item in items]
-        for start in range(0, len(keys), 500):
-            batch = keys[start : start + 500]
+        for start in range(0, len(keys), _ITEMS_A_QUERY):
+            batch = keys[start : start + _ITEMS_A_QUERY]
             sql = "select item, slot from judgements indexed by judgements_by_item where run = ? and item in (%s)"
             for item, slot in self.rows(sql % ",".join("?" * len(batch)), run, *batch):
-                found.setdefault(item.hex(), []).append(slot)
-        return found
+                slots.setdefault(item.hex(), []).append(slot)
+        return slots
 
     def items_only_in(self, run: int, other: int) -> int:
+        """Return how many of a run's judgements are of items that the other run lacks."""
         sql = (
             "select count(*) from judgements where run = ? and item not in (select item from judgements where run = ?)"
         )

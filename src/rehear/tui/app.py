@@ -1,76 +1,91 @@
-"""The app: themes, the first screen, and the command palette."""
+"""The app: its themes, the command palette, and how it ends after a crash."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
-from textual.app import App, SystemCommand
+from rich.console import Console
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter, Monochrome, NoColor
 from textual.screen import Screen
 
-from rehear.tui.keys import Keymap
+from rehear.tui.clock import Clock
+from rehear.tui.keys import Action, Keymap
+from rehear.tui.results.help_page import help_page
 from rehear.tui.results.page_screen import PageScreen
-from rehear.tui.review.deciding import Decider
 from rehear.tui.review.screen import ReviewScreen
-from rehear.tui.review.small_pages import help_page
 from rehear.tui.theme import THEMES
-from rehear.tui.widgets.key_screen import KeyScreen
+from rehear.tui.widgets.key_screen import KeyApp, KeyScreen
 from rehear.workspace.session.session import Session
 
+T = TypeVar("T")
 
-class Shell(App[Any], inherit_bindings=False):
-    """What any of our apps needs: the look, the keys, and a crash that shows no data."""
+
+class BaseApp(KeyApp[T], inherit_bindings=False):
+    """What each of rehear's apps needs: the look, the help, the palette, and a crash that shows no data."""
 
     CSS_PATH = "app.tcss"
     TITLE = "rehear"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", priority=True)]
-    # The palette opens from the key table, like everything else.
+    # Textual insists on a binding of its own. The palette opens from the table of keys, so this is one nobody has.
     COMMAND_PALETTE_BINDING = "f24"
 
     def __init__(self, keymap: Keymap | None = None, theme: str = "dark") -> None:
-        super().__init__()
-        self.keymap = keymap or Keymap()
-        self.crash: Exception | None = None
+        super().__init__(keymap or Keymap())
+        self.crash: BaseException | None = None
+        # After a crash Textual prints every local variable here, and those hold transcripts.
+        self.error_console = Console(quiet=True)
         self.animation_level = "none"
-        for known in THEMES.values():
-            self.register_theme(known)
+        for own_theme in THEMES.values():
+            self.register_theme(own_theme)
         self.theme = theme
 
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        # Textual's answer to NO_COLOR is shades of grey, which still overrides the terminal's own colours.
-        return [NoColor() if isinstance(known, Monochrome) else known for known in super().get_line_filters()]
-
-    def _fatal_error(self) -> None:
-        # Textual would print every local variable, and those hold transcripts.
-        self.crash = self._exception
-        self._close_messages_no_wait()
-
-    def run_to_end(self) -> Any:
+    def run_to_end(self) -> T | None:
+        """Run the app and return its result. A crash is raised, where Textual would return as if all were well."""
         result = self.run()
-        if self.crash or self._exception:
-            raise self.crash or self._exception or RuntimeError
+        if self.return_code:
+            raise self.crash or RuntimeError("the app stopped on an error")
         return result
 
+    def bell(self) -> None:
+        """Keep the exception that is ending the app. Textual rings the bell while it handles one, and at no other
+        point calls a public method. rehear itself never rings it."""
+        self.crash = self.crash or sys.exception()
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        # Textual's answer to NO_COLOR is shades of grey, which still override the terminal's own colours.
+        return [NoColor() if isinstance(usual, Monochrome) else usual for usual in super().get_line_filters()]
+
     def show_help(self) -> None:
-        self.push_screen(PageScreen({"Help": lambda: help_page(self.keymap)}, closed_by="help"))
+        self.push_screen(PageScreen({"Help": lambda: help_page(self.keymap)}, closed_by=Action.HELP))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for key in self.keymap.table if isinstance(screen, KeyScreen) else ():
-            decides = isinstance(screen, ReviewScreen) and hasattr(Decider, f"do_{key.action}")
-            if (
-                isinstance(screen, KeyScreen)
-                and key.action != "palette"
-                and (decides or hasattr(screen, f"do_{key.action}"))
-            ):
+        """Yield the palette's commands: every action that the screen has a handler for."""
+        if not isinstance(screen, KeyScreen):
+            return
+        handled = screen.actions().keys() - {Action.PALETTE}
+        for key in self.keymap.table:
+            if key.action in handled:
                 yield SystemCommand(key.help, f"key: {self.keymap[key.action]}", partial(screen.command, key.action))
 
 
-class Rehear(Shell):
-    def __init__(self, session: Session, keymap: Keymap | None = None, theme: str = "dark", greeting: str = "") -> None:
+class Rehear(BaseApp[None]):
+    """The app in which a session is reviewed."""
+
+    def __init__(
+        self,
+        session: Session,
+        keymap: Keymap | None = None,
+        theme: str = "dark",
+        greeting: str = "",
+        clock: Clock | None = None,
+    ) -> None:
         super().__init__(keymap, theme)
         self.session = session
-        self.review = ReviewScreen(session, greeting)
+        self.clock = clock or Clock()
+        self.review = ReviewScreen(session, self.clock, greeting)
 
     def get_default_screen(self) -> Screen[Any]:
         return self.review

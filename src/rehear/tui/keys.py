@@ -1,107 +1,185 @@
-"""The one table of keys. The key bar, the help, the command palette and the docs all come from it."""
+"""The one table of keys. The key bar, the help, the command palette and the settings file all use it.
 
-from collections.abc import Mapping
+To add a key: add an `Action` and its row in `TABLE`, give it a handler in the `actions` of a screen or
+of one of the review screen's parts, and add its row to docs/reviewing.md.
+"""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from textual.keys import key_to_character
 
 
+class Action(StrEnum):
+    """What a key can do. The lower-case name is public: users rebind keys by it."""
+
+    CONFIRM = auto()
+    OVERTURN = auto()
+    PASS = auto()
+    FAIL = auto()
+    VALUE = auto()
+    REWORD = auto()
+    UNSURE = auto()
+    NOTE = auto()
+    UNDO = auto()
+
+    NEXT = auto()
+    PREVIOUS = auto()
+    NEXT_OPEN = auto()
+    QUEUE = auto()
+    FILTER = auto()
+    ALL = auto()
+    RUNS = auto()
+    BACK = auto()
+
+    DOWN = auto()
+    UP = auto()
+    PAGE_DOWN = auto()
+    PAGE_UP = auto()
+    TOP = auto()
+    BOTTOM = auto()
+    JUDGE_DOWN = auto()
+    JUDGE_UP = auto()
+    EVIDENCE = auto()
+    SEARCH = auto()
+    NEXT_MATCH = auto()
+    PREVIOUS_MATCH = auto()
+    OPEN = auto()
+    UNFOLD = auto()
+    HISTORY = auto()
+
+    RESULTS = auto()
+    EXTEND = auto()
+    SUSPECTS = auto()
+    SECOND_OPINION = auto()
+    WRITE_BACK = auto()
+    THEME = auto()
+    PALETTE = auto()
+    HELP = auto()
+    QUIT = auto()
+
+
+Actions = Mapping[Action, Callable[[], None]]
+"""A screen's table of handlers. A key whose action is not in it says that it does nothing there."""
+
+
 class Key(NamedTuple):
-    action: str
+    action: Action
     keys: tuple[str, ...]
+    """As Textual names them. The first is the one shown in the key bar."""
     group: str
     help: str
 
 
-def _group(group: str, *rows: tuple[str, str, str]) -> list[Key]:
-    return [Key(action, tuple(keys.split()), group, help) for action, keys, help in rows]
+def _group(group: str, *rows: tuple[Action, str, str]) -> list[Key]:
+    return [Key(action, tuple(keys.split()), group, help_text) for action, keys, help_text in rows]
 
 
+_DECIDE = "Decide"
 TABLE = [
     *_group(
-        "Decide",
-        ("confirm", "c", "Confirm the judge"),
-        ("overturn", "o", "Overturn the judge, with a reason"),
-        ("pass", "p", "Answer pass"),
-        ("fail", "f", "Answer fail"),
-        ("value", "v", "Type a score or a label (a digit gives a score at once)"),
-        ("reword", "w", "Correct a claim with new wording"),
-        ("unsure", "x", "Unsure: send it to the disputes"),
-        ("note", "m", "Add a note without deciding"),
-        ("undo", "u", "Undo your latest decision"),
+        _DECIDE,
+        (Action.CONFIRM, "c", "Confirm the judge"),
+        (Action.OVERTURN, "o", "Overturn the judge, with a reason"),
+        (Action.PASS, "p", "Answer pass"),
+        (Action.FAIL, "f", "Answer fail"),
+        (Action.VALUE, "v", "Type a score or a label (a digit gives a score at once)"),
+        (Action.REWORD, "w", "Correct a claim with new wording"),
+        (Action.UNSURE, "x", "Unsure: send it to the disputes"),
+        (Action.NOTE, "m", "Add a note without deciding"),
+        (Action.UNDO, "u", "Undo your latest decision"),
     ),
     *_group(
         "Move",
-        ("next", "n right", "Next judgement in the list"),
-        ("previous", "N left", "Previous judgement in the list"),
-        ("next_open", "tab", "Next undecided judgement"),
-        ("queue", "l", "Show or hide the queue"),
-        ("filter", "F", "Filter by run, check, case, label, status or text"),
-        ("all", "a", "List every judgement, queued or not"),
-        ("runs", "R", "Choose a run"),
-        ("back", "escape", "Close, or clear the search or filter"),
+        (Action.NEXT, "n right", "Next judgement in the list"),
+        (Action.PREVIOUS, "N left", "Previous judgement in the list"),
+        (Action.NEXT_OPEN, "tab", "Next undecided judgement"),
+        (Action.QUEUE, "l", "Show or hide the queue"),
+        (Action.FILTER, "F", "Filter by run, check, case, label, status or text"),
+        (Action.ALL, "a", "List every judgement, queued or not"),
+        (Action.RUNS, "R", "Choose a run"),
+        (Action.BACK, "escape", "Close, or clear the search or filter"),
     ),
     *_group(
         "Read",
-        ("down", "j down", "Scroll down"),
-        ("up", "k up", "Scroll up"),
-        ("page_down", "space pagedown", "Page down"),
-        ("page_up", "b pageup", "Page up"),
-        ("top", "g home", "Go to the start"),
-        ("bottom", "G end", "Go to the end"),
-        ("judge_down", "J", "Scroll the judge's pane down"),
-        ("judge_up", "K", "Scroll the judge's pane up"),
-        ("evidence", "e", "Jump to the judge's quote"),
-        ("search", "/", "Search the transcript"),
-        ("next_match", "]", "Next match"),
-        ("previous_match", "[", "Previous match"),
-        ("open", "enter", "Open the fold in view, or the chosen row"),
-        ("unfold", "z", "Open or close every fold"),
-        ("history", "h", "Every decision about this judgement"),
+        (Action.DOWN, "j down", "Scroll down"),
+        (Action.UP, "k up", "Scroll up"),
+        (Action.PAGE_DOWN, "space pagedown", "Page down"),
+        (Action.PAGE_UP, "b pageup", "Page up"),
+        (Action.TOP, "g home", "Go to the start"),
+        (Action.BOTTOM, "G end", "Go to the end"),
+        (Action.JUDGE_DOWN, "J", "Scroll the judge's pane down"),
+        (Action.JUDGE_UP, "K", "Scroll the judge's pane up"),
+        (Action.EVIDENCE, "e", "Jump to the judge's quote"),
+        (Action.SEARCH, "/", "Search the transcript"),
+        (Action.NEXT_MATCH, "]", "Next match"),
+        (Action.PREVIOUS_MATCH, "[", "Previous match"),
+        (Action.OPEN, "enter", "Open the fold in view, or the chosen row"),
+        (Action.UNFOLD, "z", "Open or close every fold"),
+        (Action.HISTORY, "h", "Every decision about this judgement"),
     ),
     *_group(
         "Review",
-        ("results", "r", "Results: gates, agreement, comparison, history"),
-        ("extend", "+", "Sample more passes"),
-        ("suspects", "!", "Queue the suspect passes"),
-        ("second_opinion", "S", "Ask a second judge about this judgement, in the background"),
-        ("write_back", "W", "Write the decisions back into the source, after a preview"),
-        ("theme", "t", "Switch between dark and light"),
-        ("palette", "ctrl+p", "Command palette"),
-        ("help", "?", "Help"),
-        ("quit", "q ctrl+c", "Quit; every decision is saved already"),
+        (Action.RESULTS, "r", "Results: gates, agreement, comparison, history"),
+        (Action.EXTEND, "+", "Sample more passes"),
+        (Action.SUSPECTS, "!", "Queue the suspect passes"),
+        (Action.SECOND_OPINION, "S", "Ask a second judge about this judgement, in the background"),
+        (Action.WRITE_BACK, "W", "Write the decisions back into the source, after a preview"),
+        (Action.THEME, "t", "Switch between dark and light"),
+        (Action.PALETTE, "ctrl+p", "Command palette"),
+        (Action.HELP, "?", "Help"),
+        (Action.QUIT, "q ctrl+c", "Quit; every decision is saved already"),
     ),
 ]
 
 
+_NAMED_KEYS = ("space", "tab", "enter", "escape")
+"""These have a character too, but are known by name."""
+_SHOWN_AS = {"escape": "Esc", "enter": "Enter", "tab": "Tab", "right": "→", "left": "←"}
+
+
+class KeymapError(ValueError):
+    """A key that cannot be bound as the user asked."""
+
+    def __init__(self, action: str, cause: str) -> None:
+        super().__init__(f"{action}: {cause}")
+        self.action = action
+        self.cause = cause
+
+
 class Keymap:
+    """The table of keys, with a user's own bindings laid over it."""
+
     def __init__(self, rebound: Mapping[str, tuple[str, ...]] | None = None) -> None:
-        """Raises ValueError with the action at fault and the cause."""
         rebound = rebound or {}
         self.table = [key._replace(keys=rebound.get(key.action, key.keys)) for key in TABLE]
         self._keys = {key.action: key.keys for key in self.table}
-        self._actions: dict[str, str] = {}
-        for action in sorted({*self._keys, *rebound}, key=rebound.__contains__):
-            if action not in self._keys or not self._keys[action]:
-                raise ValueError(action, "it needs a key" if action in self._keys else "there is no such action")
-            for name in self._keys[action]:
-                name = (key_to_character(name) or name) if name not in ("space", "tab", "enter", "escape") else name
-                decides = any(key.action == action and key.group == "Decide" for key in TABLE)
-                if name.isdigit() or (decides and name in ("enter", "escape")):
-                    raise ValueError(
-                        action,
-                        f"{name} cannot be used: digits give scores, and Enter and Escape never decide",
-                    )
-                if self._actions.setdefault(name, action) != action:
-                    raise ValueError(action, f"{name} is the key for {self._actions[name]}; rebind that too")
+        if unknown := [name for name in rebound if name not in self._keys]:
+            raise KeymapError(unknown[0], "there is no such action")
+        self._actions: dict[str, Action] = {}
+        # The user's keys are bound last, so that a clash is blamed on their line.
+        for key in sorted(self.table, key=lambda key: key.action in rebound):
+            self._bind(key)
 
-    def action(self, key: str, character: str | None) -> str | None:
-        return self._actions.get(key) or (
-            self._actions.get(character) if character and character.isprintable() else None
-        )
+    def _bind(self, key: Key) -> None:
+        if not key.keys:
+            raise KeymapError(key.action, "it needs a key")
+        for typed in key.keys:
+            name = typed if typed in _NAMED_KEYS else key_to_character(typed) or typed
+            if name.isdigit() or (key.group == _DECIDE and name in ("enter", "escape")):
+                cause = f"{name} cannot be used: digits give scores, and Enter and Escape never decide"
+                raise KeymapError(key.action, cause)
+            if self._actions.setdefault(name, key.action) != key.action:
+                raise KeymapError(key.action, f"{name} is the key for {self._actions[name]}; rebind that too")
 
-    def __getitem__(self, action: str) -> str:
-        """The key to show for an action."""
-        return {"escape": "Esc", "enter": "Enter", "tab": "Tab", "right": "→", "left": "←"}.get(
-            name := self._keys[action][0], name
-        )
+    def action(self, key: str, character: str | None) -> Action | None:
+        """Return the action of a key press, given the key's name and the character that it types."""
+        if key in self._actions:
+            return self._actions[key]
+        return self._actions.get(character) if character and character.isprintable() else None
+
+    def __getitem__(self, action: Action) -> str:
+        """Return the key to show for an action."""
+        name = self._keys[action][0]
+        return _SHOWN_AS.get(name, name)

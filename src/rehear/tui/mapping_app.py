@@ -1,19 +1,106 @@
-"""The small app that asks how to read a table, before there is anything to review."""
+"""The small app in which a person says what an ambiguous table's columns hold, before anything is imported."""
 
+from functools import partial
 from typing import Any
 
+from rich.text import Text
+from textual.app import ComposeResult
 from textual.screen import Screen
 
 from rehear.formats.table.guess import AmbiguousError
-from rehear.tui.app import Shell
-from rehear.tui.keys import Keymap
-from rehear.tui.mapping_screen import MappingScreen
+from rehear.model.text import one_line
+from rehear.present.page import Row, Section, Span
+from rehear.present.terminal import Line, render
+from rehear.tui.app import BaseApp
+from rehear.tui.keys import Action, Actions, Keymap
+from rehear.tui.widgets.key_bar import Offer
+from rehear.tui.widgets.key_screen import KeyScreen
+from rehear.tui.widgets.lines import Chosen, Lines
+
+_GUESS = ""
+_ROLES = (_GUESS, "verdict", "output", "input", "case", "reference", "reason", "check", "run", "repeat", "labels")
+_ROLES_OF_SEVERAL_COLUMNS = {_GUESS, "verdict", "reason", "labels"}
+_SAMPLE_ROWS = 3
 
 
-class MappingApp(Shell):
+class MappingApp(BaseApp[dict[str, str]]):
+    """Returns the columns of each role, as `--map` takes them, or None if the person cancels."""
+
     def __init__(self, problem: AmbiguousError, keymap: Keymap | None = None, theme: str = "dark") -> None:
         super().__init__(keymap, theme)
         self._problem = problem
 
     def get_default_screen(self) -> Screen[Any]:
         return MappingScreen(self._problem)
+
+
+class MappingScreen(KeyScreen):
+    """Lists the columns with a few of their cells, and lets each be given a role."""
+
+    def __init__(self, problem: AmbiguousError) -> None:
+        super().__init__()
+        self._problem = problem
+        self._lines = Lines("page", choosable=True)
+        likeliest = problem.choices[0] if problem.choices else {}
+        self._role_of = {column: role for role, columns in likeliest.items() for column in columns.split(",")}
+
+    def compose(self) -> ComposeResult:
+        yield from (self.header, self._lines, self.message_band, self.key_band)
+
+    def actions(self) -> Actions:
+        return {
+            **super().actions(),
+            Action.NEXT: partial(self._change_role, 1),
+            Action.PREVIOUS: partial(self._change_role, -1),
+            Action.DOWN: partial(self._lines.step, 1),
+            Action.UP: partial(self._lines.step, -1),
+            Action.OPEN: lambda: self.app.exit(self._mapping()),
+            Action.BACK: self.app.exit,
+        }
+
+    def on_chosen(self, _: Chosen) -> None:
+        self._change_role(1)
+
+    def draw(self) -> None:
+        self.header.show(Text(f" How should {one_line(self._problem.path.name)} be read?", "bold"))
+        self._lines.show(self._preview, keep_place=True)
+        self.say(" ".join(f"--map {role}={columns}" for role, columns in self._mapping().items()))
+        self.offer(
+            [
+                Offer("↑/↓", "column"),
+                Offer("←/→", "what it holds"),
+                Offer(self.keymap[Action.OPEN], "import"),
+                Offer(self.keymap[Action.BACK], "cancel"),
+            ]
+        )
+
+    def _mapping(self) -> dict[str, str]:
+        columns: dict[str, list[str]] = {}
+        for column, role in self._role_of.items():
+            if role != _GUESS:
+                columns.setdefault(role, []).append(column)
+        return {role: ",".join(names) for role, names in columns.items()}
+
+    def _preview(self, width: int) -> list[Line]:
+        samples = self._problem.grid.rows[:_SAMPLE_ROWS]
+        # The column's name and its role take 44 characters at most.
+        sample_width = max(8, (width - 44) // _SAMPLE_ROWS)
+        rows = []
+        for column in self._problem.grid.columns:
+            role = self._role_of.get(column)
+            holds = Span(f"‹ {role} ›", "good") if role else Span("‹ guess ›", "dim")
+            cells = [one_line(sample.text(column), sample_width) for sample in samples]
+            rows.append(Row((one_line(column, 24), holds, *cells), column))
+        headings = ("column", "holds", *(sample.place for sample in samples))
+        return render([Section("", [f"{self._problem.question}."], headings, rows)], width, self.tones)
+
+    def _change_role(self, step: int) -> None:
+        """Give the chosen column the next role that no other column has taken."""
+        column = self._lines.choice
+        if not isinstance(column, str):
+            return
+        taken = {role for other, role in self._role_of.items() if other != column} - _ROLES_OF_SEVERAL_COLUMNS
+        free = [role for role in _ROLES if role not in taken]
+        current = free.index(self._role_of.get(column, _GUESS))
+        self._role_of[column] = free[(current + step) % len(free)]
+        self.draw()

@@ -17,42 +17,46 @@ _COLOURS = {
     },
 }  # fmt: skip
 
-THEMES = {
-    name: Theme(
+
+def _theme(name: str, colours: dict[str, str]) -> Theme:
+    """Return the theme for what Textual draws itself: borders, scroll bars and the command palette."""
+    return Theme(
         name=name,
         dark=name == "dark",
-        primary=c["accent"],
-        accent=c["accent"],
-        foreground=c["text"],
-        background=c["background"],
-        surface=c["background"],
-        panel=c["panel"],
-        success=c["good"],
-        error=c["bad"],
-        warning=c["warn"],
+        primary=colours["accent"],
+        accent=colours["accent"],
+        foreground=colours["text"],
+        background=colours["background"],
+        surface=colours["background"],
+        panel=colours["panel"],
+        success=colours["good"],
+        error=colours["bad"],
+        warning=colours["warn"],
         variables={
-            "border-blurred": c["line"],
-            "scrollbar": c["line"],
-            "scrollbar-background": c["background"],
+            "border-blurred": colours["line"],
+            "scrollbar": colours["line"],
+            "scrollbar-background": colours["background"],
         },
     )
-    for name, c in _COLOURS.items()
-}
 
-STYLES: dict[str, Styles] = {
-    name: {
+
+def _styles(colours: dict[str, str]) -> Styles:
+    """Return the style of each tone, for the lines that rehear draws."""
+    return {
         "": "",
         "strong": "bold",
-        "page": f"{c['text']} on {c['background']}",
-        "bar": f"on {c['panel']}",
-        **{tone: c[tone] for tone in ("dim", "accent", "warn", "user", "tool", "line")},
-        **{tone: f"bold {c[tone]}" for tone in ("good", "bad")},
-        **{f"{tone} badge": f"bold reverse {c[tone]}" for tone in ("good", "bad", "warn", "accent")},
-        "string": c["good"],
-        "key": f"bold {c['accent']}",
-        "chosen": f"on {c['chosen']}",
-        "quote": f"bold underline {c['text']} on {c['quote']}",
+        "page": f"{colours['text']} on {colours['background']}",
+        "bar": f"on {colours['panel']}",
+        **{tone: colours[tone] for tone in ("dim", "accent", "warn", "user", "tool", "line")},
+        **{tone: f"bold {colours[tone]}" for tone in ("good", "bad")},
+        **{f"{tone} badge": f"bold reverse {colours[tone]}" for tone in ("good", "bad", "warn", "accent")},
+        "string": colours["good"],
+        "key": f"bold {colours['accent']}",
+        "chosen": f"on {colours['chosen']}",
+        "quote": f"bold underline {colours['text']} on {colours['quote']}",
         "match": "reverse",
     }
-    for name, c in _COLOURS.items()
-}
+
+
+THEMES = {name: _theme(name, colours) for name, colours in _COLOURS.items()}
+STYLES = {name: _styles(colours) for name, colours in _COLOURS.items()}

@@ -1,108 +1,106 @@
-"""A screen of pages: results, help, the run picker, a judgement's history."""
+"""A screen of pages under tabs. It shows the results, the help, the runs and a judgement's history."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 
 from rich.text import Text
 from textual.app import ComposeResult
 
 from rehear.model.errors import RehearError
 from rehear.model.text import one_line
-from rehear.present.page import Page, SideBySideLink
+from rehear.present.page import JudgementsLink, Page, SideBySideLink
 from rehear.present.terminal import render
-from rehear.tui.results.side_by_side import SideBySideScreen
+from rehear.tui.keys import Action, Actions
+from rehear.tui.widgets.key_bar import Offer
 from rehear.tui.widgets.key_screen import KeyScreen
-from rehear.tui.widgets.lines import Band, Chosen, Lines
+from rehear.tui.widgets.lines import Chosen, Lines
 
 
 class PageScreen(KeyScreen):
-    """Dismissed with the chosen row's target, with an action for the review screen to take, or with None."""
+    """Closes with the link of a chosen row, with an `Action` for the screen beneath to take, or with None."""
 
     def __init__(
         self,
         tabs: Mapping[str, Callable[[], Page]],
         *,
-        opens: str = "open",
-        passes_on: Sequence[tuple[str, str]] = (),
-        closed_by: str = "",
-        start: str = "",
+        first_tab: str = "",
+        open_effect: str = "open",
+        closed_by: Action | None = None,
+        passed_on: Mapping[Action, str] | None = None,
+        side_by_side: Callable[[SideBySideLink], KeyScreen] | None = None,
     ) -> None:
+        """`open_effect` says what Enter does on a row, and `passed_on` what each key does that closes with itself."""
         super().__init__()
-        self._tabs = {name: cache(build) for name, build in tabs.items()}
-        self.tab = start if start in tabs else next(iter(tabs))
-        self._opens, self._passes_on, self._closed_by = opens, passes_on, closed_by
+        self._tabs = {title: cache(build) for title, build in tabs.items()}
+        self.tab = first_tab if first_tab in tabs else next(iter(tabs))
+        self._open_effect = open_effect
+        self._closed_by = closed_by
+        self._passed_on = passed_on or {}
+        self._side_by_side = side_by_side
         self._lines = Lines("page", choosable=True)
 
     def compose(self) -> ComposeResult:
-        yield from (Band("header"), self._lines, Band("message"), Band("keys"))
+        yield from (self.header, self._lines, self.message_band, self.key_band)
 
-    def draw(self, keep_place: bool = True) -> None:
-        tones, page = self.tones, self._tabs[self.tab]()
-        names = [
-            Text(f" {one_line(name)} ", tones["accent badge" if name == self.tab else "dim"]) for name in self._tabs
-        ]
-        self.band("header").show(Text.assemble(" ", Text(" ").join(names)))
-        self._lines.show(lambda width: render(page, width, tones), keep_place=keep_place)
-        self.band("message").show(Text())
-        offers = [("[←/→]", "page")] * (len(self._tabs) > 1) + [("[↑/↓]", "move")]
-        offers += [("open", self._opens)] * any(row.target for section in page for row in section.rows)
-        self.offer([*offers, ("back", "back"), *self._passes_on])
-
-    def act(self, action: str) -> None:
-        if action == self._closed_by:
-            self.dismiss(None)
-        elif action in dict(self._passes_on):
-            self.dismiss(action)
-        else:
-            super().act(action)
-
-    def _turn(self, step: int) -> None:
-        names = list(self._tabs)
-        self.tab = names[(names.index(self.tab) + step) % len(names)]
-        self.draw(keep_place=False)
-
-    def do_next(self) -> None:
-        self._turn(1)
-
-    do_next_open = do_next
-
-    def do_previous(self) -> None:
-        self._turn(-1)
-
-    def do_down(self) -> None:
-        self._lines.step(1)
-
-    def do_up(self) -> None:
-        self._lines.step(-1)
-
-    def do_page_down(self) -> None:
-        self._lines.move(self._lines.size.height - 2)
-
-    def do_page_up(self) -> None:
-        self._lines.move(2 - self._lines.size.height)
-
-    def do_top(self) -> None:
-        self._lines.move(-len(self._lines.lines))
-
-    def do_bottom(self) -> None:
-        self._lines.move(len(self._lines.lines))
-
-    def do_open(self) -> None:
-        self._choose(self._lines.choice)
+    def actions(self) -> Actions:
+        lines = self._lines
+        page_rows = lines.size.height - 2
+        actions: dict[Action, Callable[[], None]] = {
+            **super().actions(),
+            Action.NEXT: partial(self._turn, 1),
+            Action.NEXT_OPEN: partial(self._turn, 1),
+            Action.PREVIOUS: partial(self._turn, -1),
+            Action.DOWN: partial(lines.step, 1),
+            Action.UP: partial(lines.step, -1),
+            Action.PAGE_DOWN: partial(lines.move, page_rows),
+            Action.PAGE_UP: partial(lines.move, -page_rows),
+            Action.TOP: partial(lines.move, -len(lines.lines)),
+            Action.BOTTOM: partial(lines.move, len(lines.lines)),
+            Action.OPEN: lambda: self._follow(lines.choice),
+        }
+        for action in self._passed_on:
+            actions[action] = partial(self.close, action)
+        if self._closed_by:
+            actions[self._closed_by] = self.close
+        return actions
 
     def on_chosen(self, event: Chosen) -> None:
-        self.attempt(lambda: self._choose(event.choice))
+        self.attempt(lambda: self._follow(event.choice))
 
-    def _choose(self, choice: object) -> None:
-        if choice is None:
+    def draw(self, keep_place: bool = True) -> None:
+        tones = self.tones
+        page = self._tabs[self.tab]()
+        titles = [
+            Text(f" {one_line(title)} ", tones["accent badge" if title == self.tab else "dim"]) for title in self._tabs
+        ]
+        self.header.show(Text.assemble(" ", Text(" ").join(titles)))
+        self._lines.show(lambda width: render(page, width, tones), keep_place=keep_place)
+        self.message_band.show(Text())
+        self.offer(self._offers(page))
+
+    def _offers(self, page: Page) -> list[Offer]:
+        offers = [Offer("←/→", "page")] if len(self._tabs) > 1 else []
+        offers.append(Offer("↑/↓", "move"))
+        if any(row.target for section in page for row in section.rows):
+            offers.append(Offer(self.keymap[Action.OPEN], self._open_effect))
+        offers.append(Offer(self.keymap[Action.BACK], "back"))
+        return offers + [Offer(self.keymap[action], effect) for action, effect in self._passed_on.items()]
+
+    def _turn(self, step: int) -> None:
+        titles = list(self._tabs)
+        self.tab = titles[(titles.index(self.tab) + step) % len(titles)]
+        self.draw(keep_place=False)
+
+    def _follow(self, link: object) -> None:
+        if isinstance(link, SideBySideLink) and self._side_by_side:
+            self.app.push_screen(self._side_by_side(link), self._close_if_chosen)
+        elif not isinstance(link, JudgementsLink):
             raise RehearError("There is no row to open here. The keys that apply are below.")
-        if isinstance(choice, SideBySideLink):
-            self.app.push_screen(SideBySideScreen(self.rehear.session, choice), self._after_reading)
-        elif getattr(choice, "slots", None) == 0:
+        elif not link.slots:
             raise RehearError("There are no judgements behind this row.")
         else:
-            self.dismiss(choice)
+            self.close(link)
 
-    def _after_reading(self, choice: object) -> None:
-        if choice:
-            self.dismiss(choice)
+    def _close_if_chosen(self, link: object) -> None:
+        if link:
+            self.close(link)

@@ -1,4 +1,4 @@
-"""One check on one case, in two runs."""
+"""The screen that shows one check on one case in two runs."""
 
 from functools import partial
 
@@ -8,80 +8,109 @@ from textual.containers import Horizontal, Vertical
 
 from rehear.model.text import one_line, visible
 from rehear.present.page import JudgementsLink, SideBySideLink
-from rehear.present.terminal import Line, wrap
+from rehear.present.terminal import Line, Styles, wrap
+from rehear.review.bitsets import bitset_of
 from rehear.review.quotes import quotes
-from rehear.tui.review.judge_pane import answer_text, verdict_title
+from rehear.tui.keys import Action, Actions
 from rehear.tui.transcript.pane import TranscriptPane
+from rehear.tui.widgets.key_bar import Offer
 from rehear.tui.widgets.key_screen import KeyScreen
-from rehear.tui.widgets.lines import Band, Lines
+from rehear.tui.widgets.lines import Lines
+from rehear.tui.widgets.verdict_text import LONGEST_REASON, answer_text, verdict_title
 from rehear.workspace.session.session import Session
-from rehear.workspace.session.visibility import JudgementView, show
+
+_REASON_STEP = 3
+
+
+class _Side:
+    """One run's transcript, with the judge's reason under it."""
+
+    def __init__(self, session: Session, name: str, run: str, slot: int) -> None:
+        self.view = session.view_of(run, slot)
+        self.transcript = TranscriptPane(name)
+        self.transcript.title = f"{name}: {one_line(session.title(run))}, repeat {self.view.place.repeat}"
+        self.reason = Lines(f"{name}-reason")
+
+    def show_transcript(self) -> None:
+        self.transcript.show(self.view.trial, quotes(self.view.grade) if self.view.grade else [])
+
+    def draw(self, styles: Styles) -> None:
+        view = self.view
+        texts = [answer_text(answer, view.scale, styles) for answer in view.resolution.live]
+        if view.grade:
+            texts.append(Text(visible(view.grade.reason[:LONGEST_REASON])))
+        self.transcript.redraw()
+        self.reason.set_title(verdict_title(view, styles))
+        self.reason.show(lambda width: [Line(row) for text in texts for row in wrap(text, width)])
 
 
 class SideBySideScreen(KeyScreen):
-    def __init__(self, session: Session, pair: SideBySideLink) -> None:
+    """Both sides scroll together. It closes with a link to the later run's judgement, or with None."""
+
+    def __init__(self, session: Session, link: SideBySideLink) -> None:
         super().__init__()
-        sides = ((pair.before, pair.before_slot), (pair.after, pair.after_slot))
-        self._shown = [
-            show(session.store, session.store.state(run), slot, session.viewer_of(run)) for run, slot in sides
-        ]
-        self._titles = [session.title_of(run) for run, _ in sides]
-        self._panes = [TranscriptPane(side) for side in ("before", "after")]
-        self._reasons = [Lines(f"{side}-reason") for side in ("before", "after")]
+        self._later_run = link.after
+        self._later = _Side(session, "after", link.after, link.after_slot)
+        self._sides = (_Side(session, "before", link.before, link.before_slot), self._later)
 
     def compose(self) -> ComposeResult:
-        yield Band("header")
+        yield self.header
         with Horizontal():
-            yield from (Vertical(*side) for side in zip(self._panes, self._reasons, strict=True))
-        yield from (Band("message"), Band("keys"))
+            yield from (Vertical(side.transcript, side.reason) for side in self._sides)
+        yield from (self.message_band, self.key_band)
 
     def on_mount(self) -> None:
-        for pane, shown, title in zip(self._panes, self._shown, self._titles, strict=True):
-            pane.title = f"{pane.id}: {one_line(title)}, repeat {shown.place.repeat}"
-            pane.show(shown.trial, quotes(shown.grade) if shown.grade else [])
+        for side in self._sides:
+            side.show_transcript()
+
+    def actions(self) -> Actions:
+        page_rows = self._later.transcript.size.height - 2
+        return {
+            **super().actions(),
+            Action.DOWN: partial(self._scroll_transcripts, 1),
+            Action.UP: partial(self._scroll_transcripts, -1),
+            Action.PAGE_DOWN: partial(self._scroll_transcripts, page_rows),
+            Action.PAGE_UP: partial(self._scroll_transcripts, -page_rows),
+            Action.TOP: partial(self._jump, to_end=False),
+            Action.BOTTOM: partial(self._jump, to_end=True),
+            Action.JUDGE_DOWN: partial(self._scroll_reasons, _REASON_STEP),
+            Action.JUDGE_UP: partial(self._scroll_reasons, -_REASON_STEP),
+            Action.UNFOLD: self._toggle_folds,
+            Action.OPEN: self._review_later,
+        }
 
     def draw(self) -> None:
-        after = self._shown[1]
-        self.band("header").show(
-            Text.assemble(
-                " ",
-                (one_line(after.check.question), "bold"),
-                (f"  {one_line(after.place.case)}", self.tones["dim"]),
-            )
-        )
-        for pane, lines, shown in zip(self._panes, self._reasons, self._shown, strict=True):
-            pane.redraw()
-            lines.border_title = verdict_title(shown, self.tones)
-            lines.show(partial(self._reason, shown))
-        self.band("message").show(Text())
+        view = self._later.view
+        case = (f"  {one_line(view.place.case)}", self.tones["dim"])
+        self.header.show(Text.assemble(" ", (one_line(view.check.question), "bold"), case))
+        for side in self._sides:
+            side.draw(self.tones)
+        self.message_band.show(Text())
         self.offer(
             [
-                ("[↑/↓]", "scroll both"),
-                ("unfold", "folds"),
-                ("open", "review the later one"),
-                ("back", "back"),
+                Offer("↑/↓", "scroll both"),
+                Offer(self.keymap[Action.UNFOLD], "folds"),
+                Offer(self.keymap[Action.OPEN], "review the later one"),
+                Offer(self.keymap[Action.BACK], "back"),
             ]
         )
 
-    def _reason(self, shown: JudgementView, width: int) -> list[Line]:
-        texts = [answer_text(answer, shown, self.tones) for answer in shown.resolution.live]
-        texts += [Text(visible(shown.grade.reason[:6000]))] if shown.grade else []
-        return [Line(row) for text in texts for row in wrap(text, width)]
+    def _scroll_transcripts(self, rows: int) -> None:
+        for side in self._sides:
+            side.transcript.move(rows)
 
-    def act(self, action: str) -> None:
-        page = self._panes[0].size.height - 2
-        rows = {"down": 1, "up": -1, "page_down": page, "page_up": -page}
-        if action == "open":
-            after = self._shown[1]
-            self.dismiss(JudgementsLink(after.place.run, 1 << after.slot, after.place.case))
-        elif action not in (*rows, "top", "bottom", "unfold", "judge_down", "judge_up"):
-            super().act(action)
-        for pane, reason in zip(self._panes, self._reasons, strict=True):
-            if action in rows:
-                pane.move(rows[action])
-            elif action in ("top", "bottom"):
-                pane.jump(action == "bottom")
-            elif action in ("judge_down", "judge_up"):
-                reason.move(3 if action == "judge_down" else -3)
-            elif action == "unfold":
-                pane.toggle(list(range(len(pane.blocks))))
+    def _scroll_reasons(self, rows: int) -> None:
+        for side in self._sides:
+            side.reason.move(rows)
+
+    def _jump(self, to_end: bool) -> None:
+        for side in self._sides:
+            side.transcript.jump(to_end)
+
+    def _toggle_folds(self) -> None:
+        for side in self._sides:
+            side.transcript.toggle_all()
+
+    def _review_later(self) -> None:
+        view = self._later.view
+        self.close(JudgementsLink(self._later_run, bitset_of([view.slot]), view.place.case))

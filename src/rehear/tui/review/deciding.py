@@ -1,162 +1,115 @@
-"""What each deciding key means for the judgement on view."""
+"""The keys that decide the judgement on view, or take a decision back."""
 
 from collections.abc import Callable
+from functools import partial
 
 from rehear.model.errors import RehearError
-from rehear.model.scale import FAIL, VERDICTS
 from rehear.present import words
-from rehear.tui.keys import Keymap
-from rehear.tui.review.prompt import Prompt
-from rehear.workspace.operations.deciding import Action
-from rehear.workspace.session.visibility import JudgementView
+from rehear.tui.keys import Action, Actions
+from rehear.tui.review.answer_keys import AnswerKeys, Meaning, TextNeeded
+from rehear.tui.review.display import ReviewDisplay
+from rehear.tui.widgets.prompt import Prompt
+from rehear.workspace.session.session import Session
+from rehear.workspace.session.views import Answer, JudgementView
 
-Record = Callable[[Action, str | None, str, str], None]
-
-
-def overturn_value(shown: JudgementView) -> str | None:
-    judge_value = shown.judge_value
-    if judge_value is None or judge_value.passes is None:
-        return None
-    value = shown.scale.nearest(not judge_value.passes)
-    # A pass line at the very end of a scale leaves no value on the other side.
-    return value if shown.scale.passes(value) is not judge_value.passes else None
+_SMALLEST_WIDTH = 40
+_SMALLEST_HEIGHT = 14
 
 
-class Decider:
-    """Each method records a decision, or returns the prompt that will."""
+class Deciding:
+    """Records decisions, but only about a judgement that the reviewer can have read."""
 
-    def __init__(self, shown: JudgementView, keymap: Keymap, record: Record) -> None:
-        self._shown, self._keymap, self._record = shown, keymap, record
+    def __init__(self, session: Session, display: ReviewDisplay) -> None:
+        self._session = session
+        self._display = display
 
-    def _word(self, value: str | None) -> str:
-        return value.upper() if value in VERDICTS else value or ""
+    def actions(self) -> Actions:
+        return {
+            Action.CONFIRM: partial(self._decide, AnswerKeys.confirm),
+            Action.OVERTURN: partial(self._decide, AnswerKeys.overturn),
+            Action.PASS: partial(self._decide, AnswerKeys.answer_pass),
+            Action.FAIL: partial(self._decide, AnswerKeys.answer_fail),
+            Action.VALUE: partial(self._decide, AnswerKeys.type_value),
+            Action.REWORD: partial(self._decide, AnswerKeys.reword),
+            Action.UNSURE: partial(self._decide, AnswerKeys.unsure),
+            Action.NOTE: partial(self._decide, AnswerKeys.note),
+            Action.UNDO: self._undo,
+        }
 
-    def offers(self) -> list[tuple[str, str]]:
-        shown, scale = self._shown, self._shown.scale
-        direct = [("pass", "pass"), ("fail", "fail")]
-        if (scale.bounds and scale.bounds != ("0", "1")) or scale.passing:
-            direct = (
-                [(f"[{scale.low}-{scale.high}]", "score")]
-                if self._takes_digits
-                else [("value", "score" if scale.bounds else "label")]
-            )
-        other = overturn_value(shown)
-        if shown.check.about:
-            return [
-                ("pass", "claim holds"),
-                ("reword", "correct it"),
-                ("fail", "delete it"),
-                ("unsure", "unsure"),
-            ]
-        if shown.adjudicating:
-            return [
-                (action, f"settle as {effect}" if effect != "score" else "settle on a score")
-                for action, effect in direct
-            ]
-        if shown.judge_value is None or other is None:
-            return [*direct, ("unsure", "unsure")]
-        judged = [
-            ("confirm", f"confirm {self._word(shown.judge_value.value)}"),
-            ("overturn", f"overturn to {self._word(other)}"),
-        ]
-        return [*judged, *(direct if len(direct) == 1 else []), ("unsure", "unsure")]
+    def score(self, digit: str) -> None:
+        """Take a digit as a score. Digits cannot be rebound, so they have no action."""
+        self._decide(lambda keys: keys.digit(digit))
 
-    @property
-    def _takes_digits(self) -> bool:
-        scale = self._shown.scale
-        return (
-            bool(scale.bounds)
-            and scale.low >= 0
-            and 1 < scale.high <= 9
-            and scale.low.denominator == scale.high.denominator == 1
-        )
+    def take_back_held_key(self) -> None:
+        """Undo what a held key's first repeat decided, and ignore its further repeats."""
+        self._session.undo()
+        self._display.draw()
+        self._display.guard.refuse()
+        self._display.say(f"The key is held down, so what it decided on {self._case_on_view()} is undone.", "warn")
 
-    def _judged(self) -> str:
-        judge_value, keys = self._shown.judge_value, f"{self._keymap['pass']} or {self._keymap['fail']}"
-        if judge_value is None:
-            raise RehearError(f"The judge is hidden until you answer. Press {keys}, or give a score.")
-        if judge_value.value is None or judge_value.passes is None:
-            raise RehearError(f"The judge gave no verdict to confirm or overturn. Press {keys}, or give a score.")
-        return judge_value.value
+    def _decide(self, meaning_of: Callable[[AnswerKeys], Meaning]) -> None:
+        self._require_painted()
+        self._require_readable()
+        meaning = meaning_of(AnswerKeys(self._view(), self._display.keymap))
+        if isinstance(meaning, TextNeeded):
+            complete = meaning.complete
+            prompt = Prompt(meaning.label, lambda text: self._record(complete(text)), meaning.hint, meaning.start)
+            self._display.ask(prompt)
+        else:
+            self._record(meaning)
 
-    def _answer(self, value: str, *, needs_reason: str = "") -> Prompt | None:
-        shown = self._shown
-        word = words.value_word(value, shown.scale.passes(value))
-        if shown.check.about and shown.scale.passes(value) is False:
-            needs_reason = "Delete the claim"
-        elif shown.adjudicating:
-            needs_reason = f"Settle as {word}"
-        if not needs_reason:
-            self._record("answer", value, "", "")
-            return None
-        return Prompt(needs_reason, lambda text: self._record("answer", value, _required(text), ""), "why?")
+    def _record(self, answer: Answer) -> None:
+        view = self._view()
+        run = self._session.run
+        kind = self._session.record(answer)
+        self._display.guard.decided()
+        self._display.prompt = None
+        self._display.draw()
+        what: str = kind
+        if answer.value:
+            value = words.value_word(answer.value, view.scale.passes(answer.value))
+            what = f"{kind} to {value}" if kind in ("overturned", "adjusted") else f"{kind} {value}"
+        saved = f"Saved: {what} on {words.case(view.place.case)}."
+        if onward := self._way_onward(run, view):
+            self._display.say(f"{saved} {onward}", "accent")
+        else:
+            self._display.say(saved)
 
-    def do_confirm(self) -> Prompt | None:
-        return self._answer(self._judged())
+    def _way_onward(self, run: str, decided: JudgementView) -> str:
+        """Return what the reviewer needs to know if a decision finished their selection or their run."""
+        session = self._session
+        keymap = self._display.keymap
+        stayed = session.view is not None and session.view.slot == decided.slot
+        if stayed and session.selection_title is not None and not session.listing.to_do:
+            return f"{keymap[Action.NEXT]} goes on; {keymap[Action.BACK]} returns to the whole queue."
+        if session.run != run:
+            next_run = session.title(session.run)
+            return f"{session.finished_sentence(run)} On to {next_run}; {keymap[Action.RUNS]} goes back."
+        return ""
 
-    def do_overturn(self) -> Prompt | None:
-        self._judged()
-        if (value := overturn_value(self._shown)) is None:
-            raise RehearError("Every value on this scale is on the same side of the pass line.")
-        return self._answer(value, needs_reason=f"Overturn to {self._word(value)}")
+    def _undo(self) -> None:
+        self._require_painted()
+        undone = self._session.undo()
+        self._display.draw()
+        self._display.say(f"Undone: your {undone} on {self._case_on_view()}.")
 
-    def _side(self, passes: bool) -> Prompt | None:
-        judge_value = self._shown.judge_value
-        keeps = judge_value and judge_value.passes is passes and self._shown.scale.bounds
-        return self._answer(
-            judge_value.value if keeps and judge_value and judge_value.value else self._shown.scale.nearest(passes)
-        )
+    def _require_painted(self) -> None:
+        if not self._display.guard.allows():
+            raise RehearError("Keys that came before this was on screen were ignored.")
 
-    def do_pass(self) -> Prompt | None:
-        return self._side(True)
+    def _require_readable(self) -> None:
+        display = self._display
+        if display.queue_covers_transcript:
+            raise RehearError(f"The queue covers the transcript. {display.keymap[Action.OPEN]} shows it.")
+        size = display.screen.size
+        if size.width < _SMALLEST_WIDTH or size.height < _SMALLEST_HEIGHT:
+            needed = f"{_SMALLEST_WIDTH} by {_SMALLEST_HEIGHT}"
+            raise RehearError(f"The terminal is too small to read this in. It needs {needed}.")
 
-    def do_fail(self) -> Prompt | None:
-        return self._side(False)
+    def _view(self) -> JudgementView:
+        if self._session.view is None:
+            raise RehearError(f"Nothing is on view. {self._display.keymap[Action.NEXT]} browses the judgements.")
+        return self._session.view
 
-    def digit(self, digit: str) -> Prompt | None:
-        if not self._shown.scale.bounds:
-            raise RehearError(f"This check takes no score, but {self._shown.scale.choices}.")
-        return self._answer(self._parsed(digit)) if self._takes_digits else self.do_value(digit)
-
-    def do_value(self, typed: str = "") -> Prompt:
-        def submit(text: str) -> None:
-            labels = [label for label in self._shown.scale.labels if text.lower().startswith(label.lower())]
-            value = max(labels, key=len) if labels else text.partition(" ")[0]
-            reason = text[len(value) :].strip()
-            self._record("answer", self._parsed(value), _required(reason) if self._shown.adjudicating else reason, "")
-
-        return Prompt(
-            f"Value ({self._shown.scale.choices})"[:50],
-            submit,
-            "then a space and a reason, if you like",
-            typed,
-        )
-
-    def _parsed(self, text: str) -> str:
-        try:
-            return self._shown.scale.parse(text.replace(",", ".") if self._shown.scale.bounds else text)
-        except ValueError as error:
-            raise RehearError(f"{error}.") from None
-
-    def do_reword(self) -> Prompt:
-        shown = self._shown
-        if not shown.check.about:
-            raise RehearError("Only a claim can be reworded, and this check is not about one.")
-        start = (shown.grade.proposal if shown.grade else "") or shown.check.about
-        return Prompt(
-            "Correct to",
-            lambda text: self._record("answer", FAIL, "", _required(text, "the new wording")),
-            before=start,
-        )
-
-    def do_unsure(self) -> None:
-        self._record("unsure", None, "", "")
-
-    def do_note(self) -> Prompt:
-        return Prompt("Note", lambda text: self._record("note", None, _required(text, "the note"), ""))
-
-
-def _required(text: str, what: str = "a reason") -> str:
-    if not text:
-        raise RehearError(f"Type {what} first, or press Esc to cancel.")
-    return text
+    def _case_on_view(self) -> str:
+        return words.case(self._view().place.case)

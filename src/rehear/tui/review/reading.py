@@ -1,83 +1,96 @@
-"""The keys for reading a transcript."""
+"""The keys for reading: scrolling, folding and searching."""
+
+from functools import partial
 
 from rehear.model.errors import RehearError
-from rehear.tui.review.layout import ReviewLayout
-from rehear.tui.review.prompt import Prompt
+from rehear.tui.keys import Action, Actions
+from rehear.tui.review.display import ReviewDisplay
+from rehear.tui.review.moving import Moving
+from rehear.tui.widgets.prompt import Prompt
+from rehear.workspace.session.session import Session
+
+_PAGE_OVERLAP = 2
+"""How many lines stay in view when a page is turned."""
 
 
-class ReadingKeys(ReviewLayout):
+class Reading:
+    def __init__(self, session: Session, display: ReviewDisplay, moving: Moving) -> None:
+        self._session = session
+        self._display = display
+        self._transcript = display.transcript
+        self._moving = moving
+
+    def actions(self) -> Actions:
+        return {
+            Action.DOWN: partial(self._scroll, 1),
+            Action.UP: partial(self._scroll, -1),
+            Action.PAGE_DOWN: partial(self._turn_page, 1),
+            Action.PAGE_UP: partial(self._turn_page, -1),
+            Action.TOP: partial(self._transcript.jump, to_end=False),
+            Action.BOTTOM: partial(self._transcript.jump, to_end=True),
+            Action.JUDGE_DOWN: partial(self._scroll_judge, 1),
+            Action.JUDGE_UP: partial(self._scroll_judge, -1),
+            Action.EVIDENCE: self._go_to_quote,
+            Action.SEARCH: self._ask_for_search,
+            Action.NEXT_MATCH: partial(self._go_to_match, 1),
+            Action.PREVIOUS_MATCH: partial(self._go_to_match, -1),
+            Action.OPEN: self._open,
+            Action.UNFOLD: self._toggle_every_fold,
+        }
+
     def _scroll(self, rows: int) -> None:
-        if self._is_covered:
-            self._step(1 if rows > 0 else -1)
+        """Scroll whatever fills the screen: the queue where it covers the rest, the transcript, or the summary."""
+        if self._display.queue_covers_transcript:
+            self._moving.step(1 if rows > 0 else -1)
+        elif self._session.view:
+            self._transcript.move(rows)
         else:
-            (self.transcript if self.session.shown else self.summary).move(rows)
+            self._display.summary.move(rows)
 
-    def do_down(self) -> None:
-        self._scroll(1)
+    def _turn_page(self, direction: int) -> None:
+        # Only one of the two is shown, and the other has no height.
+        height = max(self._transcript.size.height, self._display.summary.size.height)
+        self._scroll(direction * max(1, height - _PAGE_OVERLAP))
 
-    def do_up(self) -> None:
-        self._scroll(-1)
+    def _scroll_judge(self, direction: int) -> None:
+        judge = self._display.judge
+        judge.move(direction * max(1, judge.size.height // 2))
 
-    def do_page_down(self) -> None:
-        self._scroll(max(self.transcript.size.height, self.summary.size.height, 3) - 2)
-
-    def do_page_up(self) -> None:
-        self._scroll(2 - max(self.transcript.size.height, self.summary.size.height, 3))
-
-    def do_top(self) -> None:
-        self.transcript.jump(to_end=False)
-
-    def do_bottom(self) -> None:
-        self.transcript.jump(to_end=True)
-
-    def do_judge_down(self) -> None:
-        self.judge.move(max(1, self.judge.size.height // 2))
-
-    def do_judge_up(self) -> None:
-        self.judge.move(-max(1, self.judge.size.height // 2))
-
-    def do_open(self) -> None:
-        if self._is_covered:
-            self.do_queue()
-        elif not self.transcript.toggle_in_view():
+    def _open(self) -> None:
+        if self._display.queue_covers_transcript:
+            self._display.toggle_queue()
+        elif not self._transcript.toggle_in_view():
             raise RehearError("No fold is in view.")
 
-    def do_unfold(self) -> None:
-        if not self.transcript.toggle(list(range(len(self.transcript.blocks)))):
+    def _toggle_every_fold(self) -> None:
+        if not self._transcript.toggle_all():
             raise RehearError("Nothing in this transcript is folded.")
 
-    def do_evidence(self) -> None:
-        if not self.transcript.quotes:
-            hidden = self.session.shown and self.session.shown.judge_value is None
-            raise RehearError(
-                "The judge is hidden until you answer."
-                if hidden
-                else "The judge quotes nothing that is in the transcript."
-            )
-        self.say(f"Quote {self.transcript.visit(self.transcript.quotes)} of {len(self.transcript.quotes)}.")
+    def _go_to_quote(self) -> None:
+        quotes = self._transcript.quotes
+        view = self._session.view
+        if quotes:
+            self._display.say(f"Quote {self._transcript.visit(quotes)} of {len(quotes)}.")
+        elif view and view.judge_value is None:
+            raise RehearError("The judge is hidden until you answer.")
+        else:
+            raise RehearError("The judge quotes nothing that is in the transcript.")
 
-    def do_search(self) -> None:
-        def submit(text: str) -> None:
-            self.transcript.search(text)
-            self.prompt = None
-            self.attempt(
-                lambda: (
-                    self.do_next_match()
-                    if self.transcript.matches
-                    else self.say(f"{text!r} is not in this transcript.", "warn")
-                )
-            )
+    def _ask_for_search(self) -> None:
+        self._display.ask(Prompt("Search", self._search), "Enter searches this transcript, Esc cancels.")
 
-        self._ask(Prompt("Search", submit), "Enter searches this transcript, Esc cancels.")
+    def _search(self, text: str) -> None:
+        self._transcript.search(text)
+        if self._transcript.matches:
+            self._go_to_match(1)
+        else:
+            self._display.say(f"{text!r} is not in this transcript.", "warn")
 
-    def do_next_match(self, step: int = 1) -> None:
-        matches, keys = self.transcript.matches, self.keymap
+    def _go_to_match(self, step: int) -> None:
+        matches = self._transcript.matches
+        keymap = self._display.keymap
         if not matches:
-            raise RehearError(f"Search first, with {keys['search']}.")
-        self.say(
-            f"Match {self.transcript.visit(matches, step)} of {len(matches)}. {keys['next_match']} next, "
-            f"{keys['previous_match']} previous."
-        )
-
-    def do_previous_match(self) -> None:
-        self.do_next_match(-1)
+            raise RehearError(f"Search first, with {keymap[Action.SEARCH]}.")
+        number = self._transcript.visit(matches, step)
+        keys = f"{keymap[Action.NEXT_MATCH]} next, {keymap[Action.PREVIOUS_MATCH]} previous."
+        self._display.say(f"Match {number} of {len(matches)}. {keys}")

@@ -1,133 +1,136 @@
-"""Taking keys safely, deciding, and moving through the queue."""
+"""The review screen. It hands each key to one of its parts, and takes in what others write to the store."""
 
-import time
+from functools import partial
 
 from textual import events
+from textual.app import ComposeResult
 
-from rehear.model.errors import RehearError
-from rehear.present import words
-from rehear.tui.review.deciding import Decider
-from rehear.tui.review.detours import DetourKeys
-from rehear.tui.review.prompt import Prompt
-from rehear.tui.review.reading import ReadingKeys
+from rehear.tui.clock import Clock
+from rehear.tui.keys import Action, Actions
+from rehear.tui.review.deciding import Deciding
+from rehear.tui.review.display import ReviewDisplay
+from rehear.tui.review.moving import Moving
+from rehear.tui.review.opening_pages import OpeningPages
+from rehear.tui.review.reading import Reading
+from rehear.tui.widgets.key_screen import KeyScreen
 from rehear.tui.widgets.lines import Chosen
-from rehear.workspace.session.filters import apply_filter
+from rehear.tui.widgets.prompt import Prompt
+from rehear.workspace.session.session import Session
 
-_SMALLEST = (40, 14)
+_REFRESH_SECONDS = 1
 
 
-class ReviewScreen(ReadingKeys, DetourKeys):
+class ReviewScreen(KeyScreen):
+    """`panes` draws, and `Deciding`, `Moving`, `Reading` and `OpeningPages` each handle a group of keys."""
+
+    def __init__(self, session: Session, clock: Clock, greeting: str = "") -> None:
+        super().__init__()
+        self._session = session
+        self._clock = clock
+        self._greeting = greeting
+        self.panes = ReviewDisplay(self, session, clock)
+        self._deciding = Deciding(session, self.panes)
+        self._moving = Moving(session, self.panes)
+        self._reading = Reading(session, self.panes, self._moving)
+        self._opening_pages = OpeningPages(session, self.panes, self._moving)
+
+    def actions(self) -> Actions:
+        return {
+            **super().actions(),
+            **self._deciding.actions(),
+            **self._moving.actions(),
+            **self._reading.actions(),
+            **self._opening_pages.actions(),
+            Action.SECOND_OPINION: self._ask_second_opinion,
+        }
+
+    def compose(self) -> ComposeResult:
+        return self.panes.compose()
+
+    def on_mount(self) -> None:
+        self.set_interval(_REFRESH_SECONDS, partial(self.attempt, self._catch_up))
+        self.call_after_refresh(self._greet)
+
+    def draw(self) -> None:
+        self.panes.draw()
+
+    def switch_theme(self) -> None:
+        super().switch_theme()
+        self.panes.transcript.redraw()
+
+    # Keys and the mouse
+
     def press(self, event: events.Key) -> None:
-        wanted = self.guard.press(event.key, event.time)
-        if self.guard.overshot:
-            self._take_back()
-        elif self.prompt:
-            self._type(self.prompt, event)
-        elif not wanted:
+        guard = self.panes.guard
+        is_wanted = guard.press(event.key, self._clock.time_of(event))
+        if guard.held_key_decided:
+            self._deciding.take_back_held_key()
+        elif self.panes.prompt:
+            self._type(self.panes.prompt, event)
+        elif not is_wanted:
             return
         elif event.character and event.character in "0123456789":
-            self._decide("digit", event.character)
+            self._deciding.score(event.character)
         else:
             super().press(event)
 
-    def act(self, action: str) -> None:
+    def act(self, action: Action) -> None:
         self.say("")
-        if hasattr(Decider, f"do_{action}"):
-            self._decide(f"do_{action}")
-        else:
-            super().act(action)
+        super().act(action)
 
-    def command(self, action: str) -> None:
-        self.guard.press("palette", time.monotonic())
+    def command(self, action: Action) -> None:
+        # To the guard, choosing a command is a key press of its own.
+        self.panes.guard.press("palette", self._clock.now())
         super().command(action)
 
     def _type(self, prompt: Prompt, event: events.Key) -> None:
         if event.key in ("escape", "ctrl+c"):
-            self.prompt = None
+            self.panes.prompt = None
             self.say("Cancelled.")
         elif event.key == "enter":
             # If this is refused, the prompt stays open with its text.
             prompt.submit(prompt.text)
-            self.prompt = None
+            self.panes.prompt = None
         else:
             prompt.edit(event.key, event.character)
-        self._draw_keys()
+        self.panes.draw_keys()
 
     def on_paste(self, event: events.Paste) -> None:
-        if self.prompt:
-            self.prompt.insert(event.text)
-            self._draw_keys()
+        if self.panes.prompt:
+            self.panes.prompt.insert(event.text)
+            self.panes.draw_keys()
         else:
             self.say("Pasted text is not taken as keys.", "warn")
 
-    def _seen(self) -> None:
-        if not self.guard.allows():
-            raise RehearError("Keys that came before this was on screen were ignored.")
-
-    def _decide(self, method: str, *arguments: str) -> None:
-        self._seen()
-        if self._is_covered:
-            raise RehearError(f"The queue covers the transcript. {self.keymap['open']} shows it.")
-        if self.size.width < _SMALLEST[0] or self.size.height < _SMALLEST[1]:
-            raise RehearError("The terminal is too small to read this in. It needs {} by {}.".format(*_SMALLEST))
-        self._ask(getattr(self._decider(), method)(*arguments))
-
-    def do_undo(self) -> None:
-        self._seen()
-        undone = self.session.undo()
-        self.draw()
-        self.say(f"Undone: your {undone.value or undone.action} on {words.case(undone.place.case)}.")
-
-    def _take_back(self) -> None:
-        """A first repeat looks like a second press until the next one comes."""
-        undone = self.session.undo()
-        self.draw()
-        self.guard.refuse()
-        self.say(f"The key is held down, so what it decided on {words.case(undone.place.case)} is undone.", "warn")
-
-    def do_next(self) -> None:
-        self._step(1)
-
-    def do_previous(self) -> None:
-        self._step(-1)
-
-    def do_next_open(self) -> None:
-        self.session.advance()
-        self.draw()
-
     def on_chosen(self, event: Chosen) -> None:
-        if isinstance(event.choice, int) and self.prompt is None:
-            slot = event.choice
-            self.attempt(lambda: self.session.open(slot))
-            self.set_class(self.has_class("toggled") and not self._is_covered, "toggled")
+        if isinstance(event.choice, int) and self.panes.prompt is None:
+            self.attempt(partial(self._moving.open_clicked, event.choice))
+
+    # What happens without a key
+
+    def _greet(self) -> None:
+        if self._session.standing() is None:
+            extend = self.keymap[Action.EXTEND]
+            hint = f"A queue of mostly fails is itself a hint: {extend} samples as many passes as fails."
+            self.say(f"Blind review. {hint}", "warn")
+        else:
+            self.say(self._greeting, "warn")
+
+    def _catch_up(self) -> None:
+        # While a reason is being typed, what it is about must not change.
+        if self.is_active and self.panes.prompt is None and self._session.refresh():
             self.draw()
 
-    def do_filter(self) -> None:
-        def submit(query: str) -> None:
-            run, slots = apply_filter(self.session.store, self.session.run, query, blind=self.session.figures_hidden)
-            if not slots:
-                raise RehearError("Nothing matches. Change the filter, or press Esc.")
-            self._query, self.prompt = query, None
-            self._select(run, query, slots)
+    def _ask_second_opinion(self) -> None:
+        asked = self._session.second_opinion()
 
-        prompt = Prompt(
-            "Filter",
-            submit,
-            "check:tone country:FR is:overturned refund",
-            self._query * bool(self.session.selection),
-        )
-        self._ask(prompt, "Terms are run:, check:, case:, a label, is: and plain text. Enter applies, Esc cancels.")
+        async def wait_for_answer() -> None:
+            problem = await asked.problem
+            self.attempt(self._catch_up)
+            if problem:
+                self.say(problem, "warn")
+            else:
+                self.say(f"{asked.judge} has answered on {asked.case}.", "accent")
 
-    def do_all(self) -> None:
-        judged_run = self.session.state.judged_run
-        if self.session.figures_hidden:
-            raise RehearError("What is not queued is a pass, so the full list stays hidden in a blind review.")
-        self._select(self.session.run, "All judgements", judged_run.slots | judged_run.canaries)
-
-    def do_back(self) -> None:
-        if self._is_covered:
-            self.do_queue()
-        elif self.transcript.matches:
-            self.transcript.search("")
-        elif self.session.selection:
-            self._select(self.session.run, "", 0)
+        self.run_worker(wait_for_answer())
+        self.say(f"Asking {asked.judge}; carry on meanwhile.")

@@ -1,222 +1,145 @@
-"""A trial as blocks of text that are wrapped only when they come into view."""
+"""A trial as blocks of text: one for each message, thought, tool call and file.
 
-import json
+A block is cut into pieces, each a line or a part of a very long line. A piece is coloured and wrapped
+only when it comes into view, so a huge transcript costs no more than a screenful.
+"""
+
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 from rich.text import Text
 
-from rehear.model.records import Trial
-from rehear.model.text import count, one_line, storable, visible
+from rehear.model.records import Message, Trial
+from rehear.model.text import count, one_line, visible
 from rehear.present.terminal import Styles, wrap
+from rehear.tui.transcript.colouring import colour_code, colour_json, emphasise, hanging
+from rehear.tui.transcript.pretty_json import LONGEST_FORMATTED, pretty_json
 
-_PIECE = 2000
-"""Characters wrapped at a time, so that one huge line costs no more than a screenful."""
-_PRETTY_LIMIT = 200_000
+HEADING = -1
+"""Stands for a block's heading wherever an offset into its text is expected."""
+
+_LONGEST_PIECE = 2000
+_RAIL = "    │ "
+_FENCE = re.compile(r"^ *```(\w*)", re.MULTILINE)
 _ROLES = {
     "assistant": ("agent", "accent"),
     "user": ("user", "user"),
     "system": ("system", "dim"),
     "tool": ("tool", "tool"),
 }
-_JSON = re.compile(
-    r'(?P<accent>"(?:[^"\\]|\\.)*+"(?=\s*:))|(?P<string>"(?:[^"\\]|\\.)*+")|(?P<warn>-?\b\d[\d.]*\b|\b(?:true|false|null)\b)'
-)
-_EMPHASIS = re.compile(r"(?P<strong>^#{1,6} .*|\*\*[^*]+\*\*)|(?P<tool>`[^`\n]+`)", re.MULTILINE)
-_FENCE = re.compile(r"^ *```(\w*)", re.MULTILINE)
-_HANGING = re.compile(r" *(?:[-*•] |\d+[.)] )?")
-
-Highlight = tuple[int, int, str]
+"""Each role's title and tone."""
 
 
-class Number(str):
-    """A JSON number as it was written."""
-
-
-def _json_text(value: Any, indent: int | None = None) -> str:
-    """JSON with whatever is short kept on one line. Objects are tuples of pairs, so that no key is lost."""
-    if not isinstance(value, list | tuple):
-        return value if isinstance(value, Number) else json.dumps(value, ensure_ascii=False)
-    ends = "[]" if isinstance(value, list) else "{}"
-    entries = (
-        [("", entry) for entry in value] if isinstance(value, list) else [(f"{_json_text(k)}: ", v) for k, v in value]
-    )
-    flat = ends[0] + ", ".join(key + _json_text(entry) for key, entry in entries) + ends[1]
-    if indent is None or len(flat) + indent <= 64:
-        return flat
-    lines = ",\n".join(" " * (indent + 2) + key + _json_text(entry, indent + 2) for key, entry in entries)
-    return f"{ends[0]}\n{lines}\n{' ' * indent}{ends[1]}"
-
-
-def pretty_json(text: str) -> str | None:
-    if len(text) > _PRETTY_LIMIT or not text.lstrip().startswith(("{", "[")):
-        return None
-    try:
-        return storable(_json_text(json.loads(text, object_pairs_hook=tuple, parse_float=Number, parse_int=Number), 0))
-    except (ValueError, RecursionError):
-        return None
-
-
-class Position(NamedTuple):
-    block: int
-    offset: int
-    """Where a piece starts in the block's text; -1 for the heading."""
-    row: int
+class Highlight(NamedTuple):
+    start: int
+    stop: int
+    tone: str
 
 
 @dataclass(eq=False)
 class Block:
     turn: int
+    """The number of its message, or 0 for what belongs to none, such as a file."""
     title: str
     tone: str
     raw: str
-    preview: int | None = None
-    """How many rows show while it is folded. None if it never folds."""
+    preview_rows: int | None = None
+    """How many rows show while it is folded. None if it cannot be folded."""
     folded: bool = False
     is_output: bool = False
-    numbered: bool = True
+    """The agent wrote it."""
+    shows_turn: bool = True
     highlights: list[Highlight] = field(default_factory=list)
 
     @cached_property
-    def _pretty(self) -> str | None:
-        return pretty_json(self.raw)
+    def text(self) -> str:
+        """The text as it is shown. Every offset is into this."""
+        return self._as_json or self.raw.rstrip().lstrip("\n")
 
     @cached_property
-    def text(self) -> str:
-        return self._pretty or self.raw.rstrip().lstrip("\n")
+    def _as_json(self) -> str | None:
+        return pretty_json(self.raw)
 
-    def piece_end(self, offset: int) -> int:
-        """A piece is a line, or a part of a very long one."""
-        newline = self.text.find("\n", offset, offset + _PIECE)
-        return min(len(self.text), offset + _PIECE) if newline < 0 else newline + 1
+    def piece_start(self, offset: int) -> int:
+        """Return where the piece that holds an offset starts."""
+        line_start = self.text.rfind("\n", 0, offset) + 1
+        return offset - (offset - line_start) % _LONGEST_PIECE
 
-    def piece_at(self, offset: int) -> int:
-        """The start of the piece that holds an offset."""
-        line = self.text.rfind("\n", 0, offset) + 1
-        return line + (offset - line) // _PIECE * _PIECE
+    def piece_end(self, start: int) -> int:
+        """Return where the piece after the one at `start` begins."""
+        newline = self.text.find("\n", start, start + _LONGEST_PIECE)
+        return min(len(self.text), start + _LONGEST_PIECE) if newline < 0 else newline + 1
 
-    def heading(self, styles: Styles) -> Text:
-        number = f"{self.turn:>3} " if self.numbered and self.turn else "    "
-        line = Text.assemble((number, styles["dim"]), (one_line(self.title, 200), f"bold {styles[self.tone]}"))
-        if self.preview is not None:
+    def rows(self, start: int, width: int, styles: Styles) -> list[Text]:
+        """Return the screen rows of the piece at `start`, or of the heading with any preview."""
+        rail = Text.assemble((_RAIL, styles["line" if self.tone == "dim" else self.tone]))
+        text_width = width - len(_RAIL)
+        if start == HEADING:
+            return [self._heading(styles), *(rail + row for row in self._preview(text_width, styles))]
+        return [rail + row for row in hanging(self._piece(start, styles), text_width)]
+
+    def _heading(self, styles: Styles) -> Text:
+        number = f"{self.turn:>3} " if self.shows_turn and self.turn else "    "
+        heading = Text.assemble((number, styles["dim"]), (one_line(self.title, 200), f"bold {styles[self.tone]}"))
+        if self.folded:
             lines = self.text.count("\n") + 1
             size = count(lines, "line") if lines > 3 else count(len(self.text), "character")
-            line.append(f"  ▸ {size}, folded" if self.folded else "  ▾", styles["dim"])
-        return line
-
-    def rows(self, offset: int, width: int, styles: Styles) -> list[Text]:
-        rail = Text("    │ ", styles["line" if self.tone == "dim" else self.tone])
-        if offset < 0:
-            preview = self._preview(width - 6, styles) if self.folded else []
-            return [self.heading(styles), *(Text() + rail + row for row in preview)]
-        end = self.piece_end(offset)
-        piece = self.text[offset:end].rstrip("\r\n")
-        text = self._coloured(visible(piece), offset, styles)
-        for start, stop, tone in self.highlights:
-            if start < end and stop > offset:
-                text.stylize(styles[tone], *(len(visible(piece[: max(0, at - offset)])) for at in (start, stop)))
-        return [Text() + rail + row for row in hanging(text, width - 6)]
+            heading.append(f"  ▸ {size}, folded", styles["dim"])
+        elif self.preview_rows is not None:
+            heading.append("  ▾", styles["dim"])
+        return heading
 
     def _preview(self, width: int, styles: Styles) -> list[Text]:
-        if not self.preview:
+        if not self.folded or not self.preview_rows:
             return []
-        start = Text(one_line(self.raw, self.preview * max(width, 8) - 12) + " ", styles["dim"])
-        return wrap(start, width)[: self.preview]
+        # A little short of the rows' room, as wrapping at words wastes some.
+        length = self.preview_rows * max(width, 8) - 12
+        return wrap(Text(one_line(self.raw, length) + " ", styles["dim"]), width)[: self.preview_rows]
 
-    def _coloured(self, line: str, offset: int, styles: Styles) -> Text:
-        text = Text(line, styles["dim"] if self.tone == "dim" else "")
-        fences = _FENCE.findall(self.text, 0, offset) if len(self.text) < _PRETTY_LIMIT and "```" in self.text else []
-        if _FENCE.match(line):
-            return Text(line, styles["dim"])
-        if len(fences) % 2:
-            spans = _code_spans(line, fences[-1])
-        elif self._pretty:
-            spans = ((*found.span(), found.lastgroup or "") for found in _JSON.finditer(line))
-        else:
-            return emphasise(text, styles)
-        for start, stop, tone in spans:
-            text.stylize(styles[tone], start, stop)
+    def _piece(self, start: int, styles: Styles) -> Text:
+        end = self.piece_end(start)
+        piece = self.text[start:end].rstrip("\r\n")
+
+        def shown_at(offset: int) -> int:
+            # A tab or a control character takes more room once it is made visible.
+            return len(visible(piece[: max(0, offset - start)]))
+
+        text = self._coloured(visible(piece), start, styles)
+        for highlight in self.highlights:
+            if highlight.start < end and highlight.stop > start:
+                text.stylize(styles[highlight.tone], shown_at(highlight.start), shown_at(highlight.stop))
         return text
 
+    def _coloured(self, line: str, start: int, styles: Styles) -> Text:
+        if _FENCE.match(line):
+            return Text(line, styles["dim"])
+        text = Text(line, styles["dim"] if self.tone == "dim" else "")
+        if (language := self._code_language(start)) is not None:
+            return colour_code(text, language, styles)
+        return colour_json(text, styles) if self._as_json else emphasise(text, styles)
 
-def emphasise(text: Text, styles: Styles) -> Text:
-    """Markdown's emphasis as style. Its marks stay, as they are part of what was written."""
-    for found in _EMPHASIS.finditer(text.plain):
-        text.stylize(styles[found.lastgroup or ""], *found.span())
-    return text
-
-
-def hanging(text: Text, width: int) -> list[Text]:
-    """Wrapped so that a list item or an indented line keeps its indent."""
-    if text.cell_len <= width:
-        return [text]
-    lead = _HANGING.match(text.plain)
-    indent = lead.end() if lead and lead.end() < width // 2 else 0
-    rows = wrap(text[indent:], width - indent)
-    return [text[:indent] + rows[0], *(Text(" " * indent) + row for row in rows[1:])]
-
-
-@lru_cache(maxsize=32)
-def _lexer(language: str) -> Any:
-    from rich.syntax import Syntax
-
-    return Syntax("", language).lexer if language else None
-
-
-def _code_spans(line: str, language: str) -> Iterator[Highlight]:
-    tones = {
-        "Keyword": "tool",
-        "String": "string",
-        "Number": "warn",
-        "Comment": "dim",
-        "Function": "accent",
-        "Tag": "accent",
-    }
-    lexer = _lexer(language)
-    for start, token, value in lexer.get_tokens_unprocessed(line + "\n") if lexer else ():
-        if tone := next((tones[kind] for kind in token if kind in tones), None):
-            yield start, start + len(value), tone
-
-
-def _foldable(
-    turn: int, title: str, tone: str, raw: str, preview: int, longer_than: int, is_output: bool = False
-) -> Block:
-    long = len(raw) > longer_than or raw.count("\n", 0, longer_than) > longer_than // 50
-    return Block(turn, title, tone, raw, preview if long else None, long, is_output)
+    def _code_language(self, offset: int) -> str | None:
+        """Return the language of the fenced code that an offset is in, which may be empty. None outside code."""
+        if len(self.text) >= LONGEST_FORMATTED or "```" not in self.text:
+            return None
+        fences: list[str] = _FENCE.findall(self.text, 0, offset)
+        return fences[-1] if len(fences) % 2 else None
 
 
 def blocks_of(trial: Trial) -> list[Block]:
+    """Return a trial's messages, files, error and reference as blocks."""
     blocks: list[Block] = []
-    called = {call.id: call.name for message in trial.messages for call in message.tool_calls}
+    tool_names = {call.id: call.name for message in trial.messages for call in message.tool_calls}
     for turn, message in enumerate(trial.messages, 1):
-        title, tone = _ROLES.get(message.role, (message.role, "warn"))
-        first = len(blocks)
-        if message.reasoning:
-            blocks.append(_foldable(turn, f"{title} thinks", "dim", message.reasoning, 1, 300))
-        if message.role == "tool":
-            blocks.append(
-                _foldable(
-                    turn,
-                    f"◂ {message.name or called.get(message.tool_call_id) or 'tool'}",
-                    tone,
-                    message.content,
-                    2,
-                    300,
-                )
-            )
-        elif message.role == "system":
-            blocks.append(_foldable(turn, title, tone, message.content, 0, 200))
-        elif message.content or not (message.tool_calls or message.reasoning):
-            title += f" ({message.name})" * bool(message.name) + "  (empty)" * (not message.content.strip())
-            blocks.append(Block(turn, title, tone, message.content, is_output=message.role == "assistant"))
-        for call in message.tool_calls:
-            blocks.append(_foldable(turn, f"agent ▸ {call.name}", "tool", call.arguments, 2, 1200, is_output=True))
-        for block in blocks[first + 1 :]:
-            block.numbered = False
-    blocks += (Block(0, f"file {name}", "accent", content, 0, is_output=True) for name, content in trial.files.items())
+        first, *rest = _message_blocks(turn, message, tool_names)
+        for block in rest:
+            block.shows_turn = False
+        blocks += (first, *rest)
+    for name, content in trial.files.items():
+        blocks.append(Block(0, f"file {name}", "accent", content, preview_rows=0, is_output=True))
     if trial.error:
         blocks.append(Block(0, "the trial crashed", "bad", trial.error))
     if not blocks:
@@ -224,3 +147,32 @@ def blocks_of(trial: Trial) -> list[Block]:
     if trial.reference:
         blocks.append(Block(0, "reference answer", "good", trial.reference))
     return blocks
+
+
+def _message_blocks(turn: int, message: Message, tool_names: dict[str, str]) -> Iterator[Block]:
+    """Yield a message's reasoning, content and tool calls. There is always at least one block."""
+    title, tone = _ROLES.get(message.role, (message.role, "warn"))
+    if message.reasoning:
+        yield _fold_if_long(Block(turn, f"{title} thinks", "dim", message.reasoning), longest=300, preview_rows=1)
+    if message.role == "tool":
+        tool = message.name or tool_names.get(message.tool_call_id) or "tool"
+        yield _fold_if_long(Block(turn, f"◂ {tool}", tone, message.content), longest=300, preview_rows=2)
+    elif message.role == "system":
+        yield _fold_if_long(Block(turn, title, tone, message.content), longest=200, preview_rows=0)
+    elif message.content or not (message.tool_calls or message.reasoning):
+        if message.name:
+            title += f" ({message.name})"
+        if not message.content.strip():
+            title += "  (empty)"
+        yield Block(turn, title, tone, message.content, is_output=message.role == "assistant")
+    for call in message.tool_calls:
+        block = Block(turn, f"agent ▸ {call.name}", "tool", call.arguments, is_output=True)
+        yield _fold_if_long(block, longest=1200, preview_rows=2)
+
+
+def _fold_if_long(block: Block, longest: int, preview_rows: int) -> Block:
+    """Fold a block of more than `longest` characters, where a line counts as fifty at least."""
+    if len(block.raw) > longest or block.raw.count("\n") > longest // 50:
+        block.folded = True
+        block.preview_rows = preview_rows
+    return block

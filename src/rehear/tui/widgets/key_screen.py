@@ -1,44 +1,75 @@
-"""What the screens share: keys from the one table, a line for messages, and refusals that are not crashes."""
+"""What every screen shares: a table of actions, a line for messages, and refusals that are not crashes."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text
 from textual import events
+from textual.app import App
 from textual.binding import BindingType
 from textual.screen import Screen
 
 from rehear.model.errors import RehearError
 from rehear.model.text import one_line
 from rehear.present.terminal import Styles, wrap
-from rehear.tui.keys import Keymap
-from rehear.tui.review.bars import key_bar
-from rehear.tui.widgets.lines import Band, styles_of
+from rehear.tui.keys import Action, Actions, Keymap
+from rehear.tui.widgets.key_bar import Offer, key_bar
+from rehear.tui.widgets.pane import Band, styles_of
 
-if TYPE_CHECKING:
-    from rehear.tui.app import Rehear
+T = TypeVar("T")
+_MESSAGE_LINES = 3
+
+
+class KeyApp(App[T]):
+    """What a screen needs of its app."""
+
+    def __init__(self, keymap: Keymap) -> None:
+        super().__init__()
+        self.keymap = keymap
+
+    def show_help(self) -> None:
+        raise NotImplementedError
 
 
 class KeyScreen(Screen[Any], inherit_bindings=False):
-    """A key runs the method `do_<action>`."""
+    """A screen on which a key runs the handler that `actions` gives for it.
+
+    A subclass composes the three bands with its own widgets between them, and keeps them up to date in `draw`.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = []
     AUTO_FOCUS = ""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.header = Band("header", tone="bar")
+        self.message_band = Band("message")
+        self.key_band = Band("keys", tone="bar")
+
     @property
-    def rehear(self) -> "Rehear":
-        return cast("Rehear", self.app)
+    def key_app(self) -> KeyApp[Any]:
+        assert isinstance(self.app, KeyApp)
+        return self.app
 
     @property
     def keymap(self) -> Keymap:
-        return self.rehear.keymap
+        return self.key_app.keymap
 
     @property
     def tones(self) -> Styles:
         return styles_of(self)
 
-    def band(self, name: str) -> Band:
-        return self.query_one(f"#{name}", Band)
+    # Keys
+
+    def actions(self) -> Actions:
+        """Return the handler of each action that applies on this screen."""
+        return {
+            Action.BACK: self.close,
+            Action.HELP: self.key_app.show_help,
+            Action.PALETTE: self.app.action_command_palette,
+            Action.THEME: self.switch_theme,
+            Action.QUIT: self.app.exit,
+        }
 
     def on_key(self, event: events.Key) -> None:
         event.stop()
@@ -51,28 +82,42 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
         if action := self.keymap.action(event.key, event.character):
             self.act(action)
 
-    def act(self, action: str) -> None:
-        if not hasattr(self, f"do_{action}"):
-            raise RehearError(f"That key does nothing here. {self.keymap['back']} goes back.")
-        getattr(self, f"do_{action}")()
+    def act(self, action: Action) -> None:
+        handler = self.actions().get(action)
+        if handler is None:
+            raise RehearError(f"That key does nothing here. {self.keymap[Action.BACK]} goes back.")
+        handler()
 
-    def command(self, action: str) -> None:
-        """An action chosen in the command palette."""
+    def command(self, action: Action) -> None:
+        """Run an action that was chosen in the command palette."""
         self.attempt(lambda: self.act(action))
 
     def attempt(self, work: Callable[[], object]) -> None:
+        """Do some work, and show a refusal as a message."""
         try:
             work()
         except RehearError as error:
             self.say(str(error), "warn")
 
-    def say(self, message: str, tone: str = "dim") -> None:
-        text = Text.assemble((one_line(message, 600), self.tones[tone]))
-        lines = wrap(text, self.size.width - 2, 1)
-        self.band("message").show(*lines[:2], *[line + "…" * (len(lines) > 3) for line in lines[2:3]])
+    def close(self, result: object = None) -> None:
+        self.dismiss(result)
 
-    def offer(self, offers: Iterable[tuple[str, str]]) -> None:
-        self.band("keys").show(key_bar(self.keymap, offers, self.size.width, self.tones))
+    def switch_theme(self) -> None:
+        self.app.theme = "light" if self.app.current_theme.dark else "dark"
+        self.draw()
+
+    # Drawing
+
+    def say(self, message: str, tone: str = "dim") -> None:
+        """Show a message above the key bar."""
+        lines = wrap(Text.assemble((one_line(message, 600), self.tones[tone])), self.size.width - 2, 1)
+        if len(lines) > _MESSAGE_LINES:
+            lines[_MESSAGE_LINES - 1].append("…")
+        self.message_band.show(*lines[:_MESSAGE_LINES])
+
+    def offer(self, offers: Iterable[Offer]) -> None:
+        """Show keys in the key bar, the most useful first."""
+        self.key_band.show(key_bar(self.keymap, offers, self.size.width, self.tones))
 
     def draw(self) -> None:
         """Bring every line up to date with the width and the theme."""
@@ -82,19 +127,3 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
 
     def on_screen_resume(self) -> None:
         self.draw()
-
-    def do_quit(self) -> None:
-        self.app.exit()
-
-    def do_theme(self) -> None:
-        self.app.theme = "light" if self.app.current_theme.dark else "dark"
-        self.draw()
-
-    def do_back(self) -> None:
-        self.dismiss(None)
-
-    def do_help(self) -> None:
-        self.rehear.show_help()
-
-    def do_palette(self) -> None:
-        self.app.action_command_palette()

@@ -65,11 +65,11 @@ def decide_rows(
     answers = _checked_answers(store, rows, file, reviewer)
     # Unless the answers are said to be blind, nobody knows whether the judge was on view.
     view = View(judge=False if blind else None, others=adjudicate)
-    with store.ledger.writing():
+    with store.ledger_file.writing():
         store.refresh()
         decisions = []
         for answer in answers:
-            earlier = store.decisions.get(answer.item, [])
+            earlier = store.ledger.decisions_by_item.get(answer.item, [])
             judged_run = store.judged_run(answer.run)
             decision = new_decision(
                 earlier,
@@ -86,7 +86,7 @@ def decide_rows(
             )
             if not _changes_nothing(decision, earlier):
                 decisions.append(decision)
-        store.ledger.append(decisions)
+        store.ledger_file.append(decisions)
     store.refresh()
     return Recorded(new=len(decisions), known=len(rows) - len(decisions))
 

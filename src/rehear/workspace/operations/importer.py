@@ -168,7 +168,7 @@ class Importer:
         `guessed_files` are those read as Windows-1252 unasked. It fills as the records are read.
         """
         stored = self._store.runs_file.runs()
-        additions = self._store.additions
+        additions = self._store.ledger.additions
         incoming_runs: dict[str, _IncomingRun] = {}
         for record in records:
             if isinstance(record, Trial):
@@ -204,13 +204,13 @@ class Importer:
     def _add_trial(self, incoming: _IncomingRun, trial: Trial, file: Path) -> None:
         writer = incoming.writer
         is_in_range = 0 <= trial.repeat < _REPEAT_LIMIT
-        if not is_in_range or not writer.add(self._store.additions.graded(trial, writer.name)):
+        if not is_in_range or not writer.add(self._store.ledger.additions.graded(trial, writer.name)):
             place = f"case {trial.case!r}, repeat {trial.repeat}"
             raise InputError(file, "it is there twice, or its repeat is out of range", place)
         incoming.harness.see(trial)
 
     def _finish_run(self, run: Run, writer: RunWriter, origin: Origin, replaced: StoredRun | None) -> None:
-        additions = self._store.additions
+        additions = self._store.ledger.additions
         for canary in additions.canaries(writer.name):
             writer.add(additions.graded(canary, writer.name))
         writer.index(run)
@@ -247,7 +247,7 @@ class Importer:
         old_path = "" if old.origin.path == origin.path else f", was {old.origin.path}"
         if not added and not gone:
             return f"replaced (same transcripts and questions, grades read anew{old_path})"
-        items = list(self._store.decisions)
+        items = list(self._store.ledger.decisions_by_item)
         detached = len(runs_file.slots(old.id, items).keys() - runs_file.slots(new_id, items).keys())
         kept = f"; decisions on {count(detached, 'item')} no longer apply, and are kept" if detached else ""
         return f"replaced ({count(added, 'judgement')} new or changed, {gone:,} gone{old_path}{kept})"

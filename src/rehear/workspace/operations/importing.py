@@ -62,7 +62,7 @@ def import_paths(
 def _column_mapping(store: OpenStore, snapshot: PolicySnapshot | None, mapping: Mapping[str, str]) -> dict[str, str]:
     """Return the user's mapping on top of a policy's: the one being imported, or else the stored one for all runs."""
     if snapshot is None:
-        snapshot = next((stored for stored in store.policies() if not stored.policy.runs), None)
+        snapshot = next((stored for stored in store.ledger.policies() if not stored.policy.runs), None)
     from_policy = snapshot.policy.map if snapshot else {}
     return {**from_policy, **mapping}
 
@@ -105,12 +105,12 @@ def unclaimed(policy: Policy, runs: Iterable[str]) -> list[str]:
 
 def set_policy(store: OpenStore, snapshot: PolicySnapshot) -> bool:
     """Store a policy in place of any for the same runs. Returns False if it is there already."""
-    with store.ledger.writing():
+    with store.ledger_file.writing():
         store.refresh()
-        earlier = [known for known in store.policies() if set(known.policy.runs) == set(snapshot.policy.runs)]
+        earlier = [known for known in store.ledger.policies() if set(known.policy.runs) == set(snapshot.policy.runs)]
         if [known.policy for known in earlier] == [snapshot.policy]:
             return False
-        store.ledger.append([snapshot.changed(replaces=tuple(known.id for known in earlier))])
+        store.ledger_file.append([snapshot.changed(replaces=tuple(known.id for known in earlier))])
     store.refresh()
     return True
 
@@ -119,7 +119,7 @@ def take_in_additions(store: OpenStore) -> None:
     """Store again each run that has been given grades or canaries since it was imported."""
     store.read_ledger()
     runs_file = store.runs_file
-    additions = store.additions
+    additions = store.ledger.additions
     if all(stored.origin.additions == additions.count for stored in runs_file.runs().values()):
         return
     with runs_file.writing():

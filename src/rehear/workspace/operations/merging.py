@@ -19,8 +19,8 @@ def export(store: OpenStore, target: Path) -> int:
     """
     store.refuse_to_overwrite(target)
     ensure_drawn(store, store.runs)
-    write_text(target, ledger_text(store.entries))
-    return len(store.entries)
+    write_text(target, ledger_text(store.ledger.entries))
+    return len(store.ledger.entries)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def merge(store: OpenStore, paths: list[Path]) -> Merged:
     """Add the entries of exported ledgers that the store lacks. If any file is bad, nothing is added."""
     incoming = {entry.id: entry for path in paths for entry in parse_ledger(json_lines(path), path)}
     store.refresh()
-    known_ids = {entry.id for entry in store.entries}
+    known_ids = {entry.id for entry in store.ledger.entries}
     new_entries = [entry for entry in incoming.values() if entry.id not in known_ids]
     store.append(new_entries)
     take_in_additions(store)

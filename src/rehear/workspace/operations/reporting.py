@@ -1,6 +1,6 @@
-"""Results and the queue, for any front end."""
+"""Results, history and the queue of an open store, for the command line, the app and the Python API."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -19,6 +19,7 @@ from rehear.workspace.state.open_store import OpenStore
 
 
 def chosen_runs(store: OpenStore, run: str | None) -> list[str]:
+    """Return the run that the user named, or else every run."""
     if run is not None:
         return [store.run(run).run.name]
     if not store.runs:
@@ -26,22 +27,8 @@ def chosen_runs(store: OpenStore, run: str | None) -> list[str]:
     return list(store.runs)
 
 
-def result(store: OpenStore, run: str, current: Mapping[str, str] | None = None) -> RunResult:
-    # Until something is decided, no figure depends on the seed, so the choice of one stays open.
-    if store.decisions_by_slot(run) and store.override is None:
-        with suppress(StoreError):
-            ensure_drawn(store, [run])
-    found = result_of(store.state(run), store.baseline(run), store.decisions_by_slot(run), current or {})
-    return replace(found, notes=[*found.notes, *conflicts(store), *_from_ceilings(store, run)])
-
-
-def _from_ceilings(store: OpenStore, run: str) -> list[str]:
-    ceilings = [name for name, stored in store.runs.items() if stored.run.subject.get("arm") == "ceiling"]
-    return [note for name in ceilings for note in ceiling_notes(store.state(name), store.judged_run(run))]
-
-
 def the_run(store: OpenStore, run: str | None, asker: str) -> str:
-    """The one run that an exit code or a published result can stand for."""
+    """Return the one run that an exit code or a published result can stand for. `asker` is for the error."""
     runs = chosen_runs(store, run)
     scored = [name for name in runs if store.run(name).run.role == "scored"] or runs
     candidates = [name for name in scored if not store.policy(name).is_baseline(name)] or scored
@@ -50,21 +37,52 @@ def the_run(store: OpenStore, run: str | None, asker: str) -> str:
     return candidates[0]
 
 
+def reviewable(store: OpenStore, wanted: list[str]) -> list[str]:
+    """Return those of some runs, or of all, that have judgements. If none has, the error says why."""
+    runs = wanted or chosen_runs(store, None)
+    with_judgements = [name for name in runs if store.judged_run(name).slots]
+    if not with_judgements:
+        reasons = " ".join(f"{name}: {why_empty(store.judged_run(name))}." for name in runs[:5])
+        raise RehearError(f"Nothing to review. {reasons}")
+    return with_judgements
+
+
+def result(
+    store: OpenStore, run: str, current: Mapping[str, str] | None = None, *, hidden_ceilings: Collection[str] = ()
+) -> RunResult:
+    """Return a run's whole result. `current` gives the model and versions that the reader cares about."""
+    # Until something is decided, no figure depends on the seed, so the choice of one stays open.
+    if store.decisions_by_slot(run) and store.policy_override is None:
+        with suppress(StoreError):
+            ensure_drawn(store, [run])
+    own_result = result_of(store.state(run), store.baseline(run), store.decisions_by_slot(run), current or {})
+    notes = [*own_result.notes, *conflicts(store)]
+    for ceiling in ceiling_runs(store):
+        if ceiling not in hidden_ceilings:
+            notes += ceiling_notes(store.state(ceiling), store.judged_run(run))
+    return replace(own_result, notes=notes)
+
+
+def ceiling_runs(store: OpenStore) -> list[str]:
+    """Return the runs whose agent was told what the rubric rewards. Other runs' notes say how those did."""
+    return [name for name, stored in store.runs.items() if stored.run.subject.get("arm") == "ceiling"]
+
+
 def series(store: OpenStore, run: str) -> list[str]:
-    """The runs under the same policy that share a check with this one."""
+    """Return a run and those under the same policy that share a check with it, in the order of import."""
     judged_run = store.judged_run(run)
-    alike = (name for name in store.runs if store.policy(name) == judged_run.policy)
-    return [
-        name for name in alike if name == run or store.judged_run(name).by_check.keys() & judged_run.by_check.keys()
-    ]
+    same_policy = [name for name in store.runs if store.policy(name) == judged_run.policy]
+    checks = judged_run.by_check.keys()
+    return [name for name in same_policy if name == run or checks & store.judged_run(name).by_check.keys()]
 
 
 def history(store: OpenStore, run: str) -> list[PastRun]:
+    """Return how each run of a run's series did, oldest first."""
     return history_of([(store.state(name), store.baseline(name)) for name in series(store, run)])
 
 
 def queue(store: OpenStore, run: str | None = None) -> Iterator[dict[str, Any]]:
-    """The undecided judgements, in review order."""
+    """Yield the undecided judgements in review order, as `rehear queue --json` gives them."""
     runs = chosen_runs(store, run)
     ensure_drawn(store, runs)
     for name in runs:
@@ -76,16 +94,5 @@ def queue(store: OpenStore, run: str | None = None) -> Iterator[dict[str, Any]]:
 
 
 def import_notes(store: OpenStore, run: str) -> list[str]:
-    """What was assumed in reading a run, and where its source contradicts itself."""
+    """Return what was assumed in reading a run, and where its source contradicts itself."""
     return [*notes_on(store.judged_run(run)), *source_mismatches(recount(store.state_alone(run)))]
-
-
-def reviewable(store: OpenStore, wanted: list[str]) -> list[str]:
-    """Those of some runs (or of all) that have judgements. If none has, the error says why."""
-    runs = wanted or chosen_runs(store, None)
-    found = [name for name in runs if store.judged_run(name).slots]
-    if not found:
-        raise RehearError(
-            "Nothing to review. " + " ".join(f"{name}: {why_empty(store.judged_run(name))}." for name in runs[:5])
-        )
-    return found

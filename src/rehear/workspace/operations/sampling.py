@@ -16,13 +16,13 @@ _SALT_BYTES = 16
 
 def ensure_drawn(store: OpenStore, runs: Iterable[str]) -> None:
     """Record the default draw of each run that has none, so that its sample can no longer change by itself."""
-    undrawn = [run for run in runs if not store.draws(run)]
+    undrawn = [run for run in runs if not store.ledger.draws(run)]
     if not undrawn:
         return
-    with store.ledger.writing():
+    with store.ledger_file.writing():
         # Another process may have drawn before the lock was taken.
         store.refresh()
-        store.ledger.append(store.draw(run).changed(time=now()) for run in undrawn if not store.draws(run))
+        store.ledger_file.append(store.draw(run).changed(time=now()) for run in undrawn if not store.ledger.draws(run))
     store.refresh()
 
 
@@ -44,18 +44,18 @@ def sample(
     # Runs that are drawn again together share a salt.
     redraw_salt = secrets.token_hex(_SALT_BYTES)
     notices: list[str] = []
-    with store.ledger.writing():
+    with store.ledger_file.writing():
         store.refresh()
         draws = []
         for run in runs:
-            live = store.draws(run)
+            live = store.ledger.draws(run)
             if live and not redraw:
                 draw = _extended(store, store.draw(run), size=size, seed=seed, suspects=suspects, notices=notices)
             else:
                 draw = _new_draw(store, run, size=size, seed=seed, suspects=suspects, redraw_salt=redraw_salt)
             if live != [draw]:
                 draws.append(draw.changed(time=now(), replaces=tuple(old.id for old in live)))
-        store.ledger.append(draws)
+        store.ledger_file.append(draws)
     store.refresh()
     return notices
 
@@ -65,7 +65,7 @@ def _new_draw(
 ) -> Draw:
     """Return a run's first draw, or one to replace the draw that it has. What is not given comes from the policy."""
     current = store.draw(run)
-    is_redraw = bool(store.draws(run))
+    is_redraw = bool(store.ledger.draws(run))
     if seed is not None:
         salt = seed
         by_hand = True
@@ -112,13 +112,13 @@ def _extended(
 
 def conflicts(store: OpenStore) -> list[str]:
     """Return a notice for each draw or policy that merged stores disagree on. Every store picks the same side."""
-    return _draw_conflicts(store) + _policy_conflicts(store.policies())
+    return _draw_conflicts(store) + _policy_conflicts(store.ledger.policies())
 
 
 def _draw_conflicts(store: OpenStore) -> list[str]:
     notices = []
-    for run in dict.fromkeys(draw.run for draw in store.draws()):
-        draws = store.draws(run)
+    for run in dict.fromkeys(draw.run for draw in store.ledger.draws()):
+        draws = store.ledger.draws(run)
         # Draws that differ only in when they were made, or in what they replace, are one sample.
         samples = {draw.changed(time="", replaces=()).id for draw in draws}
         if len(samples) > 1:

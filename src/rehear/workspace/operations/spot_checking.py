@@ -34,7 +34,7 @@ def store_claims(store: OpenStore, path: Path, runs: list[str]) -> list[str]:
     claims_by_run = _read_claims_by_run(store, path, runs)
     claim_sets = []
     for run, claims in claims_by_run.items():
-        live = store.claim_sets(run)
+        live = store.ledger.claim_sets(run)
         is_unchanged = len(live) == 1 and live[0].claims == tuple(claims)
         if not is_unchanged:
             replaces = tuple(old.id for old in live)
@@ -62,7 +62,7 @@ def _read_claims_by_run(store: OpenStore, path: Path, runs: list[str]) -> dict[s
 def claims_on(store: OpenStore, run: str) -> list[Claim]:
     """Return the claims that were stored about a run, and then those that came in its source."""
     # Merged stores may hold rival sets of claims. The first one counts.
-    claim_sets = store.claim_sets(run)
+    claim_sets = store.ledger.claim_sets(run)
     stored_claims = claim_sets[0].claims if claim_sets else ()
     return [*stored_claims, *store.run(run).run.claims]
 
@@ -140,20 +140,20 @@ def _has_budget(store: OpenStore, run: str) -> bool:
 
 def _fit_budget(store: OpenStore, runs: list[str], budget: int | None) -> None:
     """Draw for each run its part of a budget. None lifts the budget: every fail is queued again."""
-    with store.ledger.writing():
+    with store.ledger_file.writing():
         store.refresh()
         draws = []
         for position, run in enumerate(runs):
             run_budget = None if budget is None else _even_part(budget, len(runs), position)
             draw = _draw_for_budget(store, run, run_budget)
-            live = store.draws(run)
+            live = store.ledger.draws(run)
             if len(live) == 1 and _asks_for_the_same(live[0], draw):
                 continue
             # A size chosen after looking is not fixed in advance.
             has_looked = bool(live and store.decisions_by_slot(run))
             population = "" if has_looked else draw.population
             draws.append(draw.changed(time=now(), replaces=tuple(old.id for old in live), population=population))
-        store.ledger.append(draws)
+        store.ledger_file.append(draws)
     store.refresh()
 
 

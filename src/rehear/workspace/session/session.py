@@ -1,26 +1,32 @@
-"""One person's sitting: where they are, what comes next, and what they decide. It knows no screen."""
+"""One person's review, from opening the app to leaving it. It is all that the screens know of a store."""
 
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from rehear.model.errors import RehearError, StoreError
-from rehear.model.ledger import Decision
-from rehear.model.text import count
-from rehear.review.bitsets import Members, slots_of
-from rehear.review.queue import trial_slots
-from rehear.review.resolve import not_undone
+from rehear.model.errors import RehearError
+from rehear.present.page import Page
+from rehear.review.bitsets import BitSet, Members
 from rehear.review.run_state import RunState
-from rehear.scoring.reports.sample import sample_progress
-from rehear.workspace.operations import sampling
-from rehear.workspace.operations.deciding import Action, new_decision, retraction
-from rehear.workspace.session.listing import Lister, Listing, Selection
-from rehear.workspace.session.visibility import JudgementView, Viewer, show
+from rehear.scoring.gates.rulings import Ruling, rule_on_gates
+from rehear.workspace.session import more_passes, view_building
+from rehear.workspace.session.filters import apply_filter
+from rehear.workspace.session.listing import Listing, Selection
+from rehear.workspace.session.own_decisions import OwnDecisions
+from rehear.workspace.session.pages import Pages, Tabs
+from rehear.workspace.session.position import Position, draw_if_possible
+from rehear.workspace.session.second_opinion import SecondJudge, SecondOpinion, ask_second_judge
+from rehear.workspace.session.views import Answer, CaseView, DecisionKind, JudgementView, Progress, QueueEntry, Standing
+from rehear.workspace.session.visibility import Revealing, ReviewMode, Visibility
+from rehear.workspace.session.workload import Share, Workload
 from rehear.workspace.state.open_store import OpenStore
+
+if TYPE_CHECKING:
+    from rehear.workspace.session.write_back import PendingWriteBack
 
 
 class Session:
+    """A reviewer's way through the queues of some runs. All that it returns has passed through `Visibility`."""
+
     def __init__(
         self,
         store: OpenStore,
@@ -29,230 +35,241 @@ class Session:
         runs: list[str] | None = None,
         blind: bool = False,
         masked: bool = False,
-        share: tuple[int, int] | None = None,
+        share: Share | None = None,
+        second_judge: SecondJudge | None = None,
     ) -> None:
-        """`runs` are worked through first; the rest of the store stays within reach."""
-        self.store, self.reviewer = store, reviewer
-        self.runs = runs or list(store.runs)
-        self.made: Counter[str] = Counter()
-        """What was done in this sitting."""
-        self.selection: Selection | None = None
-        self.shown: JudgementView | None = None
-        """None once there is nothing left to do."""
-        self.listing = Listing()
-        self.second_judge: tuple[str, str | None] | None = None
-        """The model to ask for second opinions, and its address."""
-        self._blind, self._masked = blind, masked
-        self._lister = Lister(store, share)
-        self.anchor: int | None = None
-        """The place in the list to go on from. It stays put while a transcript's other checks are decided."""
-        self._kinds: dict[str, str] = {}
-        # In a read-only store the sample is the one it would draw.
-        with suppress(StoreError):
-            sampling.ensure_drawn(store, self.runs)
-        recent = (decision.place.run for decision in self._own_decisions())
-        self.run = next((name for name in recent if name in self.runs), self.runs[0])
-        self._update()
-        self.advance()
+        """Open the first thing to do. `runs` are worked through first; the rest of the store stays within reach."""
+        self._store = store
+        self._runs = runs or list(store.runs)
+        self._second_judge = second_judge
+        self._workload = Workload(store, reviewer, share)
+        self._visibility = Visibility(store, self._workload, ReviewMode(blind, masked))
+        self._pages = Pages(store, self._workload, self._visibility)
+        self._decisions = OwnDecisions(store, reviewer)
+        self._last_rulings: tuple[RunState, RunState | None, list[Ruling]] | None = None
+        draw_if_possible(store, self._runs)
+        recent_runs = (decision.place.run for decision in self._decisions.latest_first())
+        first_run = next((run for run in recent_runs if run in self._runs), self._runs[0])
+        self._position = Position(store, self._workload, self._visibility, self._runs, first_run)
+        self._update_view()
 
-    def viewer_of(self, run: str) -> Viewer:
-        rules = self.store.policy(run).review
-        return Viewer(self.reviewer, self._blind or rules.blind, self._masked or rules.mask_names)
+    def close(self) -> None:
+        self._position.release()
+
+    # What is on view
 
     @property
-    def viewer(self) -> Viewer:
-        return self.viewer_of(self.run)
+    def run(self) -> str:
+        """The stored name of the open run. The screens show its `title`."""
+        return self._position.run
+
+    def title(self, run: str) -> str:
+        """Return what a run is called on screen."""
+        return self._visibility.title(run)
 
     @property
-    def state(self) -> RunState:
-        return self._state
-
-    def title_of(self, run: str) -> str:
-        return f"run {list(self.store.runs).index(run) + 1}" if self.viewer_of(run).masked else run
-
-    def progress(self, run: str) -> tuple[int, int]:
-        """How many judgements this reviewer is done with, and how many they are asked for."""
-        state = self.store.state(run)
-        asked = self._lister.queued(state).bit_count()
-        return asked - self._lister.to_do(state, self.viewer_of(run)).bit_count(), asked
+    def listing(self) -> Listing:
+        return self._position.listing
 
     @property
-    def figures_hidden(self) -> bool:
-        """Figures would give the judge away while a blind review of this run, or its counterpart, has items left."""
-        return any(
-            self.viewer_of(run).blind and len(set(self.progress(run))) > 1 for run in (self.run, *self._compared)
+    def selection_title(self) -> str | None:
+        """The title of the selection that is listed in place of the queue, if one is."""
+        return self._position.selection.title if self._position.selection else None
+
+    @property
+    def anchor(self) -> int | None:
+        """The slot in the listing from which the review goes on."""
+        return self._position.anchor
+
+    @property
+    def is_blind(self) -> bool:
+        return self._visibility.is_blind(self.run)
+
+    @property
+    def is_spot_check(self) -> bool:
+        return self._position.state.plan.draw.fails is not None
+
+    def progress(self) -> Progress:
+        return self._workload.progress(self.run)
+
+    def standing(self) -> Standing | None:
+        """Return the run's result so far, or None while it is hidden."""
+        state = self._position.state
+        return self._visibility.standing(self.run, lambda: view_building.standing_of(state, self._rulings()))
+
+    def case(self) -> CaseView:
+        """Return the case around the judgement on view."""
+        state = self._position.state
+        view = self._required_view()
+        return self._visibility.case(
+            self.run,
+            view_building.case_grid(state, view.slot),
+            lambda: view_building.overturn_effect(self._store, state, view, self._rulings()),
         )
 
-    @property
-    def _compared(self) -> list[str]:
-        pairs = ((name, self.store.baseline_name(name)) for name in self.store.runs)
-        return [name for pair in pairs if self.run in pair for name in pair if name and name != self.run]
+    def queue_entries(self, slots: Iterable[int]) -> list[QueueEntry]:
+        """Return the queue's rows for some of the listed judgements."""
+        asked = Members(self.listing.asked)
+        to_do = Members(self.listing.to_do)
+        entries = [
+            view_building.queue_entry(self._position.state, slot, is_asked=slot in asked, is_to_do=slot in to_do)
+            for slot in slots
+        ]
+        return self._visibility.queue_entries(self.run, entries)
+
+    def view_of(self, run: str, slot: int) -> JudgementView:
+        """Return any judgement of any run, without opening it."""
+        return self._visibility.masked_judgement(run, self._unmasked_view_of(self._store.state(run), slot))
+
+    def _unmasked_view_of(self, state: RunState, slot: int) -> JudgementView:
+        adjudicating = self._workload.can_adjudicate(state, slot)
+        whole = view_building.whole_judgement(self._store, state, slot, adjudicating=adjudicating)
+        return self._visibility.judgement(state, whole)
+
+    def _update_view(self) -> None:
+        """Take a snapshot of the open judgement. A decision is about this, whatever has been written since."""
+        slot = self._position.slot
+        self._unmasked_view = None if slot is None else self._unmasked_view_of(self._position.state, slot)
+        self.view: JudgementView | None = None
+        """The open judgement. None once there is nothing left to do."""
+        if self._unmasked_view:
+            self.view = self._visibility.masked_judgement(self.run, self._unmasked_view)
+
+    def _required_view(self) -> JudgementView:
+        if self._unmasked_view is None:
+            raise RehearError("No judgement is on view.")
+        return self._unmasked_view
+
+    def _rulings(self) -> list[Ruling]:
+        """Return the gates as they stand. The header and the case's pane both need them after each key."""
+        state = self._position.state
+        baseline = self._store.baseline(self.run)
+        if self._last_rulings is None or self._last_rulings[:2] != (state, baseline):
+            self._last_rulings = state, baseline, rule_on_gates(state, baseline)
+        return self._last_rulings[2]
 
     # Moving
 
-    def _update(self) -> None:
-        self._state = self.store.state(self.run)
-        self.listing = self._lister.listing(self._state, self.viewer, self.selection)
-
-    def open(self, slot: int | None) -> None:
-        self.anchor = slot
-        self._show(slot)
-
-    def _show(self, slot: int | None) -> None:
-        self.shown = None if slot is None else show(self.store, self._state, slot, self.viewer)
-        self.store.ledger.take_lease([(self.shown.slot, self.shown.item)] if self.shown else [])
+    def open(self, slot: int) -> None:
+        self._position.open(slot)
+        self._update_view()
 
     def step(self, direction: int) -> None:
-        self.open(next(self.listing.after(self.shown.slot if self.shown else self.anchor, direction), None))
+        """Open the next listed judgement, or with -1 the one before."""
+        self._position.step(direction)
+        self._update_view()
 
     def advance(self) -> None:
-        """Go to the next thing to do: on this transcript, in this list, or in the next run."""
-        if self._advance_here() or (self.selection and self.listing.groups):
-            return
-        left = self.run
-        at = self.runs.index(left) + 1 if left in self.runs else 0
-        for name in (*self.runs[at:], *self.runs[:at]):
-            if name != left and len(set(self.progress(name))) > 1:
-                self.switch(name)
-                return
-        self.anchor = self.shown.slot if self.shown else self.anchor
-        self._show(None)
+        """Open the next thing to do, which may be in another run."""
+        self._position.advance()
+        self._update_view()
 
-    def _advance_here(self) -> bool:
-        to_do, here = Members(self.listing.to_do), self.shown.slot if self.shown else None
-        disputed = Members(self._state.answers.disputed)
-        nearby = [] if here is None else [s for s in trial_slots(self._state.judged_run, here) if s not in disputed]
-        candidates = (s for s in chain(nearby, self.listing.after(self.anchor)) if s in to_do and s != here)
-        run = self.store.run(self.run).id
-        slot = self.store.ledger.take_lease(
-            (slot, self.store.runs_file.items(run, [slot])[slot]) for slot in candidates
-        )
-        if slot is not None:
-            self.anchor = self.anchor if slot in nearby else slot
-            self.shown = show(self.store, self._state, slot, self.viewer)
-        return slot is not None
+    def open_queue(self, run: str) -> None:
+        self._position.switch(run)
+        self._update_view()
 
-    def switch(self, run: str, selection: Selection | None = None) -> None:
-        with suppress(StoreError):
-            sampling.ensure_drawn(self.store, [run])
-        self.run, self.selection, self.shown, self.anchor = run, selection, None, None
-        self._update()
-        if not self._advance_here():
-            self.open(next(self.listing.after(None), None) if selection else None)
+    def select(self, run: str, title: str, slots: BitSet) -> None:
+        """List some judgements of a run in place of its queue."""
+        self._position.switch(run, Selection(title, slots))
+        self._update_view()
+
+    def select_matches(self, query: str) -> None:
+        """List what a filter matches."""
+        matches = apply_filter(self._store, self._visibility, self.run, query)
+        if not matches.slots:
+            raise RehearError("Nothing matches. Change the filter, or press Esc.")
+        self.select(matches.run, query, matches.slots)
+
+    def select_all(self) -> None:
+        """List every judgement of the run, queued or not."""
+        self._visibility.require(Revealing.FULL_LIST, self.run)
+        judged_run = self._position.state.judged_run
+        self.select(self.run, "All judgements", judged_run.slots | judged_run.canaries)
 
     def refresh(self) -> bool:
-        """Take in other people's work and new imports, staying on the same judgement. True if anything changed."""
-        before = self._state.judged_run
-        if not self.store.refresh() and self.store.state(self.run) is self._state:
+        """Take in other people's work and new imports, staying on the same judgement. Returns whether any came."""
+        if not self._store.refresh() and self._store.state(self.run) is self._position.state:
             return False
-        self._reshow(before is not self.store.judged_run(self.run))
+        self._catch_up()
         return True
 
-    def _reshow(self, renumbered: bool = False) -> None:
-        slot = self.shown.slot if self.shown else None
-        if renumbered and self._state.judged_run.index.digest != self.store.judged_run(self.run).index.digest:
-            place = self.shown.place if self.shown else None
-            judged_run = self.store.judged_run(self.run)
-            slot = self.anchor = judged_run.find(place.case, place.repeat, place.check) if place else None
-            self.selection = None
-        self._update()
-        self.shown = None if slot is None else show(self.store, self._state, slot, self.viewer)
-        if slot is None:
-            self._advance_here()
-
-    def close(self) -> None:
-        self.store.ledger.take_lease([])
+    def _catch_up(self) -> None:
+        self._position.catch_up()
+        self._update_view()
 
     # Deciding
 
-    def record(self, action: Action, value: str | None = None, reason: str = "", correction: str = "") -> str:
-        """Decide what is on view, durably, and move on. Returns what kind of decision it was."""
-        shown, judged_run = self.shown, self._state.judged_run
-        assert shown
-        decision = new_decision(
-            *(shown.decisions, judged_run.policy.review, shown.item, shown.place, self.reviewer, action, value),
-            reason=reason,
-            correction=correction,
-            view=shown.view,
-            adjudicate=shown.adjudicating and action == "answer",
+    def record(self, answer: Answer) -> DecisionKind:
+        """Decide the judgement on view, durably, and move on."""
+        view = self._required_view()
+        answer = answer._replace(
+            correction=self._visibility.restored(self.run, answer.correction, view.proposed_wording)
         )
-        self.store.append([decision])
-        kind = self._kinds[decision.id] = _kind(decision, shown)
-        self.made[kind] += 1
-        self.store.refresh()
-        if renumbered := judged_run is not self.store.judged_run(self.run):
-            self._reshow(renumbered)
-        self._update()
-        # After a blind answer the judge is revealed, so that the reviewer can think again.
-        if action != "note" and shown.judge_value is not None:
-            self.advance()
-        if self.shown is shown:
-            self._reshow()
+        kind = self._decisions.record(view, self._position.state.judged_run.policy.review, answer)
+        self._store.refresh()
+        self._position.catch_up()
+        # A blind answer reveals the judge, and the judgement stays open so that the reviewer can think again.
+        if answer.action != "note" and view.judge_value is not None:
+            self._position.advance()
+        self._update_view()
         return kind
 
-    def undo(self) -> Decision:
-        """Retract this reviewer's latest decision, and go to it."""
+    def undo(self) -> str:
+        """Take back the reviewer's latest decision, and open its judgement. Returns its value or its kind."""
         self.refresh()
-        for entry in self._own_decisions():
-            if entry in not_undone(self.store.decisions[entry.item]) and (found := self._where(entry)):
-                self.store.append([retraction(entry)])
-                if entry.id in self._kinds:
-                    self.made[self._kinds[entry.id]] -= 1
-                self.selection = self.selection if found[0] == self.run else None
-                self.run = found[0]
-                self._update()
-                self.open(found[1])
-                return entry
-        raise RehearError("There is nothing of yours to undo.")
-
-    def _own_decisions(self) -> Iterator[Decision]:
-        """The latest first."""
-        return (e for e in reversed(self.store.entries) if isinstance(e, Decision) and e.reviewer == self.reviewer)
-
-    def _where(self, decision: Decision) -> tuple[str, int] | None:
-        for name in sorted(self.store.runs, key=lambda name: name != decision.place.run):
-            if slots := self.store.runs_file.slots(self.store.run(name).id, [decision.item]).get(decision.item):
-                return name, max(slots, key=lambda slot: self.store.judged_run(name).place(slot) == decision.place)
-        return None
+        undone = self._decisions.undo()
+        self._position.open_in(undone.run, undone.slot)
+        self._update_view()
+        return undone.decision.value or undone.decision.action
 
     def extend_sample(self) -> str:
-        """Add passes: blind, as many as there are fails; otherwise as many as the planner asks for."""
-        state = self._state
-        plan, passes = state.plan, state.plan.frame.passes.bit_count()
-        drawn, planned = (plan.sample & plan.frame.passes).bit_count(), sample_progress(state)
-        if self.figures_hidden:
-            size = state.groups.get("fail", 0).bit_count()
+        """Queue more passes, and return a sentence that says so."""
+        state = self._position.state
+        if self._visibility.hides_figures(self.run):
+            sentence = more_passes.balance_sample(self._store, state)
         else:
-            size = planned.reviewed_passes + (planned.more_passes or 0)
-            size = size if size > drawn else drawn + max(10, drawn // 2)
-        if min(size, passes) > drawn:
-            sampling.sample(self.store, [self.run], size=str(size))
-            self._reshow()
-        if self.figures_hidden:
-            return "The queue now has as many passes as fails, or every pass there is."
-        return (
-            f"The sample now has {count(min(size, passes), 'pass')}."
-            if passes > drawn
-            else "Every pass is in the sample already."
-        )
+            sentence = more_passes.extend_sample(self._store, state)
+        self._catch_up()
+        return sentence
 
     def queue_suspects(self) -> str:
-        if self.figures_hidden:
-            raise RehearError("Suspects are all judge passes, so they cannot be added in the middle of a blind review.")
-        if not (suspects := slots_of(self._state.judged_run.suspects)):
-            raise RehearError("There are no suspects: no other judge, repeat or missing quote casts doubt on a pass.")
-        sampling.sample(self.store, [self.run], suspects=True)
-        self._reshow()
-        return f"{count(len(suspects), 'suspect pass')} queued. They correct the verdicts without biasing the estimate."
+        """Queue the suspect passes, and return a sentence that says so."""
+        self._visibility.require(Revealing.SUSPECTS, self.run)
+        sentence = more_passes.queue_suspects(self._store, self._position.state)
+        self._catch_up()
+        return sentence
 
+    def second_opinion(self) -> SecondOpinion:
+        """Prepare to ask the second judge about the judgement on view."""
+        judge = self._second_judge
+        if judge is None:
+            raise RehearError("Name a model first: rehear review --judge MODEL [--api-base URL].")
+        if self.view is None or self.view.judge_value is None:
+            raise RehearError("A second opinion needs a judgement on view, with its judge shown.")
+        run = self.run
+        item = self.view.item
 
-def _kind(decision: Decision, shown: JudgementView) -> str:
-    if decision.action != "answer":
-        return "noted" if decision.action == "note" else "unsure"
-    if shown.adjudicating:
-        return "adjudicated"
-    if shown.judge_value is None or shown.judge_value.passes is None:
-        return "answered"
-    if shown.scale.passes(decision.value) != shown.judge_value.passes:
-        return "overturned"
-    return "confirmed" if decision.value == shown.judge_value.value or not shown.scale.bounds else "adjusted"
+        async def ask() -> str:
+            return self._visibility.sentence(run, await ask_second_judge(judge, self._store.folder, run, item))
+
+        return SecondOpinion(self._visibility.judge_title(run, judge.model), self.view.place.case, ask())
+
+    def plan_write_back(self) -> "PendingWriteBack":
+        # It brings in every format, which opening the app should not wait for.
+        from rehear.workspace.session.write_back import PendingWriteBack
+
+        return PendingWriteBack(self._store, self._visibility, self.run)
+
+    # Pages
+
+    def result_pages(self) -> Tabs:
+        return self._pages.results(self.run)
+
+    def runs_page(self) -> Page:
+        return self._pages.runs(self.run)
+
+    def closing_page(self, *, brief: bool = False) -> Page:
+        return self._pages.closing(self.run, self._runs, self._decisions.made, brief=brief)
+
+    def finished_sentence(self, run: str) -> str:
+        return self._pages.finished_sentence(run)

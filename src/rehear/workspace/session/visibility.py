@@ -1,129 +1,309 @@
-"""All that one reviewer may see of one judgement. What must stay hidden is left out here, not in the screen."""
+"""What a reviewer may see. No other module decides that: a session passes everything through here.
 
+Three things can be hidden:
+
+- **The judge**, in a blind review. Its value on a judgement is hidden until the reviewer has answered
+  that judgement. A run's figures give the judge away too, so they are hidden until the reviewer's queue
+  is done, in that run and in every run that it is compared with. This holds wherever they would
+  appear, on another run's pages too.
+- **Other people's answers**, in a blind review or where the policy wants independent answers, until
+  the reviewer has given their own.
+- **Names** of models, vendors, judges and runs, when they are masked.
+
+Someone who is settling a dispute sees the judge and every answer.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from enum import Enum
+from pathlib import Path
 
-from rehear.model.ledger import Decision, Place, View
-from rehear.model.masking import Masker
-from rehear.model.records import Check, Grade, Rating, Trial
-from rehear.model.scale import Scale
-from rehear.review.judge_value import JudgeValue
-from rehear.review.resolve import Resolution, lacks_answers, may_adjudicate, not_undone
+from rehear.model.errors import RehearError
+from rehear.model.ledger import Decision, View
+from rehear.model.masking import NAMED_IN_SUBJECT
+from rehear.model.policy import Policy
+from rehear.model.text import first_few
+from rehear.present.page import Page, Section, Span
+from rehear.review.judged_run import JudgedRun
+from rehear.review.resolve import Resolution, not_undone
+from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import RunState
+from rehear.workspace.session.name_mask import NameMask
+from rehear.workspace.session.views import CaseView, GridRow, JudgementView, OverturnEffect, QueueEntry, Standing
+from rehear.workspace.session.workload import Workload
 from rehear.workspace.state.open_store import OpenStore
+
+_NAMELESS_JUDGES = ("judge", "grader")
+"""What readers call a judge whose source does not name it."""
+
+
+class Revealing(Enum):
+    """The things that would give a run's figures away, each with the words in which it is refused."""
+
+    RESULTS = "Results would give away what is hidden. They open when you have answered your queue."
+    WRITE_BACK = "The preview would give the judge away. It opens when you have answered your queue."
+    FULL_LIST = "What is not queued is a pass, so the full list stays hidden in a blind review."
+    FILTER = "In a blind review, filter by run, check, case or label: a status or text could give the judge away."
+    SUSPECTS = "Suspects are all judge passes, so they cannot be added in the middle of a blind review."
 
 
 @dataclass(frozen=True)
-class Viewer:
-    name: str
+class ReviewMode:
+    """What is hidden from a reviewer, by their own choice or by a policy."""
+
     blind: bool = False
     masked: bool = False
 
-    def has_answered(self, decisions: list[Decision]) -> bool:
-        """Ever, undone or not: what was revealed cannot be hidden again."""
-        return any(d.reviewer == self.name and d.action in ("answer", "unsure") for d in decisions)
+    def under(self, policy: Policy) -> "ReviewMode":
+        """Return this mode with what a policy hides added to it."""
+        return ReviewMode(self.blind or policy.review.blind, self.masked or policy.review.mask_names)
+
+    def allows_counts(self, policy: Policy) -> bool:
+        """Return whether a run's passes and fails may be counted out before its review begins."""
+        return not self.under(policy).blind
+
+    def allows_import_notes(self, policy: Policy) -> bool:
+        """Return whether what an import says may be shown. It counts passes and fails, and names runs and judges."""
+        return self.under(policy) == ReviewMode()
 
 
-@dataclass(frozen=True)
-class JudgementView:
-    slot: int
-    item: str
-    place: Place
-    trial: Trial
-    """Without its grades and ratings."""
-    check: Check
-    scale: Scale
-    judge_value: JudgeValue | None
-    """None while the judge's verdict is hidden."""
-    grades: tuple[Grade, ...]
-    ratings: tuple[Rating, ...]
-    why: str | None
-    decisions: list[Decision]
-    """The ones on view, oldest first."""
-    resolution: Resolution
-    hidden_answers: bool
-    """Other people have answered, and their answers are not on view."""
-    adjudicating: bool
-    hints: list[Decision]
-    """Answers given at this place, on a transcript or question that has changed since."""
-    view: View
+class Visibility:
+    """Applies the rules above for one reviewer."""
 
-    @property
-    def grade(self) -> Grade | None:
-        """The grade that speaks for the judge's value."""
-        if self.judge_value is None:
-            return None
-        own = [grade for grade in self.grades if grade.judge == self.judge_value.judge and not grade.noise]
-        alike = [grade for grade in own if self.scale.passes(grade.value) is self.judge_value.passes]
-        return next(iter([grade for grade in alike if grade.value == self.judge_value.value] or alike or own), None)
+    def __init__(self, store: OpenStore, workload: Workload, mode: ReviewMode) -> None:
+        self._store = store
+        self._workload = workload
+        self._mode = mode
+        self._masks: dict[tuple[tuple[JudgedRun, ...], tuple[str, ...]], NameMask] = {}
 
+    # The rules
 
-def can_adjudicate(state: RunState, slot: int, decisions: list[Decision], viewer: Viewer) -> bool:
-    """A dispute among others, which the viewer may settle, and for which their own answer is not wanted first."""
-    found, rules = state.answers.at(slot), state.judged_run.policy.review
-    if found.status != "disputed" or all(answer.reviewer == viewer.name for answer in found.live):
-        return False
-    wanted = lacks_answers(decisions, found.live[0].item, rules) and not viewer.has_answered(decisions)
-    return may_adjudicate(viewer.name, rules) and not wanted
+    def is_blind(self, run: str) -> bool:
+        """Return whether a run is reviewed blind. Its queue is then shuffled, as its groups would tell."""
+        return self._mode.under(self._store.policy(run)).blind
 
+    def is_masked(self, run: str) -> bool:
+        return self._mode.under(self._store.policy(run)).masked
 
-def show(store: OpenStore, state: RunState, slot: int, viewer: Viewer) -> JudgementView:
-    judged_run, rules = state.judged_run, state.judged_run.policy.review
-    item, place, check = store.item(state.name, slot), judged_run.place(slot), judged_run.check(slot)
-    trial, everything = store.trial(state.name, slot), list(store.decisions.get(item, ()))
-    adjudicating = can_adjudicate(state, slot, everything, viewer)
-    revealed = adjudicating or viewer.has_answered(everything)
-    sees_judge = revealed or not viewer.blind
-    sees_others = revealed or not (viewer.blind or rules.answers > 1)
-    decisions = [d for d in everything if sees_others or d.reviewer == viewer.name]
-    others = any(d.reviewer != viewer.name and d.action != "note" for d in not_undone(everything))
-    moved = not_undone(d for d in store.decided_on.get(place.case, ()) if d.place == place and d.item != item)
-    judge_value = judged_run.judge_value(slot) if sees_judge else None
-    shown = JudgementView(
-        slot=slot,
-        item=item,
-        place=place,
-        trial=trial.model_copy(update={"grades": (), "ratings": ()}),
-        check=check,
-        scale=judged_run.scale(slot),
-        judge_value=judge_value,
-        grades=tuple(grade for grade in trial.grades if grade.check.name == check.name and sees_judge),
-        ratings=tuple(
-            r
-            for r in trial.ratings
-            if sees_judge and sees_others and (r.check in ("", check.name) or check.name.startswith(f"{r.check}."))
-        ),
-        why=state.why(slot) if sees_judge else None,
-        decisions=decisions,
-        resolution=state.answers.at(slot) if sees_others else Resolution(),
-        hidden_answers=others and not sees_others,
-        adjudicating=adjudicating,
-        hints=[d for d in moved if d.action == "answer"] if sees_others else [],
-        view=View(
-            judge=sees_judge,
-            judge_value=judge_value.value if judge_value else None,
-            others=others and sees_others,
-            masked=viewer.masked,
-        ),
-    )
-    return _masked(shown, Masker.for_run(judged_run.run)) if viewer.masked else shown
+    def hides_figures(self, run: str) -> bool:
+        """Return whether a blind review of this run, or of one that it is compared with, has items left."""
+        related = {run}.union(*self._store.comparisons(run))
+        return any(self.is_blind(name) and self._workload.progress(name).left for name in related)
 
+    def require(self, revealing: Revealing, *runs: str) -> None:
+        """Raise if something may not be done yet, because of what it would reveal of these runs."""
+        for run in runs:
+            masked_work_left = revealing is Revealing.RESULTS and self._has_masked_work_left(run)
+            if self.hides_figures(run) or masked_work_left:
+                raise RehearError(revealing.value)
 
-def _masked(shown: JudgementView, masker: Masker) -> JudgementView:
-    judges = {name: f"judge {at}" for at, name in enumerate(dict.fromkeys(g.judge for g in shown.grades), 1)}
-    labels = {key: tuple(map(masker.text, values)) for key, values in shown.trial.labels.items()}
-    judge_value = shown.judge_value
-    return replace(
-        shown,
-        trial=masker.trial(shown.trial).model_copy(update={"labels": labels}),
-        judge_value=judge_value
-        and judge_value._replace(judge=judges.get(judge_value.judge, ""), doubt=masker.text(judge_value.doubt)),
-        grades=tuple(
-            g.model_copy(
-                update={
-                    "judge": judges[g.judge],
-                    **{f: masker.text(getattr(g, f)) for f in ("reason", "quote", "error")},
-                }
+    def closes_with_results(self, run: str) -> bool:
+        """Return whether the summary at the end of a review may hold the run's result."""
+        return not self.hides_figures(run) and not self.is_masked(run)
+
+    def announces_verdict(self, run: str) -> bool:
+        """Return whether a run's verdict may be given on the way to the next run, where it could sway."""
+        return not self.is_blind(run) and not self.hides_figures(run)
+
+    def hides_others(self, run: str) -> bool:
+        """Return whether other people's answers are hidden until the reviewer has given their own."""
+        return self.is_blind(run) or self._store.policy(run).review.answers > 1
+
+    def decisions(self, state: RunState, slot: int) -> tuple[Decision, ...]:
+        """Return the decisions about a judgement that are on view, with no name masked."""
+        decisions = self._store.decisions_by_slot(state.name).get(slot, [])
+        if self._is_revealed(state, slot, decisions) or not self.hides_others(state.name):
+            return tuple(decisions)
+        return tuple(decision for decision in decisions if decision.reviewer == self._workload.reviewer)
+
+    def _is_revealed(self, state: RunState, slot: int, decisions: Iterable[Decision]) -> bool:
+        return self._workload.has_answered(decisions) or self._workload.can_adjudicate(state, slot)
+
+    def _has_masked_work_left(self, run: str) -> bool:
+        return self.is_masked(run) and self._workload.progress(run).left > 0
+
+    # Views, with what is hidden taken out
+
+    def judgement(self, state: RunState, whole: JudgementView) -> JudgementView:
+        """Return what may be seen of a judgement, with no name masked yet."""
+        revealed = self._is_revealed(state, whole.slot, whole.decisions)
+        sees_judge = revealed or not self.is_blind(state.name)
+        sees_others = revealed or not self.hides_others(state.name)
+        others_answered = any(
+            decision.reviewer != self._workload.reviewer and decision.action != "note"
+            for decision in not_undone(whole.decisions)
+        )
+        view = whole
+        if not sees_judge:
+            view = replace(view, judge_value=None, grades=(), ratings=(), why=None)
+        if not sees_others:
+            view = replace(
+                view,
+                decisions=self.decisions(state, whole.slot),
+                resolution=Resolution(),
+                ratings=(),
+                hints=(),
+                hidden_answers=others_answered,
             )
-            for g in shown.grades
-        ),
-    )
+        on_view = View(
+            judge=sees_judge,
+            judge_value=view.judge_value.value if view.judge_value else None,
+            others=others_answered and sees_others,
+            masked=self.is_masked(state.name),
+        )
+        return replace(view, on_view=on_view)
+
+    def masked_judgement(self, run: str, view: JudgementView) -> JudgementView:
+        """Return a judgement with its names masked, if they are to be."""
+        mask = self._mask(run)
+        if mask is None:
+            return view
+        numbers = _judge_numbers([self._store.judged_run(run)])
+        judged = view.judge_value
+        if judged:
+            judged = judged._replace(judge=numbers.get(judged.judge, ""), doubt=mask.sentence(judged.doubt))
+        return replace(
+            view,
+            place=mask.record(view.place),
+            trial=mask.record(view.trial),
+            check=mask.record(view.check),
+            judge_value=judged,
+            grades=tuple(
+                mask.record(grade).model_copy(update={"judge": numbers[grade.judge]}) for grade in view.grades
+            ),
+            ratings=tuple(map(mask.record, view.ratings)),
+            decisions=tuple(map(mask.record, view.decisions)),
+            resolution=view.resolution._replace(live=tuple(map(mask.record, view.resolution.live))),
+            hints=tuple(map(mask.record, view.hints)),
+        )
+
+    def standing(self, run: str, build: Callable[[], Standing]) -> Standing | None:
+        """Return a run's result so far, or None while its figures are hidden."""
+        if self.hides_figures(run):
+            return None
+        standing = build()
+        as_shown = self.text_masker(run)
+        return standing._replace(groups=[group._replace(name=as_shown(group.name)) for group in standing.groups])
+
+    def case(self, run: str, grid: list[GridRow], build_effect: Callable[[], OverturnEffect | None]) -> CaseView:
+        """Return a case's grid and what overturning would do. While figures are hidden, only the grid's shape."""
+        mask = self._mask(run)
+        if mask:
+            grid = [row._replace(check=mask.text(row.check)) for row in grid]
+        if self.hides_figures(run):
+            return CaseView([_without_values(row) for row in grid], effect=None)
+        effect = build_effect()
+        if mask and effect:
+            effect = effect._replace(
+                still_failing=[mask.record(place) for place in effect.still_failing],
+                gates=[gate._replace(title=mask.text(gate.title)) for gate in effect.gates],
+            )
+        return CaseView(grid, effect)
+
+    def queue_entries(self, run: str, entries: list[QueueEntry]) -> list[QueueEntry]:
+        """Return rows of the queue. In a blind review they do not say whether an answer went with the judge."""
+        if self.is_blind(run):
+            entries = [
+                entry._replace(status="answered") if entry.status in ("confirmed", "overturned") else entry
+                for entry in entries
+            ]
+        if mask := self._mask(run):
+            entries = [
+                entry._replace(case=mask.text(entry.case), check=entry.check and mask.text(entry.check))
+                for entry in entries
+            ]
+        return entries
+
+    def page(self, runs: list[str], build: Callable[[], Page]) -> Page:
+        """Return a page that draws on the figures of `runs`, or a page that says why it is withheld."""
+        if hidden := [self.title(run) for run in runs if self.hides_figures(run)]:
+            why = f"This page would give away the judge on {first_few(hidden)}, which you are reviewing blind."
+            when = "It opens when you have answered the queue there."
+            return [Section("Withheld", [Span(why, "warn"), when])]
+        mask = self._mask(*runs)
+        return mask.page(build()) if mask else build()
+
+    # Names
+
+    def title(self, run: str) -> str:
+        """Return what a run is called on screen."""
+        return f"run {list(self._store.runs).index(run) + 1}" if self.is_masked(run) else run
+
+    def model_of(self, run: str) -> str:
+        """Return the name of the model that a run tested, or nothing if it is masked."""
+        return "" if self.is_masked(run) else self._store.run(run).run.subject.get("model", "")
+
+    def judge_title(self, run: str, model: str) -> str:
+        """Return what a model that is asked for a second opinion is called on screen."""
+        return "the second judge" if self.is_masked(run) else model
+
+    def copy_path(self, run: str, usual: Path) -> Path:
+        """Return where to offer to write a copy of a run's source, whose usual path may name the model."""
+        if not self.is_masked(run):
+            return usual
+        return Path(f"{self.title(run).replace(' ', '-')}-reviewed{usual.suffix}")
+
+    def text_masker(self, run: str) -> Callable[[str], str]:
+        """Return the function that gives a run's text as it is shown."""
+        mask = self._mask(run)
+        return mask.text if mask else str
+
+    def sentence(self, run: str, text: str) -> str:
+        """Return one of rehear's own sentences about a run, with its names masked if they are to be."""
+        mask = self._mask(run)
+        return mask.sentence(text) if mask else text
+
+    def restored(self, run: str, edited: str, original: str) -> str:
+        """Return wording that the reviewer edited, with the names of the original where they saw masks."""
+        mask = self._mask(run)
+        return mask.restore(edited, original) if mask else edited
+
+    @contextmanager
+    def masking_errors(self, run: str) -> Iterator[None]:
+        """Mask the message of a refusal, which may name the run or its source."""
+        try:
+            yield
+        except RehearError as error:
+            raise RehearError(self.sentence(run, str(error))) from error
+
+    def _mask(self, *runs: str) -> NameMask | None:
+        """Return the mask for something that is about these runs, or None if none of them is masked."""
+        if not any(map(self.is_masked, runs)):
+            return None
+        key = (tuple(map(self._store.judged_run, runs)), tuple(self._store.runs))
+        if key not in self._masks:
+            self._masks[key] = self._new_mask(key[0])
+        return self._masks[key]
+
+    def _new_mask(self, judged_runs: tuple[JudgedRun, ...]) -> NameMask:
+        # One run's transcript may name the model of another.
+        subjects = [stored.run.subject for stored in self._store.runs.values()]
+        models = [subject[key] for subject in subjects for key in NAMED_IN_SUBJECT if key in subject]
+        runs = {}
+        for name in filter(self.is_masked, self._store.runs):
+            source = Path(self._store.run(name).origin.path)
+            runs[str(source)] = runs[source.name] = f"the source of {self.title(name)}"
+        runs |= {name: self.title(name) for name in filter(self.is_masked, self._store.runs)}
+        # A judge that is called after its check, as an Inspect scorer is, names no model.
+        checks = {check.name.partition(".")[0] for run in judged_runs for check in run.index.checks}
+        by_code = {name for run in judged_runs for name, is_code in _judges(run) if is_code}
+        nameless = {*_NAMELESS_JUDGES, *checks, *by_code}
+        judges = {name: number for name, number in _judge_numbers(judged_runs).items() if name not in nameless}
+        return NameMask(models, runs, judges)
+
+
+def _without_values(row: GridRow) -> GridRow:
+    return row._replace(cells={repeat: cell._replace(final=None) for repeat, cell in row.cells.items()})
+
+
+@cached_per_run
+def _judges(judged_run: JudgedRun) -> list[tuple[str, bool]]:
+    """Return each judge of a run, in the order of first appearance, and whether it is code."""
+    summaries = judged_run.index.summaries
+    return list(dict.fromkeys((grade.judge, grade.by_code) for summary in summaries for grade in summary.grades))
+
+
+def _judge_numbers(judged_runs: Iterable[JudgedRun]) -> dict[str, str]:
+    names = dict.fromkeys(name for judged_run in judged_runs for name, _ in _judges(judged_run))
+    return {name: f"judge {number}" for number, name in enumerate(names, 1)}

@@ -1,77 +1,52 @@
-"""An open store, kept up to date with what other processes write, and each run's state derived from it."""
+"""An open store: its two files, and each run's state as derived from them."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from rehear.model.errors import InputError, RehearError, StoreError
-from rehear.model.ledger import AddedCanary, AddedGrade, ClaimSet, Decision, Draw, Entry, PolicySnapshot, unreplaced
+from rehear.model.ledger import Decision, Draw, Entry
 from rehear.model.policy import Policy
 from rehear.model.records import Trial
 from rehear.model.text import first_few, suggestion
-from rehear.review.additions import Additions
-from rehear.review.answers import Answers
 from rehear.review.judged_run import JudgedRun
-from rehear.review.order import SampleOrder
-from rehear.review.resolve import resolve
 from rehear.review.run_state import RunState
-from rehear.scoring.gates.rulings import behind_slips
-from rehear.scoring.planning import first_draw, plan_for
-from rehear.store.ledger import SCHEMA, LedgerFile
+from rehear.scoring.estimators.methods import LATEST_METHODS
+from rehear.store.ledger import SCHEMA as LEDGER_SCHEMA
+from rehear.store.ledger import LedgerFile
 from rehear.store.runs import RunsFile, StoredRun
+from rehear.workspace.state.ledger_state import LedgerState
+from rehear.workspace.state.loaded_run import LoadedRun
+from rehear.workspace.state.slips import Slips
 
 _NO_POLICY = Policy()
 
 
 def default_folder() -> Path:
+    """Return the store's folder for a user who names none."""
     return Path(os.environ.get("REHEAR_STORE") or ".rehear")
 
 
-@dataclass
-class _Loaded:
-    id: int
-    judged_run: JudgedRun
-    answers: Answers = field(default_factory=Answers)
-    decisions: dict[int, list[Decision]] = field(default_factory=dict)
-    """By slot."""
-    caught_up: int = 0
-    state: RunState | None = None
-    first_draws: dict[tuple[str, bool], Draw] = field(default_factory=dict)
-    orders: dict[str, SampleOrder] = field(default_factory=dict)
-
-
 class OpenStore:
-    def __init__(self, folder: Path, *, create: bool = False) -> None:
+    """A store's folder, opened. What other processes write is taken in by `refresh`."""
+
+    def __init__(self, folder: Path, *, create: bool = False, methods_version: int = LATEST_METHODS) -> None:
+        """Open a store. Its figures are computed by the statistical methods of `methods_version`."""
+        _require_folder(folder, create)
         self.folder = folder
-        try:
-            if create:
-                folder.mkdir(parents=True, exist_ok=True)
-            elif not (folder / SCHEMA.file).exists():
-                raise StoreError(
-                    f"There is no store at {folder}. Start one with `rehear import PATH`, or point --store at one."
-                )
-        except OSError as error:
-            raise StoreError(f"{folder}: it cannot be a store's folder: {error.strerror}") from error
-        self.ledger = LedgerFile(folder)
-        self._runs_file: RunsFile | None = None
-        self.entries: list[Entry] = []
-        self.decisions: defaultdict[str, list[Decision]] = defaultdict(list)
-        """By item."""
-        self.decided_on: defaultdict[str, list[Decision]] = defaultdict(list)
-        """By the case that they were made on."""
-        self.override: Policy | None = None
+        self.ledger_file = LedgerFile(folder)
+        self.ledger = LedgerState()
+        self.policy_override: Policy | None = None
         """A policy to read the store under, in place of the stored ones."""
-        self.additions = Additions()
-        self._touched: list[str] = []
-        self._others: list[Entry] = []
-        self._seq, self._runs_seen = 0, -1
+        self._methods_version = methods_version
+        self._last_entry_read = 0
+        self._runs_file: RunsFile | None = None
         self._runs: dict[str, StoredRun] = {}
-        self._loaded: dict[str, _Loaded] = {}
-        self._slips: dict[str, tuple[RunState, RunState, tuple[int, int]]] = {}
-        self._states: dict[str, tuple[RunState, RunState]] = {}
+        self._runs_read_at: int | None = None
+        """The runs file's change counter when `_runs` was read. None if it must be read again."""
+        self._loaded: dict[str, LoadedRun] = {}
+        self._slips = Slips()
         try:
             self.read_ledger()
         except RehearError:
@@ -85,21 +60,25 @@ class OpenStore:
         self.close()
 
     def close(self) -> None:
-        self.ledger.close()
+        self.ledger_file.close()
         if self._runs_file:
             self._runs_file.close()
 
+    # The files
+
     @property
     def runs_file(self) -> RunsFile:
+        """The runs file. It is opened on first use, so that a damaged one does not shut off the ledger."""
         if self._runs_file is None:
             self._runs_file = RunsFile(self.folder)
         return self._runs_file
 
     def rebuild_runs_file(self) -> str:
-        """Set a damaged runs file aside, so that an import can start a new one."""
+        """Set a damaged runs file aside, so that an import can start a new one. Returns a notice that says so."""
         if self._runs_file:
             self._runs_file.close()
-        self._runs_file, self._runs_seen = None, -1
+        self._runs_file = None
+        self._runs_read_at = None
         self._loaded.clear()
         aside = RunsFile.set_aside(self.folder)
         return (
@@ -107,184 +86,159 @@ class OpenStore:
         )
 
     def refuse_to_overwrite(self, target: Path) -> None:
-        """An output never takes the place of a store's file or of a source."""
-        place = target.resolve()
-        if place.parent == self.folder.resolve() and place.name.startswith((SCHEMA.file, self.runs_file.path.name)):
+        """Raise if writing to `target` would replace one of the store's files, or an imported source."""
+        path = target.resolve()
+        own_files = (LEDGER_SCHEMA.file, self.runs_file.path.name)
+        if path.parent == self.folder.resolve() and path.name.startswith(own_files):
             raise InputError(target, "it is the store's own file; choose another name")
-        for name, stored in self.runs.items() if place.is_file() else ():
-            if stored.origin.path and place.is_relative_to(stored.origin.path):
+        if not path.is_file():
+            return
+        for name, stored in self.runs.items():
+            if stored.origin.path and path.is_relative_to(stored.origin.path):
                 raise InputError(target, f"the run {name} was imported from it; choose another name")
 
-    # Staying current
+    def append(self, entries: Iterable[Entry]) -> None:
+        """Write entries to the ledger, durably, and take them in."""
+        self.ledger_file.append(entries)
+        self.read_ledger()
 
     def refresh(self) -> bool:
-        """Take in what has been written since. True if anything was."""
-        changed = self.read_ledger()
-        return self._read_runs() or changed
+        """Take in what has been written to either file. Returns whether anything had been."""
+        ledger_changed = self.read_ledger()
+        runs_changed = self._read_runs()
+        return ledger_changed or runs_changed
 
     def read_ledger(self) -> bool:
-        entries, self._seq = self.ledger.since(self._seq)
-        self.entries += entries
+        """Take in the ledger's new entries. Returns whether there were any."""
+        entries, self._last_entry_read = self.ledger_file.since(self._last_entry_read)
         for entry in entries:
-            if isinstance(entry, Decision):
-                self.decisions[entry.item].append(entry)
-                self.decided_on[entry.place.case].append(entry)
-                self._touched.append(entry.item)
-            elif isinstance(entry, AddedGrade | AddedCanary):
-                self.additions.take(entry)
-            else:
-                self._others.append(entry)
+            self.ledger.take(entry)
         return bool(entries)
 
-    def _read_runs(self) -> bool:
-        if (seen := self.runs_file.changes()) == self._runs_seen:
-            return False
-        earlier, self._runs, self._runs_seen = self._runs, self.runs_file.runs(), seen
-        return earlier != self._runs
-
     def runs_changed(self) -> None:
-        """To be called after this process writes to the runs file."""
-        self._runs_seen = -1
+        """Note that this process wrote to the runs file. SQLite only tells of other processes' writes."""
+        self._runs_read_at = None
 
-    def append(self, entries: Iterable[Entry]) -> None:
-        self.ledger.append(entries)
-        self.read_ledger()
+    def _read_runs(self) -> bool:
+        counter = self.runs_file.changes()
+        if counter == self._runs_read_at:
+            return False
+        earlier = self._runs
+        self._runs = self.runs_file.runs()
+        self._runs_read_at = counter
+        return earlier != self._runs
 
     # Runs, policies and draws
 
     @property
     def runs(self) -> dict[str, StoredRun]:
-        if self._runs_seen < 0:
+        """The runs by name, in the order of their first import."""
+        if self._runs_read_at is None:
             self._read_runs()
         return self._runs
 
     def run(self, name: str) -> StoredRun:
-        if name not in self.runs:
-            known = (
-                f"The store has {first_few(self.runs, 10)}."
-                if self.runs
-                else "The store has none; use `rehear import PATH`."
-            )
-            raise RehearError(f"There is no run {name!r}{suggestion(name, self.runs)}. {known}")
-        return self.runs[name]
-
-    def policies(self) -> list[PolicySnapshot]:
-        return unreplaced(entry for entry in self._others if isinstance(entry, PolicySnapshot))
-
-    def snapshot(self, run: str) -> PolicySnapshot | None:
-        live = self.policies()
-        fitting = [s for s in live if s.policy.governs(run)] or [s for s in live if not s.policy.runs]
-        return fitting[0] if fitting else None
+        """Return a run, or raise an error that lists the runs there are."""
+        if name in self.runs:
+            return self.runs[name]
+        held = f"{first_few(self.runs, 10)}." if self.runs else "none; use `rehear import PATH`."
+        raise RehearError(f"There is no run {name!r}{suggestion(name, self.runs)}. The store has {held}")
 
     def policy(self, run: str) -> Policy:
-        if self.override and (not self.override.runs or self.override.governs(run)):
-            return self.override
-        snapshot = self.snapshot(run)
-        return snapshot.policy if snapshot else self.run(run).run.policy or _NO_POLICY
+        """Return the policy for a run: the override, else a stored one, else the one that came with its source."""
+        override = self.policy_override
+        if override and (not override.runs or override.governs(run)):
+            return override
+        if snapshot := self.ledger.policy_for(run):
+            return snapshot.policy
+        return self.run(run).run.policy or _NO_POLICY
 
-    def claim_sets(self, run: str) -> list[ClaimSet]:
-        return unreplaced(entry for entry in self._others if isinstance(entry, ClaimSet) and entry.run == run)
+    def draw(self, run: str) -> Draw:
+        """Return a run's draw, or else the one that it would get, which has no time and is not in the ledger."""
+        if draws := self.ledger.draws(run):
+            return draws[0]
+        # Runs share a salt, so that two runs of one suite sample the same cases.
+        if draws := self.ledger.draws():
+            return self._load(run).default_draw(draws[0].salt, draws[0].seed_by_hand)
+        first_run = next(iter(self.runs.values()))
+        return self._load(run).default_draw(first_run.salt, by_hand=False)
 
-    def draws(self, run: str | None = None) -> list[Draw]:
-        """The live draws: one for a run, unless stores that drew apart were merged. The first one counts."""
-        live = unreplaced(entry for entry in self._others if isinstance(entry, Draw) and run in (None, entry.run))
-        return sorted(live, key=lambda draw: draw.salt)
+    def baseline_name(self, run: str) -> str | None:
+        """Return the name of the run that this one is compared with, if that is in the store."""
+        policy = self.policy(run)
+        stored = self.run(run)
+        if policy is stored.run.policy:
+            # A policy that came with its source knows the runs by their names there.
+            from_same_source = {
+                other.origin.key: name for name, other in self.runs.items() if other.origin.path == stored.origin.path
+            }
+            baseline = from_same_source.get(policy.baseline_of(stored.origin.key) or "")
+        else:
+            baseline = policy.baseline_of(run)
+        return baseline if baseline != run and baseline in self.runs else None
 
-    def draw(self, name: str) -> Draw:
-        """The run's draw, or the one it would get. That one has no time, and is not in the ledger."""
-        if drawn := self.draws(name):
-            return drawn[0]
-        shared = min(self.draws(), key=lambda draw: draw.salt, default=None)
-        salt, by_hand = (shared.salt, shared.seed_by_hand) if shared else (next(iter(self.runs.values())).salt, False)
-        loaded = self._load(name)
-        if (salt, by_hand) not in loaded.first_draws:
-            loaded.first_draws[salt, by_hand] = first_draw(loaded.judged_run, salt, by_hand)
-        return loaded.first_draws[salt, by_hand]
+    def comparisons(self, run: str) -> list[tuple[str, str]]:
+        """Return each (later run, baseline) pair in which a run takes part, on either side."""
+        pairs = ((later, self.baseline_name(later)) for later in self.runs)
+        return [(later, baseline) for later, baseline in pairs if baseline and run in (later, baseline)]
 
     # Derived state
 
-    def judged_run(self, name: str) -> JudgedRun:
-        return self._load(name).judged_run
+    def judged_run(self, run: str) -> JudgedRun:
+        """Return a run as its judge left it, under its policy."""
+        return self._load(run).judged_run
 
-    def _load(self, name: str) -> _Loaded:
-        stored, policy = self.run(name), self.policy(name)
-        loaded = self._loaded.get(name)
-        if (
-            loaded is None
-            or loaded.id != stored.id
-            or not (loaded.judged_run.policy is policy or loaded.judged_run.policy == policy)
-        ):
-            loaded = self._loaded[name] = _Loaded(
-                stored.id, JudgedRun(stored.run, self.runs_file.index(stored.id), policy)
-            )
-        if loaded.caught_up < len(self._touched):
-            judged_run, changes = loaded.judged_run, {}
-            for item, slots in self.runs_file.slots(stored.id, set(self._touched[loaded.caught_up :])).items():
-                for slot in slots:
-                    loaded.decisions[slot] = self.decisions[item]
-                    changes[slot] = resolve(self.decisions[item], judged_run.scale(slot), policy.review)
-            loaded.caught_up = len(self._touched)
-            if changes:
-                loaded.answers = loaded.answers.updated(changes, judged_run)
-        return loaded
+    def decisions_by_slot(self, run: str) -> dict[int, list[Decision]]:
+        """Return every decision that attaches to the run, undone and replaced ones too."""
+        return self._load(run).decisions_by_slot
 
-    def decisions_by_slot(self, name: str) -> dict[int, list[Decision]]:
-        return self._load(name).decisions
+    def state_alone(self, run: str) -> RunState:
+        """Return a run's state, without what comparing it with other runs adds to its queue."""
+        return self._load(run).state(self.draw(run))
 
-    def state_alone(self, name: str) -> RunState:
-        """A run's state, apart from what comparing it with others adds to its queue."""
-        loaded, draw = self._load(name), self.draw(name)
-        judged_run, state = loaded.judged_run, loaded.state
-        if state is None or state.plan.draw is not draw:
-            if draw.salt not in loaded.orders:
-                loaded.orders[draw.salt] = self.runs_file.order(loaded.id, judged_run.stored_index, draw.salt)
-            order = loaded.orders[draw.salt]
-            loaded.state = RunState(judged_run, plan_for(judged_run, draw, order), loaded.answers)
-        elif state.answers is not loaded.answers:
-            loaded.state = replace(state, answers=loaded.answers)
-        assert loaded.state
-        return loaded.state
+    def state(self, run: str) -> RunState:
+        """Return a run's state. It is the same object for as long as nothing has changed."""
+        alone = self.state_alone(run)
+        pairs = [(self.state_alone(later), self.state_alone(baseline)) for later, baseline in self.comparisons(run)]
+        return self._slips.added_to(alone, pairs)
 
-    def baseline_name(self, name: str) -> str | None:
-        policy, stored = self.policy(name), self.run(name)
-        baseline = policy.baseline_of(name)
-        if policy is stored.run.policy:
-            # A policy that came with its source knows the runs by their names there.
-            together = {
-                run.origin.key: other for other, run in self.runs.items() if run.origin.path == stored.origin.path
-            }
-            baseline = together.get(policy.baseline_of(stored.origin.key) or "")
-        return baseline if baseline != name and baseline in self.runs else None
-
-    def state(self, name: str) -> RunState:
-        own, slip = self.state_alone(name), 0
-        for other in self.runs:
-            baseline = self.baseline_name(other)
-            if baseline and name in (other, baseline):
-                slip |= self._slip(other, baseline)[name == baseline]
-        if not slip:
-            return own
-        known = self._states.get(name)
-        if known is None or known[0] is not own or known[1].slip != slip:
-            known = self._states[name] = own, replace(own, slip=slip)
-        return known[1]
-
-    def _slip(self, name: str, baseline: str) -> tuple[int, int]:
-        after, before = self.state_alone(name), self.state_alone(baseline)
-        known = self._slips.get(name)
-        if known is None or known[0] is not after or known[1] is not before:
-            known = self._slips[name] = after, before, behind_slips(after, before)
-        return known[2]
-
-    def baseline(self, name: str) -> RunState | None:
-        baseline = self.baseline_name(name)
+    def baseline(self, run: str) -> RunState | None:
+        """Return the state of the run that this one is compared with."""
+        baseline = self.baseline_name(run)
         return self.state(baseline) if baseline else None
+
+    def _load(self, run: str) -> LoadedRun:
+        stored = self.run(run)
+        policy = self.policy(run)
+        loaded = self._loaded.get(run)
+        if loaded is None or not loaded.is_current(stored, policy):
+            loaded = self._loaded[run] = LoadedRun(self.runs_file, stored, policy, self._methods_version)
+        loaded.catch_up(self.ledger)
+        return loaded
 
     # Single judgements
 
-    def item(self, name: str, slot: int) -> str:
-        return self.runs_file.items(self.run(name).id, [slot])[slot]
+    def item(self, run: str, slot: int) -> str:
+        """Return the item that decisions about a judgement attach to."""
+        return self.runs_file.items(self.run(run).id, [slot])[slot]
 
-    def trial(self, name: str, slot: int) -> Trial:
-        place = self.judged_run(name).place(slot)
-        return self.runs_file.trial(self.run(name).id, place.case, place.repeat)
+    def slots_of_item(self, run: str, item: str) -> list[int]:
+        """Return a run's judgements of one item. Identical repeats of a case share theirs."""
+        return self.runs_file.slots(self.run(run).id, [item]).get(item, [])
+
+    def trial(self, run: str, slot: int) -> Trial:
+        """Return the trial that a judgement is about."""
+        place = self.judged_run(run).place(slot)
+        return self.runs_file.trial(self.run(run).id, place.case, place.repeat)
+
+
+def _require_folder(folder: Path, create: bool) -> None:
+    try:
+        if create:
+            folder.mkdir(parents=True, exist_ok=True)
+        elif not (folder / LEDGER_SCHEMA.file).exists():
+            raise StoreError(
+                f"There is no store at {folder}. Start one with `rehear import PATH`, or point --store at one."
+            )
+    except OSError as error:
+        raise StoreError(f"{folder}: it cannot be a store's folder: {error.strerror}") from error

@@ -135,7 +135,9 @@ class RunGrader:
         ]
 
     def _earlier_attempts(self, evidence: str, blank: Grade) -> list[AddedGrade]:
-        return [entry for entry in self._store.additions.of(evidence) if grade_key(entry.grade) == grade_key(blank)]
+        return [
+            entry for entry in self._store.ledger.additions.of(evidence) if grade_key(entry.grade) == grade_key(blank)
+        ]
 
     def _is_final(self, attempt: AddedGrade) -> bool:
         """Return whether an earlier attempt stands. One that was paid for does, unless errors are being retried."""

@@ -48,7 +48,7 @@ def select_judgements(
     scored: list[Selected] = []
     canaries: list[Selected] = []
     for stored_trial in trials:
-        trial = store.additions.graded(stored_trial, run)
+        trial = store.ledger.additions.graded(stored_trial, run)
         crashed_ungraded = trial.error and not trial.grades
         if trial.withheld or crashed_ungraded:
             continue

@@ -1,0 +1,105 @@
+"""What each format of published result certifies, and by which methods it is recomputed.
+
+A released format never changes, or results that were published honestly would stop verifying. To certify
+another figure, to use better methods, or to change the tables of the page, add a format and raise
+`documents.published_result.VERSION`. Sentences are not listed here, so they can be reworded at any time.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Each:
+    """Every entry of a list, or every value of an object whose keys are the user's names."""
+
+    entry: "Shape"
+
+
+Shape: TypeAlias = Mapping[str, "Shape"] | Each | None
+"""Which parts of some JSON are certified: those under the listed keys, those of each entry, or with None all of it."""
+
+
+@dataclass(frozen=True)
+class ResultFormat:
+    methods_version: int
+    """A key of `scoring.estimators.methods.METHODS`."""
+    result: Shape
+    """The certified parts of result.json."""
+    sample: Shape
+    """The certified parts of sample.json."""
+
+
+def _keys(names: str, **nested: Shape) -> dict[str, Shape]:
+    return {**dict.fromkeys(names.split()), **nested}
+
+
+_INTERVAL_1 = _keys("estimate low high")
+_CANARIES_1 = _keys("total missed")
+_PAIR_1 = _keys("first second items percent kappa")
+_BY_VIEW_1 = _keys("answers", agreement=_INTERVAL_1, kappa=_INTERVAL_1)
+_FIGURES_1 = _keys(
+    "judgements reviewed interval",
+    pass_rate=_keys("estimate low high judge final"),
+    agreement=_INTERVAL_1,
+    kappa=_INTERVAL_1,
+    true_pass_rate=_INTERVAL_1,
+    true_fail_rate=_INTERVAL_1,
+    passes_upheld=_INTERVAL_1,
+    fails_upheld=_INTERVAL_1,
+    false_passes=_INTERVAL_1,
+    false_fails=_INTERVAL_1,
+)
+_GATE_1 = _keys(
+    "measure name per where group value limit outcome provisional judge_value judge_outcome "
+    "estimate low high supported cases undetermined_cases tally judge_tally"
+)
+_JUDGE_1 = _keys(
+    "judge primary_on passes fails no_answer mends breaks",
+    agreement=_INTERVAL_1,
+    kappa=_INTERVAL_1,
+    true_pass_rate=_INTERVAL_1,
+    true_fail_rate=_INTERVAL_1,
+    scores=Each(_keys("check judge_mean weighted_kappa", error=_INTERVAL_1, bias=_INTERVAL_1)),
+    against_primary=Each(_keys("kind judgements same")),
+    noise=Each(_keys("answers mean_sd median_sd worst_sd mean_range worst_range off_zero")),
+    canaries=_CANARIES_1,
+)
+_RESULT_1 = _keys(
+    "run date role subject differs groups verdict judge_verdict provisional",
+    counts=_keys(
+        "trials judge_pass judge_fail no_answer confirmed overturned disputed open queued answered waiting "
+        "suspects crashed"
+    ),
+    cases=_keys("total judge_passed passed failed undetermined low high failed_cases undetermined_cases"),
+    **_FIGURES_1,
+    confusion=dict.fromkeys(("pass_upheld", "pass_overturned", "fail_upheld", "fail_overturned"), _keys("count")),
+    gates=Each(_GATE_1),
+    sample=_keys("seed seed_by_hand redrawn passes fails spot_check fixed reviewed_passes bound more_passes"),
+    by_check=Each(_FIGURES_1),
+    by_label=Each(Each(_FIGURES_1)),
+    dimensions=Each(
+        _keys("check judge final weighted_kappa", corrected=_INTERVAL_1, error=_INTERVAL_1, bias=_INTERVAL_1)
+    ),
+    judges=Each(_JUDGE_1),
+    canaries=_CANARIES_1,
+    people=_keys(
+        "items percent kappa alpha alpha_by_check",
+        pairs=Each(_PAIR_1),
+        judge=Each(_PAIR_1),
+        reviewers=Each(_keys("reviewer answers overturns unsure adjudications")),
+        blind=_BY_VIEW_1,
+        sighted=_BY_VIEW_1,
+    ),
+    comparison=_keys(
+        "run baseline", dimensions=Each(_keys("check before after change better claimed", audited=_INTERVAL_1))
+    ),
+    coverage=_keys("uncovered unknown unchecked", covered=Each(_keys("rule text cases passed failed_cases outcome"))),
+    source_figures=Each(_keys("name claimed recounted final agrees ends of_one_case")),
+)
+
+FORMATS: dict[int, ResultFormat] = {
+    1: ResultFormat(methods_version=1, result=_RESULT_1, sample=_keys("sampled_passes fails overturned_fails")),
+}
+"""By the manifest's `rehear_result`."""

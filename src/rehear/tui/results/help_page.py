@@ -1,0 +1,31 @@
+"""The help page."""
+
+from itertools import groupby
+
+from rehear.present.page import Page, Row, Section, Span
+from rehear.tui.keys import Keymap
+
+_IN_THE_QUEUE = [
+    "· to do   ✓ confirmed   ✗ overturned   + answered   ? disputed   … waiting for a second reviewer",
+    "In the case's grid, a value that a person settled is underlined.",
+]
+_FILTERS = [
+    'Terms combine: check:tone country:FR is:overturned run:v7 case:"row 12" refund',
+    "is: takes open, decided, confirmed, overturned, disputed, queued, unqueued, pass, fail, "
+    "no-answer, suspect or canary.",
+]
+_MOUSE = ["The wheel scrolls any pane; a click opens a row or a fold. Hold Shift to select text."]
+
+
+def help_page(keymap: Keymap) -> Page:
+    """Return every key by group, as the user has bound them, and what the screen's marks mean."""
+    key_groups = [
+        Section(group, rows=[Row((Span("  ".join(key.keys), "accent"), key.help)) for key in keys])
+        for group, keys in groupby(keymap.table, key=lambda key: key.group)
+    ]
+    return [
+        *key_groups,
+        Section("In the queue", _IN_THE_QUEUE),
+        Section("Filters", _FILTERS),
+        Section("The mouse", _MOUSE),
+    ]

@@ -1,0 +1,167 @@
+"""What each answering key means for one judgement. Nothing here touches the screen or the store."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rehear.model.errors import RehearError
+from rehear.model.scale import FAIL, VERDICTS
+from rehear.present import words
+from rehear.tui.keys import Action, Keymap
+from rehear.tui.widgets.key_bar import Offer
+from rehear.workspace.session.views import Answer, JudgementView
+
+
+@dataclass(frozen=True)
+class TextNeeded:
+    """An answer that is not complete until the reviewer has typed something."""
+
+    label: str
+    complete: Callable[[str], Answer]
+    hint: str = ""
+    start: str = ""
+    """The text to begin with."""
+
+
+Meaning = Answer | TextNeeded
+
+
+class AnswerKeys:
+    """Each method gives a key's meaning, or raises with the reason why the key does not apply."""
+
+    def __init__(self, view: JudgementView, keymap: Keymap) -> None:
+        self._view = view
+        self._scale = view.scale
+        self._keymap = keymap
+
+    def confirm(self) -> Meaning:
+        return self._answer(self._judges_value())
+
+    def overturn(self) -> Meaning:
+        self._judges_value()
+        value = self._view.overturn_value
+        if value is None:
+            raise RehearError("Every value on this scale is on the same side of the pass line.")
+        return self._answer(value, ask_why=f"Overturn to {_word(value)}")
+
+    def answer_pass(self) -> Meaning:
+        return self._side(passes=True)
+
+    def answer_fail(self) -> Meaning:
+        return self._side(passes=False)
+
+    def digit(self, digit: str) -> Meaning:
+        """A digit is a whole score on a scale of single digits, and otherwise the start of one."""
+        if not self._scale.bounds:
+            raise RehearError(f"This check takes no score, but {self._scale.choices}.")
+        return self._answer(self._parsed(digit)) if self._takes_digits() else self.type_value(digit)
+
+    def type_value(self, start: str = "") -> Meaning:
+        label = f"Value ({self._scale.choices})"[:50]
+        return TextNeeded(label, self._value_and_reason, "then a space and a reason, if you like", start)
+
+    def reword(self) -> Meaning:
+        if not self._view.check.about:
+            raise RehearError("Only a claim can be reworded, and this check is not about one.")
+        return TextNeeded(
+            "Correct to",
+            lambda text: Answer("answer", FAIL, correction=_required(text, "the new wording")),
+            start=self._view.proposed_wording,
+        )
+
+    def unsure(self) -> Meaning:
+        return Answer("unsure")
+
+    def note(self) -> Meaning:
+        return TextNeeded("Note", lambda text: Answer("note", reason=_required(text, "the note")))
+
+    def offers(self) -> list[Offer]:
+        """Return the answering keys for the key bar."""
+        view = self._view
+        keymap = self._keymap
+        unsure = Offer(keymap[Action.UNSURE], "unsure")
+        if view.check.about:
+            return [
+                Offer(keymap[Action.PASS], "claim holds"),
+                Offer(keymap[Action.REWORD], "correct it"),
+                Offer(keymap[Action.FAIL], "delete it"),
+                unsure,
+            ]
+        value_offer = self._value_offer()
+        direct = (
+            [value_offer] if value_offer else [Offer(keymap[Action.PASS], "pass"), Offer(keymap[Action.FAIL], "fail")]
+        )
+        if view.adjudicating:
+            return [
+                Offer(key, "settle on a score" if effect == "score" else f"settle as {effect}")
+                for key, effect in direct
+            ]
+        if view.judge_value is None or view.overturn_value is None:
+            return [*direct, unsure]
+        confirm = Offer(keymap[Action.CONFIRM], f"confirm {_word(view.judge_value.value)}")
+        overturn = Offer(keymap[Action.OVERTURN], f"overturn to {_word(view.overturn_value)}")
+        return [confirm, overturn, value_offer, unsure] if value_offer else [confirm, overturn, unsure]
+
+    def _value_offer(self) -> Offer | None:
+        """Return how to give a score or a label. None where pass and fail say it all, as on a scale of 0 to 1."""
+        scale = self._scale
+        if scale.bounds in (None, ("0", "1")) and not scale.passing:
+            return None
+        if self._takes_digits():
+            return Offer(f"{scale.low}-{scale.high}", "score")
+        return Offer(self._keymap[Action.VALUE], "score" if scale.bounds else "label")
+
+    def _takes_digits(self) -> bool:
+        """Return whether the scale runs between two whole numbers of one digit, and is more than 0 to 1."""
+        scale = self._scale
+        has_whole_ends = scale.low.denominator == scale.high.denominator == 1
+        return bool(scale.bounds) and has_whole_ends and scale.low >= 0 and 1 < scale.high <= 9
+
+    def _judges_value(self) -> str:
+        judged = self._view.judge_value
+        instead = f"Press {self._keymap[Action.PASS]} or {self._keymap[Action.FAIL]}, or give a score."
+        if judged is None:
+            raise RehearError(f"The judge is hidden until you answer. {instead}")
+        if judged.value is None or judged.passes is None:
+            raise RehearError(f"The judge gave no verdict to confirm or overturn. {instead}")
+        return judged.value
+
+    def _side(self, passes: bool) -> Meaning:
+        """A bare pass or fail keeps the judge's score if that is on the same side."""
+        judged = self._view.judge_value
+        if self._scale.bounds and judged and judged.value and judged.passes is passes:
+            return self._answer(judged.value)
+        return self._answer(self._scale.nearest(passes))
+
+    def _answer(self, value: str, *, ask_why: str = "") -> Meaning:
+        """Return an answer, or the request for its reason. Deleting a claim and settling a dispute always need one."""
+        passes = self._scale.passes(value)
+        if self._view.check.about and passes is False:
+            ask_why = "Delete the claim"
+        elif self._view.adjudicating:
+            ask_why = f"Settle as {words.value_word(value, passes)}"
+        if not ask_why:
+            return Answer("answer", value)
+        return TextNeeded(ask_why, lambda text: Answer("answer", value, _required(text)), "why?")
+
+    def _value_and_reason(self, text: str) -> Answer:
+        """Read a value and the reason after it. A label may have spaces in it, so the longest that fits is taken."""
+        labels = [label for label in self._scale.labels if text.lower().startswith(label.lower())]
+        typed = max(labels, key=len) if labels else text.partition(" ")[0]
+        reason = text[len(typed) :].strip()
+        return Answer("answer", self._parsed(typed), _required(reason) if self._view.adjudicating else reason)
+
+    def _parsed(self, text: str) -> str:
+        try:
+            return self._scale.parse(text.replace(",", ".") if self._scale.bounds else text)
+        except ValueError as error:
+            raise RehearError(f"{error}.") from None
+
+
+def _word(value: str | None) -> str:
+    return value.upper() if value in VERDICTS else value or ""
+
+
+def _required(text: str, what: str = "a reason") -> str:
+    if not text:
+        raise RehearError(f"Type {what} first, or press Esc to cancel.")
+    return text

@@ -1,0 +1,78 @@
+"""The keys that open a page over the review: results, runs, a judgement's history and the write-back's preview."""
+
+from functools import partial
+from pathlib import Path
+
+from rehear.model.errors import RehearError
+from rehear.present.page import JudgementsLink
+from rehear.tui.keys import Action, Actions
+from rehear.tui.results.judgement_history import judgement_history
+from rehear.tui.results.page_screen import PageScreen
+from rehear.tui.results.side_by_side import SideBySideScreen
+from rehear.tui.review.display import ReviewDisplay
+from rehear.tui.review.moving import Moving
+from rehear.tui.widgets.prompt import Prompt
+from rehear.workspace.session.session import Session
+
+
+class OpeningPages:
+    def __init__(self, session: Session, display: ReviewDisplay, moving: Moving) -> None:
+        self._session = session
+        self._display = display
+        self._screen = display.screen
+        self._moving = moving
+        self._last_tab = "Claims" if session.is_spot_check else ""
+
+    def actions(self) -> Actions:
+        return {
+            Action.RESULTS: self._open_results,
+            Action.RUNS: self._open_runs,
+            Action.HISTORY: self._open_history,
+            Action.WRITE_BACK: self._open_write_back,
+        }
+
+    def _open_results(self) -> None:
+        results = PageScreen(
+            self._session.result_pages(),
+            first_tab=self._last_tab,
+            open_effect="open its judgements",
+            closed_by=Action.RESULTS,
+            passed_on={Action.EXTEND: "more passes", Action.SUSPECTS: "suspects"},
+            side_by_side=partial(SideBySideScreen, self._session),
+        )
+        self._open(results)
+
+    def _open_runs(self) -> None:
+        self._open(PageScreen({"Runs": self._session.runs_page}, open_effect="review it", closed_by=Action.RUNS))
+
+    def _open_history(self) -> None:
+        view = self._session.view
+        if view is None:
+            raise RehearError("No judgement is on view.")
+        tabs = {f"History of {view.place.case}": lambda: judgement_history(view)}
+        self._open(PageScreen(tabs, closed_by=Action.HISTORY))
+
+    def _open(self, pages: PageScreen) -> None:
+        def closed(choice: object) -> None:
+            self._last_tab = pages.tab
+            # The judgement was covered, so a key that is already on its way must not decide it.
+            self._display.wait_for_paint()
+            if isinstance(choice, JudgementsLink):
+                self._screen.attempt(partial(self._moving.follow, choice))
+            elif isinstance(choice, Action):
+                self._screen.attempt(partial(self._screen.act, choice))
+
+        self._screen.app.push_screen(pages, closed)
+
+    def _open_write_back(self) -> None:
+        pending = self._session.plan_write_back()
+
+        def write_copy(path: str) -> None:
+            self._display.say(pending.write_copy(Path(path or ".").expanduser()))
+
+        def closed(choice: object) -> None:
+            if choice is Action.WRITE_BACK:
+                self._display.ask(Prompt("Write a copy to", write_copy, before=str(pending.suggested_path)))
+
+        preview = PageScreen({"Write back": lambda: pending.preview}, passed_on={Action.WRITE_BACK: "write a copy"})
+        self._screen.app.push_screen(preview, closed)

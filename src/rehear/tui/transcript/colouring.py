@@ -1,0 +1,72 @@
+"""Colouring and wrapping single lines of prose, JSON and code. Only styles are added, and no character changes."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from rich.text import Text
+
+from rehear.present.terminal import Styles, wrap
+
+# In these two, the name of each group is the tone that it is shown in.
+_JSON_TOKEN = re.compile(
+    r'(?P<accent>"(?:[^"\\]|\\.)*+"(?=\s*:))'  # a key
+    r'|(?P<string>"(?:[^"\\]|\\.)*+")'
+    r"|(?P<warn>-?\b\d[\d.]*\b|\b(?:true|false|null)\b)"
+)
+_EMPHASIS = re.compile(r"(?P<strong>^#{1,6} .*|\*\*[^*]+\*\*)|(?P<tool>`[^`\n]+`)", re.MULTILINE)
+_INDENT_AND_BULLET = re.compile(r" *(?:[-*•] |\d+[.)] )?")
+_CODE_TONES = {
+    "Keyword": "tool",
+    "String": "string",
+    "Number": "warn",
+    "Comment": "dim",
+    "Function": "accent",
+    "Tag": "accent",
+}
+"""By the kind of a Pygments token."""
+
+
+def emphasise(text: Text, styles: Styles) -> Text:
+    """Style Markdown's headings, bold and code in place. The asterisks and backticks stay, as they were written."""
+    return _colour_groups(text, _EMPHASIS, styles)
+
+
+def colour_json(text: Text, styles: Styles) -> Text:
+    return _colour_groups(text, _JSON_TOKEN, styles)
+
+
+def colour_code(text: Text, language: str, styles: Styles) -> Text:
+    """Style a line of code in place. In a language that Pygments does not know, it stays plain."""
+    lexer = _lexer(language) if language else None
+    if lexer is None:
+        return text
+    for start, token, characters in lexer.get_tokens_unprocessed(text.plain + "\n"):
+        tones = [_CODE_TONES[kind] for kind in token if kind in _CODE_TONES]
+        if tones:
+            text.stylize(styles[tones[0]], start, start + len(characters))
+    return text
+
+
+def hanging(text: Text, width: int) -> list[Text]:
+    """Wrap a line so that a list item or an indented line keeps its indent."""
+    if text.cell_len <= width:
+        return [text]
+    lead = _INDENT_AND_BULLET.match(text.plain)
+    indent = lead.end() if lead and lead.end() < width // 2 else 0
+    first, *rest = wrap(text[indent:], width - indent)
+    return [text[:indent] + first, *(Text(" " * indent) + row for row in rest)]
+
+
+def _colour_groups(text: Text, pattern: re.Pattern[str], styles: Styles) -> Text:
+    for match in pattern.finditer(text.plain):
+        text.stylize(styles[match.lastgroup or ""], match.start(), match.end())
+    return text
+
+
+@lru_cache(maxsize=32)
+def _lexer(language: str) -> Any:
+    # Most transcripts hold no code, and should not wait for Pygments.
+    from rich.syntax import Syntax
+
+    return Syntax("", language).lexer

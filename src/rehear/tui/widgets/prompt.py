@@ -1,0 +1,79 @@
+"""A one-line editor.
+
+It is not a Textual `Input`, which takes a moment to get the focus. Letters typed in that moment would
+be taken as commands, and could decide something.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from rehear.model.text import visible
+from rehear.present.terminal import Styles
+
+
+@dataclass
+class Prompt:
+    label: str
+    submit: Callable[[str], None]
+    """Called with the text on Enter. If it refuses, the prompt stays open."""
+    hint: str = ""
+    """Shown while nothing is typed."""
+    before: str = ""
+    """The text before the cursor."""
+    after: str = ""
+    """The text from the cursor on."""
+
+    @property
+    def text(self) -> str:
+        return (self.before + self.after).strip()
+
+    def insert(self, text: str) -> None:
+        self.before += re.sub(r"[\r\n\t]+", " ", text)
+
+    def edit(self, key: str, character: str | None) -> None:
+        """Apply a key: one of the shell's usual editing keys, or a character to type."""
+        before = self.before
+        after = self.after
+        match key:
+            case "backspace":
+                self.before = before[:-1]
+            case "delete":
+                self.after = after[1:]
+            case "left":
+                self._move_to(max(0, len(before) - 1))
+            case "right":
+                self._move_to(len(before) + 1)
+            case "home" | "ctrl+a":
+                self._move_to(0)
+            case "end" | "ctrl+e":
+                self._move_to(len(before) + len(after))
+            case "ctrl+u":
+                self.before = ""
+            case "ctrl+k":
+                self.after = ""
+            case "ctrl+w":
+                self.before = re.sub(r"\S*\s*$", "", before, count=1)
+            case _ if character and (character.isprintable() or not character.isascii()):
+                self.insert(character)
+
+    def _move_to(self, position: int) -> None:
+        text = self.before + self.after
+        self.before = text[:position]
+        self.after = text[position:]
+
+    def render(self, width: int, styles: Styles) -> Text:
+        """Return the label and the text, whose start is dropped as far as it takes to keep the cursor in view."""
+        line = Text.assemble((f" {visible(self.label)} ", styles["accent badge"]), " ")
+        before = visible(self.before[-width:])
+        while before and line.cell_len + cell_len(before) > width - 3:
+            before = before[1:]
+        line.append(before)
+        line.append(visible(self.after[:1]) or " ", "reverse")
+        line.append(visible(self.after[1:width]))
+        if not self.text:
+            line.append(visible(self.hint), styles["dim"])
+        return line

@@ -1,0 +1,110 @@
+"""How names are masked in records and pages. Whether they are is decided in `visibility.py`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from rehear.model.base import Record
+from rehear.model.errors import RehearError
+from rehear.model.ledger import Decision, Place
+from rehear.model.masking import MASK, Masker
+from rehear.model.records import Check, Grade, Message, ToolCall
+from rehear.model.text import numbered_apart
+from rehear.present.page import Cell, JudgementsLink, Page, Row, Section, Span
+
+R = TypeVar("R", bound=Record)
+
+_NOT_MASKED: dict[type[Record], set[str]] = {
+    Check: {"scale"},
+    Decision: {"time", "replaces", "item", "action", "value", "view"},
+    Grade: {"kind", "value"},
+    Message: {"tool_call_id"},
+    ToolCall: {"id"},
+}
+"""The fields that code compares, or that a reviewer types. Any other is masked, so a new field is masked too."""
+
+
+class NameMask:
+    """Replaces the names of models and vendors with `[model]`, and those of runs and judges with numbers."""
+
+    def __init__(self, models: Iterable[str], runs: Mapping[str, str], judges: Mapping[str, str]) -> None:
+        """`runs` and `judges` give the stand-in for each name, such as `run 2`."""
+        self._masker = Masker([*models, *judges], shortest=2)
+        self._runs = runs
+        self._stand_ins = {**judges, **runs}
+        # A run may be named `a` or `of`, which tells nothing and would garble every sentence.
+        telling = [name for name in self._stand_ins if len(name) > 2 or re.fullmatch(r"[^\W\d]\d", name)]
+        longest_first = "|".join(map(re.escape, sorted(telling, key=len, reverse=True)))
+        self._stand_in_pattern = re.compile(rf"(?<![^\W_])({longest_first})(?![^\W_])") if telling else None
+
+    def text(self, text: str) -> str:
+        """Mask text that came from a source or a person."""
+        return self._masker.text(text)
+
+    def sentence(self, text: str) -> str:
+        """Mask one of rehear's own sentences, in which runs and judges must still be told apart."""
+        if self._stand_in_pattern is None:
+            return self.text(text)
+        # Splitting on a group gives text and names by turns.
+        pieces = self._stand_in_pattern.split(text)
+        return "".join(self._stand_ins[piece] if at % 2 else self.text(piece) for at, piece in enumerate(pieces))
+
+    def restore(self, edited: str, original: str) -> str:
+        """Put the names of `original` back into a masked copy of it that a person has edited."""
+        wanted = edited.count(MASK)
+        names = self._masker.names_in(original)
+        if len(set(names)) == 1:
+            return edited.replace(MASK, names[0])
+        if wanted and names and wanted != len(names):
+            raise RehearError(f"It is not clear which name each {MASK} stands for. Keep all {len(names)}, or none.")
+        for name in names[:wanted]:
+            edited = edited.replace(MASK, name, 1)
+        return edited
+
+    def record(self, record: R) -> R:
+        """Return a copy of a record with every text in it masked. A decision keeps its id."""
+        exempt = _NOT_MASKED.get(type(record), set())
+        masked = {name: self._value(getattr(record, name)) for name in type(record).model_fields.keys() - exempt}
+        if isinstance(record, Place):
+            masked["run"] = self._runs.get(record.run, masked["run"])
+        return record.model_copy(update=masked)
+
+    def _value(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, Record):
+            return self.record(value)
+        if isinstance(value, tuple | list):
+            return tuple(map(self._value, value))
+        if isinstance(value, dict):
+            # Two files may differ only in a model's name, and both must stay.
+            keys = numbered_apart([self.text(key) for key in value])
+            return dict(zip(keys, map(self._value, value.values()), strict=True))
+        return value
+
+    def page(self, page: Page) -> Page:
+        """Return a copy of a page with every text in it masked. Its links still lead where they did."""
+        return [self._section(section) for section in page]
+
+    def _section(self, section: Section) -> Section:
+        return Section(
+            title=self.sentence(section.title),
+            sentences=[self._span(sentence) for sentence in section.sentences],
+            columns=[self.sentence(column) for column in section.columns],
+            rows=[self._row(row) for row in section.rows],
+            plots=[replace(plot, title=self.sentence(plot.title)) for plot in section.plots],
+            footnote=self.sentence(section.footnote),
+        )
+
+    def _row(self, row: Row) -> Row:
+        target = row.target
+        if isinstance(target, JudgementsLink):
+            target = target._replace(title=self.sentence(target.title))
+        return Row([self._cell(cell) for cell in row.cells], target, self.sentence(row.note))
+
+    def _cell(self, cell: Cell) -> Cell:
+        return self._span(cell) if isinstance(cell, str | Span) else cell
+
+    def _span(self, text: str | Span) -> str | Span:
+        return text._replace(text=self.sentence(text.text)) if isinstance(text, Span) else self.sentence(text)

@@ -1,0 +1,121 @@
+"""The pages that the app shows about runs, each as far as the reviewer may see it."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from rehear.model.text import count
+from rehear.present.coverage import coverage_page
+from rehear.present.history import history_page
+from rehear.present.judge import judge_page
+from rehear.present.page import JudgementsLink, Page, Row, Section, Span
+from rehear.present.people import people_page
+from rehear.present.spot_check import spot_check_page
+from rehear.present.verdict import verdict_page
+from rehear.review.bitsets import BitSet
+from rehear.scoring.gates.rulings import rule_on_gates
+from rehear.scoring.gates.verdicts import verdict_of
+from rehear.scoring.reports.result import RunResult
+from rehear.workspace.operations import report_pages, reporting, spot_checking
+from rehear.workspace.session.views import DecisionKind
+from rehear.workspace.session.visibility import Revealing, Visibility
+from rehear.workspace.session.workload import Workload
+from rehear.workspace.state.open_store import OpenStore
+
+Tabs = dict[str, Callable[[], Page]]
+"""Pages by title. Each is built when it is first looked at."""
+
+_WHOLE_RUN: BitSet = -1
+
+
+class _ResultPage(NamedTuple):
+    draws_on: list[str]
+    """Every run whose figures it could give away."""
+    build: Callable[[], Page]
+
+
+class Pages:
+    """Builds the results, the list of runs and the closing summary for one reviewer."""
+
+    def __init__(self, store: OpenStore, workload: Workload, visibility: Visibility) -> None:
+        self._store = store
+        self._workload = workload
+        self._visibility = visibility
+
+    def results(self, run: str) -> Tabs:
+        """Return those of a run's result pages that have something to say."""
+        self._visibility.require(Revealing.RESULTS, run)
+        pages = self._result_pages(self._result(run))
+        return {title: partial(self._visibility.page, page.draws_on, page.build) for title, page in pages.items()}
+
+    def _result(self, run: str) -> RunResult:
+        hidden = [name for name in reporting.ceiling_runs(self._store) if self._visibility.hides_figures(name)]
+        return reporting.result(self._store, run, hidden_ceilings=hidden)
+
+    def _result_pages(self, result: RunResult) -> dict[str, _ResultPage]:
+        store = self._store
+        run = result.run
+        series = [run, *(name for name in reporting.series(store, run) if name != run)]
+        pages = {"Result": _ResultPage([run], lambda: verdict_page(result))}
+        if result.figures.judgements:
+            pages["Judge"] = _ResultPage([run], lambda: judge_page(result))
+        if pair := report_pages.counterpart(store, run):
+            both = sorted(pair, key=lambda name: name != run)
+            pages["Compare"] = _ResultPage(both, lambda: report_pages.compared(store, pair.before, pair.after))
+            if result.role == "scored":
+                pages["History"] = _ResultPage(series, lambda: history_page(reporting.history(store, run)))
+        if spot_checking.is_wanted(store, run):
+            pages["Claims"] = _ResultPage(series, lambda: spot_check_page(spot_checking.spot_check(store, result)))
+        if result.coverage:
+            pages["Rules"] = _ResultPage([run], lambda: coverage_page(result))
+        if result.people.reviewers:
+            pages["People"] = _ResultPage([run], lambda: people_page(result))
+        return pages
+
+    def runs(self, current: str) -> Page:
+        """Return the list from which a run is chosen."""
+        rows = [self._run_row(name, is_current=name == current) for name in self._store.runs]
+        return [Section("", columns=("run", "decided", "", ""), rows=rows)]
+
+    def _run_row(self, name: str, is_current: bool) -> Row:
+        run = self._store.run(name).run
+        progress = self._workload.progress(name)
+        about = [run.date[:10], self._visibility.model_of(name), "diagnostic" if run.role == "diagnostic" else ""]
+        cells = (
+            Span(self._visibility.title(name), "strong" if is_current else ""),
+            f"{progress.done:,}/{progress.asked:,}",
+            Span(f"{progress.left:,} to do", "warn") if progress.left else Span("done", "good"),
+            Span(" · ".join(filter(None, about)), "dim"),
+        )
+        return Row(cells, JudgementsLink(name, _WHOLE_RUN, ""))
+
+    def finished_sentence(self, run: str) -> str:
+        """Return the sentence that says that a run is done, with its verdict if that may be given."""
+        title = self._visibility.title(run)
+        if not self._visibility.announces_verdict(run):
+            return f"{title} is done."
+        state = self._store.state(run)
+        verdict = verdict_of(state, [ruling.outcome for ruling in rule_on_gates(state, self._store.baseline(run))])
+        return f"{title} is done: {verdict.upper()}." if verdict else f"{title} is done."
+
+    def closing(self, run: str, runs: list[str], made: Counter[DecisionKind], *, brief: bool) -> Page:
+        """Return what was done, what is left in `runs`, and the result of `run`. A `brief` one has no tables."""
+        tally = ", ".join(f"{number:,} {kind}" for kind, number in made.items() if number)
+        done = f"In this sitting: {tally}." if tally else "Nothing was decided in this sitting."
+        left = sum(self._workload.progress(name).left for name in runs)
+        if left:
+            summary = Section("Summary", [done, f"{count(left, 'judgement')} left to do."])
+        else:
+            summary = Section("Summary", [done, Span("There is nothing left for you to decide.", "good")])
+        if not self._visibility.closes_with_results(run):
+            progress = self._workload.progress(run)
+            return [
+                summary,
+                Section(self._visibility.title(run), [f"{progress.done:,} of {progress.asked:,} decided."]),
+            ]
+        result = verdict_page(self._result(run))
+        if not brief:
+            return [summary, *result]
+        rates = [Section("", section.sentences) for section in result if section.title == "Pass rate"]
+        return [summary, result[0], *rates]

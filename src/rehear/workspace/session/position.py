@@ -1,0 +1,134 @@
+"""Where a reviewer is, and where they go next."""
+
+from contextlib import suppress
+from itertools import chain
+
+from rehear.model.errors import StoreError
+from rehear.review.bitsets import Members
+from rehear.review.queue import trial_slots
+from rehear.workspace.operations.sampling import ensure_drawn
+from rehear.workspace.session.listing import Lister, Selection
+from rehear.workspace.session.visibility import Visibility
+from rehear.workspace.session.workload import Workload
+from rehear.workspace.state.open_store import OpenStore
+
+
+class Position:
+    """A run, its listing and the judgement that is open. That one is leased, so that other apps pass over it."""
+
+    def __init__(self, store: OpenStore, workload: Workload, visibility: Visibility, runs: list[str], run: str) -> None:
+        """Start at the first thing to do in `run`. The other `runs` follow when it is done."""
+        self._store = store
+        self._workload = workload
+        self._visibility = visibility
+        self._lister = Lister(workload)
+        self._runs = runs
+        self.run = run
+        self.selection: Selection | None = None
+        self.slot: int | None = None
+        """The judgement that is open. None once there is nothing left to do."""
+        self.anchor: int | None = None
+        """The place in the list to go on from. It stays put while a transcript's other checks are decided."""
+        self.relist()
+        self.advance()
+
+    def relist(self) -> None:
+        """Read the run's state again, and list it."""
+        self.state = self._store.state(self.run)
+        self.listing = self._lister.listing(self.state, self.selection, blind=self._visibility.is_blind(self.run))
+
+    def catch_up(self) -> None:
+        """Stay on the same judgement after the store has changed, even if a new import gave it another slot."""
+        before = self.state.judged_run
+        now = self._store.judged_run(self.run)
+        if before.index.digest != now.index.digest:
+            place = None if self.slot is None else before.place(self.slot)
+            self.slot = self.anchor = now.find(place.case, place.repeat, place.check) if place else None
+            self.selection = None
+        self.relist()
+        if self.slot is None:
+            self._advance_in_listing()
+
+    def open(self, slot: int | None) -> None:
+        """Open a judgement of this run, or none."""
+        self.slot = self.anchor = slot
+        self._lease(slot)
+
+    def open_in(self, run: str, slot: int) -> None:
+        """Open a judgement of any run. A selection is kept only if the run is the same."""
+        if run != self.run:
+            self.selection = None
+        self.run = run
+        self.relist()
+        self.open(slot)
+
+    def step(self, direction: int) -> None:
+        """Open the next judgement in the listing, or with -1 the one before, decided or not."""
+        start = self.anchor if self.slot is None else self.slot
+        self.open(next(self.listing.after(start, direction), None))
+
+    def switch(self, run: str, selection: Selection | None = None) -> None:
+        """Go to the first thing to do in a run, or in a selection of it."""
+        draw_if_possible(self._store, [run])
+        self.run = run
+        self.selection = selection
+        self.slot = self.anchor = None
+        self.relist()
+        if not self._advance_in_listing():
+            self.open(next(self.listing.after(None), None) if selection else None)
+
+    def advance(self) -> None:
+        """Go to the next thing to do: on this transcript, in this listing, or in the next run."""
+        if self._advance_in_listing():
+            return
+        # A selection that is done stays open, to be browsed.
+        if self.selection and self.listing.groups:
+            return
+        if (run := self._next_unfinished_run()) is not None:
+            self.switch(run)
+            return
+        if self.slot is not None:
+            self.anchor = self.slot
+        self.slot = None
+        self.release()
+
+    def release(self) -> None:
+        """Give up the lease on the open judgement."""
+        self._lease(None)
+
+    def _lease(self, slot: int | None) -> None:
+        self._store.ledger_file.take_lease([] if slot is None else [(slot, self._store.item(self.run, slot))])
+
+    def _advance_in_listing(self) -> bool:
+        """Open the next judgement to do that no other app has open. Returns whether there was any to do."""
+        to_do = Members(self.listing.to_do)
+        same_trial = self._same_trial()
+        in_order = chain(same_trial, self.listing.after(self.anchor))
+        candidates = (slot for slot in in_order if slot in to_do and slot != self.slot)
+        chosen = self._store.ledger_file.take_lease((slot, self._store.item(self.run, slot)) for slot in candidates)
+        if chosen is None:
+            return False
+        self.slot = chosen
+        if chosen not in same_trial:
+            self.anchor = chosen
+        return True
+
+    def _same_trial(self) -> list[int]:
+        """Return the open trial's judgements. Disputes are left out, as they come last."""
+        if self.slot is None:
+            return []
+        disputed = Members(self.state.answers.disputed)
+        return [slot for slot in trial_slots(self.state.judged_run, self.slot) if slot not in disputed]
+
+    def _next_unfinished_run(self) -> str | None:
+        start = self._runs.index(self.run) + 1 if self.run in self._runs else 0
+        for run in self._runs[start:] + self._runs[:start]:
+            if run != self.run and self._workload.progress(run).left:
+                return run
+        return None
+
+
+def draw_if_possible(store: OpenStore, runs: list[str]) -> None:
+    """Record each run's draw. In a read-only store the review goes on with the sample that it would have drawn."""
+    with suppress(StoreError):
+        ensure_drawn(store, runs)

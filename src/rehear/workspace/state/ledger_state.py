@@ -1,0 +1,62 @@
+"""The ledger as read so far, sorted by kind of entry so that it can be looked up."""
+
+from collections import defaultdict
+
+from rehear.model.ledger import AddedCanary, AddedGrade, ClaimSet, Decision, Draw, Entry, PolicySnapshot, unreplaced
+from rehear.review.additions import Additions
+
+
+class LedgerState:
+    """Every entry that has been read. A new kind of entry needs a branch in `take`, and a way to look it up."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        """In the order in which this store received them."""
+        self.decisions: list[Decision] = []
+        self.decisions_by_item: defaultdict[str, list[Decision]] = defaultdict(list)
+        self.decisions_by_case: defaultdict[str, list[Decision]] = defaultdict(list)
+        """By the case on which they were made, whatever its transcript has become since."""
+        self.additions = Additions()
+        self._policies: list[PolicySnapshot] = []
+        self._draws: list[Draw] = []
+        self._claim_sets: list[ClaimSet] = []
+
+    def take(self, entry: Entry) -> None:
+        """Add an entry that was read from the ledger file."""
+        self.entries.append(entry)
+        match entry:
+            case Decision():
+                self.decisions.append(entry)
+                self.decisions_by_item[entry.item].append(entry)
+                self.decisions_by_case[entry.place.case].append(entry)
+            case AddedGrade() | AddedCanary():
+                self.additions.take(entry)
+            case PolicySnapshot():
+                self._policies.append(entry)
+            case Draw():
+                self._draws.append(entry)
+            case ClaimSet():
+                self._claim_sets.append(entry)
+
+    def policies(self) -> list[PolicySnapshot]:
+        """Return the policies that nothing has replaced."""
+        return unreplaced(self._policies)
+
+    def policy_for(self, run: str) -> PolicySnapshot | None:
+        """Return the policy that names this run, or else one that names no runs."""
+        policies = self.policies()
+        naming = [snapshot for snapshot in policies if snapshot.policy.governs(run)]
+        general = [snapshot for snapshot in policies if not snapshot.policy.runs]
+        return next(iter(naming + general), None)
+
+    def claim_sets(self, run: str) -> list[ClaimSet]:
+        """Return the claims about a run that nothing has replaced."""
+        return unreplaced(claims for claims in self._claim_sets if claims.run == run)
+
+    def draws(self, run: str | None = None) -> list[Draw]:
+        """Return the draws of one run, or of all, that nothing has replaced.
+
+        A run has one, unless stores that drew apart were merged. Then the first one counts.
+        """
+        draws = unreplaced(draw for draw in self._draws if run in (None, draw.run))
+        return sorted(draws, key=lambda draw: draw.salt)
