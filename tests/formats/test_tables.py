@@ -7,7 +7,7 @@ import json
 import openpyxl
 import pytest
 
-from rehear.formats.table.guess import AmbiguousError
+from rehear.formats.table.mapping import AmbiguousError
 from rehear.tui.mapping_app import MappingApp
 from rehear.workspace import Workspace
 

@@ -39,7 +39,7 @@ def command(file: Path | None, run: str | None, as_json: bool, markdown: bool) -
     if file:
         runs = spot_checking.store_claims(store, file, runs)
     else:
-        runs = [name for name in runs if spot_checking.is_wanted(store, name)] or runs
+        runs = [name for name in runs if spot_checking.has_spot_check(store, name)] or runs
     spot_checks = [spot_checking.spot_check(store, reporting.result(store, name)) for name in runs]
     if as_json:
         print_json(claims_json(spot_checks))

@@ -7,7 +7,7 @@ import click
 from rehear.cli.common import PATH, examples, open_store, say, store_option
 
 
-@click.command("export", epilog=examples("export -o reviews/ana.jsonl"))
+@click.command("export", epilog=examples("export -o reviews/mine.jsonl"))
 @click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="Where to write it.")
 @store_option
 def command(output: Path) -> None:

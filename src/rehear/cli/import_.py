@@ -23,7 +23,7 @@ from rehear.files.text import is_windows_1252_notice
 from rehear.model.text import count
 
 if TYPE_CHECKING:
-    from rehear.workspace.operations.importing import Imported
+    from rehear.workspace.operations.importer import Imported
     from rehear.workspace.state.open_store import OpenStore
 
 
@@ -51,10 +51,10 @@ def command(paths: tuple[Path, ...], run: str | None, policy: Path | None, mappi
     store = open_store(create=True)
     with progress_bar() as progress:
         imported = import_paths(store, list(paths), run=run, policy=policy, mapping=mapping, progress=progress)
-    tell(store, imported)
+    print_imported(store, imported)
 
 
-def tell(store: OpenStore, imported: Imported) -> list[str]:
+def print_imported(store: OpenStore, imported: Imported) -> list[str]:
     """Print what was imported, and return the notes on it."""
     from rehear.workspace.operations.reporting import import_notes
 

@@ -133,14 +133,13 @@ def _runs_with_cases_of(loaded_suite: LoadedSuite, store: OpenStore, runs: list[
 
 def _print_outcome(outcome: JudgeOutcome, model: Model | None) -> None:
     """Print what was stored and spent, and the commonest errors."""
-    tally = outcome.tally
-    if tally["grades"] or tally["errors"] or tally["by code"] or tally["known"]:
-        by_code = f", {tally['by code']:,} by code" if tally["by code"] else ""
-        known = f"; {tally['known']:,} were there already" if tally["known"] else ""
+    if outcome.answered or outcome.unanswered or outcome.by_code or outcome.already_stored:
+        by_code = f", {outcome.by_code:,} by code" if outcome.by_code else ""
+        known = f"; {outcome.already_stored:,} were there already" if outcome.already_stored else ""
         spent = f" Spent ${model.spent:.4f}." if model and model.price else ""
         say(
-            f"Stored {count(tally['grades'], 'grade')} and {count(tally['errors'], 'error')}{by_code}{known}. "
-            f"Masked {count(tally['masked'], 'name')}.{spent}"
+            f"Stored {count(outcome.answered, 'grade')} and {count(outcome.unanswered, 'error')}{by_code}{known}. "
+            f"Masked {count(outcome.masked_names, 'name')}.{spent}"
         )
     for cause, times in outcome.errors.most_common(_MOST_ERRORS_SHOWN):
         notice(f"  {times:,} × {cause}")

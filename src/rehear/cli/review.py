@@ -26,11 +26,11 @@ from rehear.cli.common import (
     reviewer_option,
     store_option,
 )
-from rehear.cli.import_ import tell
+from rehear.cli.import_ import print_imported
 from rehear.model.errors import RehearError
 
 if TYPE_CHECKING:
-    from rehear.workspace.operations.importing import Imported
+    from rehear.workspace.operations.importer import Imported
     from rehear.workspace.session.session import Session
     from rehear.workspace.state.open_store import OpenStore
 
@@ -105,7 +105,7 @@ def command(
         imported = _import(store, list(paths), run, policy, mapping, theme)
         wanted = list(imported.runs)
         if all(mode.allows_import_notes(store.policy(name)) for name in wanted):
-            notes = tell(store, imported)
+            notes = print_imported(store, imported)
     elif policy:
         _store_policy(store, policy)
     runs = plan_spot_check(store, reviewable(store, wanted), claims, budget)
@@ -150,7 +150,7 @@ def _import(
     theme: str | None,
 ) -> Imported:
     """Import, asking the person wherever a table can be read in more than one way."""
-    from rehear.formats.table.guess import AmbiguousError
+    from rehear.formats.table.mapping import AmbiguousError
     from rehear.tui.mapping_app import MappingApp
     from rehear.tui.settings import load_settings
     from rehear.workspace.operations.importing import import_paths

@@ -6,7 +6,7 @@ import click
 
 from rehear.cli.common import PATH, encoding_option, examples, notice, open_store, store_option
 from rehear.cli.cost_options import CostOptions, cost_options
-from rehear.cli.import_ import tell
+from rehear.cli.import_ import print_imported
 
 
 @click.command(
@@ -56,5 +56,5 @@ def command(
     )
     with costs.spending(script_needs_yes=False) as spending:
         imported = play_suite(store, request, spending)
-    tell(store, imported)
+    print_imported(store, imported)
     notice("Next: `rehear judge --model M` grades the other checks, and `rehear review` opens them.")

@@ -21,7 +21,8 @@ from rehear.cli.common import PATH, examples, notice, open_store, print_page, pr
 @store_option
 def command(source: Path, output: Path | None, in_place: bool, dry_run: bool, run: str | None) -> None:
     """Put the decisions into a source, in its own format, with its totals recomputed."""
-    from rehear.workspace.operations.writing_back import plan_write_back, preview_page, write_back
+    from rehear.workspace.operations.write_back_plan import plan_write_back, preview_page
+    from rehear.workspace.operations.writing_back import write_back
 
     has_one_target = (output is not None) != in_place
     if not dry_run and not has_one_target:

@@ -25,6 +25,9 @@ from rehear.files.text import (
 from rehear.model.errors import InputError
 from rehear.model.text import storable
 
+JsonObject = dict[str, Any]
+"""Nothing checks its shape beforehand: use it inside `reading`, which turns a wrong shape into an `InputError`."""
+
 _sorted_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, default=str).encode
 _CARRIAGE_RETURN_BETWEEN_OBJECTS = re.compile(rb"\}\r\{")
 _LINES_PER_PROGRESS_REPORT = 64

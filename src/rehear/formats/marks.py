@@ -3,7 +3,7 @@
 An entry is the JSON object that holds one grade. After a person has overturned it, it looks like this:
 
     {"text": "No advice.", "passed": true,
-     "rehear": {"value": "pass", "reviewer": "ana", "reason": "Only facts", "time": "…", "decision": "…",
+     "rehear": {"value": "pass", "reviewer": "first", "reason": "Only facts", "time": "…", "decision": "…",
                 "judge": {"passed": false}, "added": []}}
 
 `judge` holds the values that write-back replaced and `added` the keys that it added, so the judge's entry can always
@@ -13,8 +13,7 @@ be restored. A format may keep the mark in a `holder` within the entry, such as 
 from collections.abc import Mapping
 from typing import Any
 
-from rehear.files.json_data import as_text
-from rehear.formats.json_object import JsonObject
+from rehear.files.json_data import JsonObject, as_text
 from rehear.formats.source import FinalAnswer
 from rehear.model.records import Rating
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 
 from rehear.documents.published_result import LEDGER, MANIFEST, RESULT, SAMPLE, PublishedResult
 from rehear.files.archive import Archive, is_zip
+from rehear.files.json_data import JsonObject
 from rehear.files.shape_errors import reading
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import Format, Source
 from rehear.model.claims import Claim
 from rehear.model.errors import InputError

@@ -7,7 +7,7 @@ from rehear.model.policy import Where
 from rehear.model.scale import VERDICTS
 from rehear.present.page import Bar, Span, Tone
 from rehear.scoring.estimators.intervals import Interval
-from rehear.scoring.gates.rulings import Ruling
+from rehear.scoring.gates.one_gate import Ruling
 
 Figure = float | Fraction | None
 UNKNOWN = "–"
@@ -99,7 +99,7 @@ def side_tone(passes: bool | None) -> Tone:
     return "good" if passes else "bad"
 
 
-def case(name: str) -> str:
+def case_name(name: str) -> str:
     """Write a case's name. A bare number would read as a score, so it becomes `case 7`."""
     return f"case {name}" if name.isdigit() else name
 

@@ -34,7 +34,7 @@ class Additions:
         if isinstance(entry, AddedGrade):
             self._grades_by_evidence[entry.evidence].append(entry)
 
-    def of(self, evidence: str) -> list[AddedGrade]:
+    def grades_of(self, evidence: str) -> list[AddedGrade]:
         """Return a transcript's live grades, the earliest judge's first, so that a later one is a second opinion."""
         entries = self._grades_by_evidence.get(evidence, [])
         first_time_by_judge: dict[str, str] = {}
@@ -52,7 +52,7 @@ class Additions:
         """Return the live canaries that were added to a run."""
         return [entry.trial for entry in unreplaced(_canaries_of(run, self._entries))]
 
-    def concern(self, run: str, evidence: Iterable[str], since: int) -> bool:
+    def affect_run(self, run: str, evidence: Iterable[str], since: int) -> bool:
         """Say whether any entry after the first `since` adds a canary to a run, or a grade to one of its trials.
 
         `evidence` holds the evidence ids of the run's trials.
@@ -68,7 +68,7 @@ class Additions:
         if not self._grades_by_evidence:
             # Every imported trial passes through here, and hashing its transcript is a large part of an import.
             return trial
-        entries = self.of(evidence_id(trial, run))
+        entries = self.grades_of(evidence_id(trial, run))
         if not entries:
             return trial
         grades = list(trial.grades)

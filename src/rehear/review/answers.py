@@ -24,7 +24,7 @@ class Answers:
     def decided(self) -> BitSet:
         return self.passed | self.failed
 
-    def at(self, slot: int) -> Resolution:
+    def resolution(self, slot: int) -> Resolution:
         """Return the resolution of one judgement."""
         return self.resolutions.get(slot) or Resolution()
 

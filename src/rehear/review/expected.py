@@ -26,10 +26,10 @@ def with_suite(index: RunIndex, policy: Policy) -> RunIndex:
         summary_ids=array("I", index.summary_ids),
         labelset_ids=array("I", index.labelset_ids),
         labelsets=index.labelsets[:],
-        repeat=index.repeat[:],
+        repeat_of_slot=index.repeat_of_slot[:],
         cases=index.cases[:],
         ends=index.ends[:],
-        repeats=index.repeats[:],
+        trials_of_case=index.trials_of_case[:],
         gaps=index.gaps[:],
     )
     for expected in policy.cases:
@@ -57,10 +57,10 @@ def _add_case_not_run(index: RunIndex, expected: ExpectedCase) -> None:
     """Append a case that has an end, a gap and no judgements."""
     index.gaps.append(Gap(len(index.cases), check=None, trials=expected.repeats or 1, why=NOT_RUN))
     index.cases.append(expected.name)
-    index.repeats.append(0)
+    index.trials_of_case.append(0)
     index.ends.append(len(index.summary_ids))
     index.summary_ids.append(CASE_END_ID)
-    index.repeat.append(0)
+    index.repeat_of_slot.append(0)
     index.labelset_ids.append(len(index.labelsets))
     index.labelsets.append(expected.labels)
 
@@ -71,7 +71,7 @@ def expected_repeats(run: Run, index: RunIndex, policy: Policy) -> tuple[int, st
         return policy.repeats, "policy"
     if run.repeats:
         return run.repeats, "source"
-    cases_by_repeats = Counter(index.repeats)
+    cases_by_repeats = Counter(index.trials_of_case)
     # Canaries and cases that were not run have no say.
     del cases_by_repeats[0]
     commonest = max(cases_by_repeats, key=lambda repeats: (cases_by_repeats[repeats], repeats), default=1)
@@ -90,7 +90,7 @@ def find_gaps(index: RunIndex, policy: Policy, repeats: int) -> list[Gap]:
 def _repeat_gaps(index: RunIndex, policy: Policy, repeats: int) -> Iterator[Gap]:
     """Yield a gap for each case that was run, but too few times."""
     repeats_in_suite = {case.name: case.repeats for case in policy.cases}
-    for case, present in enumerate(index.repeats):
+    for case, present in enumerate(index.trials_of_case):
         expected = repeats_in_suite.get(index.cases[case]) or repeats
         if 0 < present < expected:
             yield missing_repeats(case, present=present, expected=expected)
@@ -102,8 +102,8 @@ def _check_gaps(index: RunIndex, policy: Policy) -> Iterator[Gap]:
     checks_in_suite = {case.name: required.union(case.checks) for case in policy.cases}
     for case, name in enumerate(index.cases):
         expected = checks_in_suite.get(name, required)
-        if expected and index.repeats[case]:
+        if expected and index.trials_of_case[case]:
             summary_ids = index.summary_ids[index.first_slot(case) : index.ends[case]]
             present = {index.checks[index.summaries[id_].check].name for id_ in summary_ids}
             for check in sorted(expected - present):
-                yield Gap(case, check, trials=index.repeats[case], why=f"it lacks {check}")
+                yield Gap(case, check, trials=index.trials_of_case[case], why=f"it lacks {check}")

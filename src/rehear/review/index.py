@@ -11,11 +11,11 @@ Here case "a" has two repeats, case "b" has one, and each trial has the checks "
     check          facts  tone   facts  tone   (end)  facts  tone   (end)
     judge's value  pass   pass   fail   pass          pass   pass
 
-    repeat         1      1      2      2      0      1      1      0
+    repeat_of_slot 1      1      2      2      0      1      1      0
     summary_ids    1      2      3      2      0      1      2      0
 
     summaries = [CASE_END, facts passes, tone passes, facts fails]
-    cases = ["a", "b"]      ends = [4, 7]      repeats = [2, 1]
+    cases = ["a", "b"]      ends = [4, 7]      trials_of_case = [2, 1]
 
 Only the last two rows of the table are stored. Each is a *column*: an array with a number for each slot. What many
 slots have in common is stored once, in a list, and the column holds its position there, its *id*. So slot 2 is
@@ -125,13 +125,13 @@ class RunIndex:
     labelsets: list[Labels] = field(default_factory=list)
     labelset_ids: Column = field(default_factory=_empty_column)
     """For each slot, a position in `labelsets`. A case's end has the labels of all its trials."""
-    repeat: Column = field(default_factory=_empty_column)
+    repeat_of_slot: Column = field(default_factory=_empty_column)
     """For each slot, its trial's repeat; 0 at a case's end."""
     cases: list[str] = field(default_factory=list)
     """The cases' names. A case's *number* is its position here."""
     ends: Column = field(default_factory=_empty_column)
     """For each case, the slot of its end."""
-    repeats: Column = field(default_factory=_empty_column)
+    trials_of_case: Column = field(default_factory=_empty_column)
     """For each case, how many trials it has; 0 for a canary."""
     gaps: list[Gap] = field(default_factory=list)
     rollups: list[tuple[dict[str, int], Rollup]] = field(default_factory=list)
@@ -208,7 +208,7 @@ class IndexBuilder:
         case_number = len(index.cases)
         index.cases.append(case)
         index.ends.append(end)
-        index.repeats.append(0 if canary else len(trials))
+        index.trials_of_case.append(0 if canary else len(trials))
         if not canary:
             self._count_case(case_number, graded_trials)
             if len(grades_by_evidence) < len(trials):
@@ -268,7 +268,7 @@ class IndexBuilder:
         index = self._index
         index.summary_ids.append(self._summary_ids.setdefault(summary, len(self._summary_ids)))
         index.labelset_ids.append(labelset_id)
-        index.repeat.append(repeat)
+        index.repeat_of_slot.append(repeat)
         return len(index.summary_ids) - 1
 
 

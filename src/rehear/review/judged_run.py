@@ -104,7 +104,7 @@ class JudgedRun:
 
     def place(self, slot: int) -> Place:
         case = self.index.cases[self.case_of(slot)]
-        return Place(run=self.run.name, case=case, repeat=self.index.repeat[slot], check=self.check(slot).name)
+        return Place(run=self.run.name, case=case, repeat=self.index.repeat_of_slot[slot], check=self.check(slot).name)
 
     def find(self, case: str, repeat: int, check: str) -> int | None:
         """The slot of one judgement, or None if the run lacks it."""
@@ -115,7 +115,7 @@ class JudgedRun:
         if case not in self.case_numbers:
             return []
         slots = self.case_slots(self.case_numbers[case])
-        return [slot for slot in slots if repeat is None or self.index.repeat[slot] == repeat]
+        return [slot for slot in slots if repeat is None or self.index.repeat_of_slot[slot] == repeat]
 
     def _scale_of(self, summary: JudgementSummary) -> Scale:
         # The end of a case has a summary too, with no grades and no check.

@@ -45,7 +45,7 @@ def _keys(index: RunIndex, salt: str) -> Iterator[tuple[int, bytes]]:
     check_names = [index.checks[summary.check].name if summary.grades else "" for summary in index.summaries]
     for case, name in enumerate(index.cases):
         for slot in range(index.first_slot(case), index.ends[case]):
-            yield slot, order_key(salt, name, index.repeat[slot], check_names[index.summary_ids[slot]])
+            yield slot, order_key(salt, name, index.repeat_of_slot[slot], check_names[index.summary_ids[slot]])
 
 
 def _planes(rank: Column, digits: int) -> list[BitSet]:

@@ -9,7 +9,7 @@ from rehear.review.run_state import RunState
 
 def trial_slots(judged_run: JudgedRun, slot: int) -> list[int]:
     """Return every judgement of the trial that a slot belongs to, that slot included."""
-    repeat_of = judged_run.index.repeat
+    repeat_of = judged_run.index.repeat_of_slot
     case_slots = judged_run.case_slots(judged_run.case_of(slot))
     return [other for other in case_slots if repeat_of[other] == repeat_of[slot]]
 
@@ -34,7 +34,7 @@ def review_order(state: RunState) -> list[tuple[int, str]]:
     return list(ordered.items())
 
 
-def mixed(groups: Sequence[list[int]], salt: str) -> list[int]:
+def shuffled_together(groups: Sequence[list[int]], salt: str) -> list[int]:
     """Shuffle groups of slots together for a blind review. Each group keeps its own order.
 
     Taking from them in a regular pattern would tell the reviewer which group a judgement is in.

@@ -152,7 +152,7 @@ class RunState:
 
     def value(self, slot: int) -> str | None:
         """A judgement's final value: people's if they have decided it, else the judge's."""
-        return self.answers.at(slot).value or self.judged_run.value(slot)
+        return self.answers.resolution(slot).value or self.judged_run.value(slot)
 
     @cached_property
     def groups(self) -> dict[str, BitSet]:

@@ -81,8 +81,8 @@ def pair(after: JudgedRun, before: JudgedRun) -> Pairing:
 @cached_per_run
 def repeated_unevenly(after: JudgedRun, before: JudgedRun) -> bool:
     """Whether some shared case weighs more in one run's mean than in the other's."""
-    repeats_before = dict(zip(before.index.cases, before.index.repeats, strict=True))
-    repeats_after = zip(after.index.cases, after.index.repeats, strict=True)
+    repeats_before = dict(zip(before.index.cases, before.index.trials_of_case, strict=True))
+    repeats_after = zip(after.index.cases, after.index.trials_of_case, strict=True)
     repeat_counts = {(repeats, repeats_before.get(case)) for case, repeats in repeats_after}
     ratios = {Fraction(later, earlier) for later, earlier in repeat_counts if later and earlier}
     return len(ratios) > 1

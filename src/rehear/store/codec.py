@@ -138,9 +138,9 @@ def pack_index(index: RunIndex) -> Parts:
         "rest": to_json(rest),
         "cell": _pack_column(index.summary_ids),
         "labelset": _pack_column(index.labelset_ids),
-        "repeat": _pack_column(index.repeat),
+        "repeat": _pack_column(index.repeat_of_slot),
         "ends": _pack_column(index.ends),
-        "repeats": _pack_column(index.repeats),
+        "repeats": _pack_column(index.trials_of_case),
     }
 
 
@@ -152,10 +152,10 @@ def unpack_index(parts: Parts) -> RunIndex:
         summary_ids=_unpack_column(parts["cell"]),
         labelsets=[_unpack_labels(labels) for labels in rest["labelsets"]],
         labelset_ids=_unpack_column(parts["labelset"]),
-        repeat=_unpack_column(parts["repeat"]),
+        repeat_of_slot=_unpack_column(parts["repeat"]),
         cases=rest["cases"],
         ends=_unpack_column(parts["ends"]),
-        repeats=_unpack_column(parts["repeats"]),
+        trials_of_case=_unpack_column(parts["repeats"]),
         gaps=[Gap(case, check, trials, why) for case, check, trials, why in rest["gaps"]],
         rollups=[(slots, Rollup.model_validate(rule)) for slots, rule in rest["rollups"]],
         copied=rest["copied"],

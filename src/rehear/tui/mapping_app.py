@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from rehear.formats.table.guess import AmbiguousError
+from rehear.formats.table.mapping import AmbiguousError
 from rehear.model.text import one_line
 from rehear.present.page import Row, Section, Span
 from rehear.present.terminal import Line, render

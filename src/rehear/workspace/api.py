@@ -13,6 +13,7 @@ from rehear.model.errors import RehearError, RunReplacedError
 from rehear.model.records import Trial
 from rehear.model.text import first_few, suggestion
 from rehear.workspace.operations import bulk_deciding, deciding, importing, merging, reporting, sampling, writing_back
+from rehear.workspace.operations.write_back_plan import plan_write_back
 from rehear.workspace.state.open_store import OpenStore, default_folder
 
 AnyPath = str | os.PathLike[str]
@@ -150,7 +151,7 @@ class Workspace:
         store = self.store
         output_path = None if output is None else Path(output)
         with reading_as(None):
-            plan = writing_back.plan_write_back(store, Path(source))
+            plan = plan_write_back(store, Path(source))
             return writing_back.write_back(store, plan, output_path).decisions
 
     def publish(

@@ -15,11 +15,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from rehear.files.json_data import as_text
+from rehear.files.json_data import JsonObject, as_text
 from rehear.formats.agent_skills.layout import Attempt, is_arm
 from rehear.formats.agent_skills.totals import VerdictCounts, count_verdicts, pass_rate, replace_totals, totals_by_key
 from rehear.formats.agent_skills.trials import LoadedAttempt
-from rehear.formats.json_object import JsonObject
 
 _TREATED_ARM = re.compile(r"with[-_]|new|treatment|candidate")
 """How the name of an arm starts if it tries the change, and is not the baseline."""

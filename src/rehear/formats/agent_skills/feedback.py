@@ -11,11 +11,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from rehear.files.json_data import as_text
+from rehear.files.json_data import JsonObject, as_text
 from rehear.formats.agent_skills.grading import checks_of
 from rehear.formats.agent_skills.iteration import Iteration
 from rehear.formats.agent_skills.layout import Attempt
-from rehear.formats.json_object import JsonObject
 from rehear.formats.marks import MARK_KEY
 from rehear.model.records import Rating
 from rehear.model.text import one_line

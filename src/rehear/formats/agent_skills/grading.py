@@ -10,8 +10,7 @@ import re
 from typing import Any, TypeGuard
 
 from rehear.documents.suite_file import assertion_text
-from rehear.files.json_data import as_text, cleaned
-from rehear.formats.json_object import JsonObject
+from rehear.files.json_data import JsonObject, as_text, cleaned
 from rehear.formats.source import judge_failed
 from rehear.model.records import Check, Grade
 from rehear.model.scale import FAIL, PASS, VERDICTS, canonical

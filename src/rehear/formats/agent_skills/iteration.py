@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from rehear.files.folders import files_in
-from rehear.files.json_data import as_text, read_json
+from rehear.files.json_data import JsonObject, as_text, read_json
 from rehear.formats.agent_skills.layout import (
     Attempt,
     attempt_folder,
@@ -14,7 +14,6 @@ from rehear.formats.agent_skills.layout import (
     is_grading_file,
     suite_file,
 )
-from rehear.formats.json_object import JsonObject
 from rehear.model.errors import InputError
 from rehear.model.text import storable
 

@@ -20,11 +20,10 @@ An arm is a run, an attempt is a trial (see `trials`), and a row is a grade.
 from collections.abc import Iterator
 from typing import Any
 
-from rehear.files.json_data import as_text
+from rehear.files.json_data import JsonObject, as_text
 from rehear.formats.agent_skills.benchmark import arm_summary, stated_pass_rate
 from rehear.formats.agent_skills.iteration import Iteration
 from rehear.formats.agent_skills.trials import LoadedAttempt, load_attempts
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import RATED_TOTALS, Source
 from rehear.model.errors import InputError
 from rehear.model.records import Figure, Run, Trial

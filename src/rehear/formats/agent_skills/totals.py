@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from rehear.files.json_data import JsonObject
 from rehear.formats.agent_skills.grading import verdict_of
-from rehear.formats.json_object import JsonObject
 from rehear.model.scale import PASS
 
 VerdictCounts = Counter[str]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rehear.documents.suite_file import EVAL_LABELS
-from rehear.files.json_data import as_text, cleaned, read_json
+from rehear.files.json_data import JsonObject, as_text, cleaned, read_json
 from rehear.files.limits import LARGEST_TRIAL, too_large
 from rehear.files.shape_errors import reading
 from rehear.files.text import decode, read_bytes
@@ -17,7 +17,6 @@ from rehear.formats.agent_skills.feedback import feedback_ratings
 from rehear.formats.agent_skills.grading import checks_of, grade_of, rows_of
 from rehear.formats.agent_skills.iteration import Iteration
 from rehear.formats.agent_skills.layout import OUTPUT_FOLDERS, Attempt
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import labels_from
 from rehear.model.errors import InputError
 from rehear.model.records import Grade, Message, Rating, Trial

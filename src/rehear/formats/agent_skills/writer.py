@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from rehear.files.atomic import write_text
-from rehear.files.json_data import dump_json
+from rehear.files.json_data import JsonObject, dump_json
 from rehear.files.shape_errors import reading
 from rehear.formats import marks
 from rehear.formats.agent_skills.benchmark import update_benchmark
@@ -13,7 +13,6 @@ from rehear.formats.agent_skills.grading import verdict_key
 from rehear.formats.agent_skills.iteration import Iteration
 from rehear.formats.agent_skills.totals import count_verdicts, replace_totals, totals_by_key
 from rehear.formats.agent_skills.trials import LoadedAttempt, load_attempts
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import FinalAnswer, Reviewed, Source
 from rehear.model.records import Grade
 from rehear.model.scale import verdict

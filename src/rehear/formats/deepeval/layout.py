@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from rehear.files.json_data import as_text, cleaned
+from rehear.files.json_data import JsonObject, as_text, cleaned
 from rehear.files.shape_errors import reading
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import Source
 from rehear.model.identity import content_id
 from rehear.model.text import numbered_apart

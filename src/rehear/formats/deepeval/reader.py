@@ -14,12 +14,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from rehear.files.json_data import as_text, cleaned
+from rehear.files.json_data import JsonObject, as_text, cleaned
 from rehear.files.shape_errors import reading
 from rehear.formats import marks
 from rehear.formats.chat import exchange
 from rehear.formats.deepeval.layout import cases_of, get_field, metrics_of, unwrapped
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import RATED_TOTALS, Source, case_name, labels_from
 from rehear.model.records import Check, Figure, Grade, Message, Rating, Run, ToolCall, Trial
 from rehear.model.scale import verdict

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from rehear.files.json_data import as_text, dump_json, read_json
+from rehear.files.json_data import JsonObject, as_text, dump_json, read_json
 from rehear.formats import marks
 from rehear.formats.deepeval.layout import cases_of, get_field, metrics_of, unwrapped
 from rehear.formats.deepeval.reader import read_trials
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import FinalAnswer, Reviewed, Source
 
 _METRICS_BETTER_LOW = ("bias", "toxicity", "hallucination", "misuse")

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from rehear.files.json_data import as_text
+from rehear.files.json_data import JsonObject, as_text
 from rehear.formats.inspect_log.scores import grade_value
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import RATED_TOTALS
 from rehear.model.records import Figure, Run, Trial
 from rehear.model.text import count

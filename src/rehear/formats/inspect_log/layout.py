@@ -18,8 +18,7 @@ from typing import Any
 from pydantic_core import SchemaValidator, core_schema
 
 from rehear.files.archive import Archive
-from rehear.files.json_data import parse_json
-from rehear.formats.json_object import JsonObject
+from rehear.files.json_data import JsonObject, parse_json
 from rehear.model.errors import InputError
 
 HEADER = "header.json"

@@ -15,11 +15,11 @@ The log is a run (see `header`). A sample is a trial, whose case is its id and w
 from collections.abc import Iterable, Iterator
 
 from rehear.files.archive import Archive, is_zip
+from rehear.files.json_data import JsonObject
 from rehear.files.shape_errors import reading
 from rehear.formats.inspect_log.header import LogHeader, TrialCounts
 from rehear.formats.inspect_log.layout import read_header, read_sample, sample_members, with_chunks
 from rehear.formats.inspect_log.samples import trial_from
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import NotResultsError, Source
 from rehear.model.errors import InputError
 from rehear.model.records import Run, Trial

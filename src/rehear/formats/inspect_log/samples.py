@@ -7,11 +7,10 @@ from typing import Any
 from pydantic_core import to_json
 
 from rehear.documents.messages import message_from
-from rehear.files.json_data import as_text
+from rehear.files.json_data import JsonObject, as_text
 from rehear.formats.chat import exchange
 from rehear.formats.inspect_log.header import LogHeader
 from rehear.formats.inspect_log.scores import NO_ANSWER, UNCHANGED, dimensions, edit_ratings, grade_value, judges_score
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import judge_failed, labels_from
 from rehear.model.records import Check, Grade, Message, Trial
 from rehear.model.scale import FAIL

@@ -9,11 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rehear.files.json_data import as_text, cleaned, parse_json
+from rehear.files.json_data import JsonObject, as_text, cleaned, parse_json
 from rehear.formats.inspect_log.header import LogHeader
 from rehear.formats.inspect_log.samples import trial_from
 from rehear.formats.inspect_log.scores import Dimension, dimensions, judges_score
-from rehear.formats.json_object import JsonObject
 from rehear.formats.marks import MARK_KEY, decision_id
 from rehear.formats.source import FinalAnswer, Reviewed
 from rehear.model.errors import InputError, RehearError

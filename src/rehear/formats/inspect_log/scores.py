@@ -1,7 +1,7 @@
 """What an Inspect score holds: its values, and the history of people's edits to it.
 
     {"value": "C", "explanation": "…", "metadata": {"grading": […]},
-     "history": [{"value": "I", …}, {"value": "C", "provenance": {"author": "ana", "reason": "…"}}]}
+     "history": [{"value": "I", …}, {"value": "C", "provenance": {"author": "first", "reason": "…"}}]}
 
 `value` may also be a dict or a list of values. Only an edited score has a history, and then the scorer's own score is
 its first entry. An entry with `provenance` is a person's.
@@ -11,8 +11,7 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rehear.files.json_data import as_text
-from rehear.formats.json_object import JsonObject
+from rehear.files.json_data import JsonObject, as_text
 from rehear.model.records import Rating
 from rehear.model.scale import FAIL, PARTIAL, PASS, canonical
 

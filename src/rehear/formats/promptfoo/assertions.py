@@ -13,9 +13,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from rehear.files.json_data import as_text, cleaned
+from rehear.files.json_data import JsonObject, as_text, cleaned
 from rehear.formats import marks
-from rehear.formats.json_object import JsonObject
 from rehear.model.records import Rollup
 from rehear.model.text import numbered_apart, one_line
 

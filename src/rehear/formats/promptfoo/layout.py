@@ -9,9 +9,8 @@ The object that holds the rows and the totals is the summary.
 
 from typing import Any, NamedTuple
 
-from rehear.files.json_data import json_lines, read_json
+from rehear.files.json_data import JsonObject, json_lines, read_json
 from rehear.files.shape_errors import reading
-from rehear.formats.json_object import JsonObject
 from rehear.formats.source import Source
 
 

@@ -14,9 +14,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rehear.files.json_data import as_text, cleaned
+from rehear.files.json_data import JsonObject, as_text, cleaned
 from rehear.files.shape_errors import reading
-from rehear.formats.json_object import JsonObject
 from rehear.formats.promptfoo.layout import ResultsFile, load, summary_of
 from rehear.formats.promptfoo.result_row import Arm, ResultRow
 from rehear.formats.source import RATED_TOTALS, Source, case_name

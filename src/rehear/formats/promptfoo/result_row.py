@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rehear.files.json_data import as_text, cleaned, parse_json
+from rehear.files.json_data import JsonObject, as_text, cleaned, parse_json
 from rehear.formats import marks
 from rehear.formats.chat import exchange, is_chat
-from rehear.formats.json_object import JsonObject
 from rehear.formats.promptfoo.assertions import (
     Assertion,
     assertion_tree,

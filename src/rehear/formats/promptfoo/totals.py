@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from rehear.formats.json_object import JsonObject
+from rehear.files.json_data import JsonObject
 from rehear.formats.promptfoo.result_row import FAILED_WITH_ERROR, ResultRow
 
 _COUNT_SUFFIXES = ("PassCount", "FailCount", "ErrorCount")

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rehear.files.json_data import as_text, dump_json
+from rehear.files.json_data import JsonObject, as_text, dump_json
 from rehear.files.shape_errors import reading
 from rehear.formats import marks
-from rehear.formats.json_object import JsonObject
 from rehear.formats.promptfoo.assertions import Assertion, component_as_judged, components_of, is_human, viewer_rating
 from rehear.formats.promptfoo.layout import load, summary_of
 from rehear.formats.promptfoo.reader import read_trials

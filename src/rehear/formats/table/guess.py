@@ -12,8 +12,6 @@ from rehear.formats.table.grade_columns import guess_grade_columns
 from rehear.formats.table.layout import CheckColumns, Layout
 from rehear.formats.table.mapping import COLUMN_KEYS, MOST_CHOICES, AmbiguousError, UserMapping, unclear_verdict
 
-__all__ = ["AmbiguousError", "guess_layout"]
-
 _MOST_RUNS = 30
 _MOST_VALUES_OF_A_LABEL = 30
 _LONGEST_LABEL = 80

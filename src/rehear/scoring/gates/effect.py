@@ -6,7 +6,8 @@ from rehear.review.bitsets import bitset_of, has, slots_of, span
 from rehear.review.run_state import RunState
 from rehear.scoring.cases import CaseOutcomes, case_outcomes
 from rehear.scoring.gates.limits import Outcome
-from rehear.scoring.gates.rulings import Ruling, rule_on_gates
+from rehear.scoring.gates.one_gate import Ruling
+from rehear.scoring.gates.rulings import rule_on_gates
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,6 @@ from rehear.review.run_state import RunState
 from rehear.scoring.gates.limits import Outcome
 from rehear.scoring.gates.measures import needs_baseline
 from rehear.scoring.gates.one_gate import Ruling, rule_on_gate
-from rehear.scoring.gates.slips import behind_slips
-
-__all__ = ["Outcome", "Ruling", "behind_slips", "overall", "rule_on_gates"]
 
 _WORST_FIRST: tuple[Outcome, ...] = ("fail", "undetermined", "pass")
 

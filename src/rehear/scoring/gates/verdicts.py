@@ -8,7 +8,8 @@ from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
 from rehear.scoring.gates.limits import Outcome
 from rehear.scoring.gates.measures import needs_baseline
-from rehear.scoring.gates.rulings import Ruling, overall, rule_on_gates
+from rehear.scoring.gates.one_gate import Ruling
+from rehear.scoring.gates.rulings import overall, rule_on_gates
 from rehear.scoring.judges import canaries_of
 from rehear.scoring.pairing import fallen
 

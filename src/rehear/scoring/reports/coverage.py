@@ -6,7 +6,7 @@ from rehear.review.bitsets import BitSet
 from rehear.review.judged_run import Scope
 from rehear.review.run_state import RunState
 from rehear.scoring.cases import case_outcomes
-from rehear.scoring.gates.rulings import Outcome
+from rehear.scoring.gates.limits import Outcome
 
 RULES_LABEL = "rules"
 """The label by which a case names the rules that it tests."""

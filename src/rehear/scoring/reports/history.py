@@ -7,7 +7,7 @@ from fractions import Fraction
 from rehear.model.scale import Scale
 from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
-from rehear.scoring.gates.rulings import Outcome
+from rehear.scoring.gates.limits import Outcome
 from rehear.scoring.gates.verdicts import GateResult, gate_results, verdict_of
 from rehear.scoring.means import mean_of
 from rehear.scoring.reports.compare import MOST_CHECKS

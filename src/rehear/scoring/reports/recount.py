@@ -105,7 +105,7 @@ def _mean(values: Sequence[Fraction | int]) -> Fraction:
 
 def _trial_of(judged_run: JudgedRun, slot: int) -> tuple[int, int]:
     """The case and the repeat of a judgement."""
-    return judged_run.case_of(slot), judged_run.index.repeat[slot]
+    return judged_run.case_of(slot), judged_run.index.repeat_of_slot[slot]
 
 
 def _mean_of_case_means(state: RunState, slots: BitSet) -> Fraction | None:

@@ -10,7 +10,7 @@ from rehear.review.judged_run import Scope
 from rehear.review.run_state import RunState
 from rehear.scoring.cases import case_bounds, case_outcomes
 from rehear.scoring.estimators.intervals import Interval, WrongCount
-from rehear.scoring.gates.rulings import Outcome
+from rehear.scoring.gates.limits import Outcome
 from rehear.scoring.gates.verdicts import GateResult, gate_results, verdict_of
 from rehear.scoring.judges import Canaries, canaries_of
 from rehear.scoring.means import closeness, mean_of

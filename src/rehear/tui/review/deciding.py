@@ -69,7 +69,7 @@ class Deciding:
         if answer.value:
             value = words.value_word(answer.value, view.scale.passes(answer.value))
             what = f"{kind} to {value}" if kind in ("overturned", "adjusted") else f"{kind} {value}"
-        saved = f"Saved: {what} on {words.case(view.place.case)}."
+        saved = f"Saved: {what} on {words.case_name(view.place.case)}."
         if onward := self._way_onward(run, view):
             self._display.say(f"{saved} {onward}", "accent")
         else:
@@ -112,4 +112,4 @@ class Deciding:
         return self._session.view
 
     def _case_on_view(self) -> str:
-        return words.case(self._view().place.case)
+        return words.case_name(self._view().place.case)

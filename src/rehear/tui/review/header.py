@@ -87,7 +87,7 @@ def question_lines(view: JudgementView, width: int, styles: Styles) -> Question:
 
 def _place_text(view: JudgementView) -> str:
     place = view.place
-    parts = [one_line(words.case(place.case), 48)]
+    parts = [one_line(words.case_name(place.case), 48)]
     if place.repeat > max(view.repeats, 1):
         parts.append(f"repeat {place.repeat}")
     elif view.repeats > 1:

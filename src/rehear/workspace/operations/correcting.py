@@ -37,7 +37,7 @@ def _reviewed_statement(state: RunState, slot: int) -> ReviewedStatement:
     text = state.judged_run.check(slot).about
     if has(state.passes, slot) and not has(state.answers.disputed, slot):
         return ReviewedStatement(text, "confirmed")
-    wordings = {answer.correction for answer in state.answers.at(slot).live}
+    wordings = {answer.correction for answer in state.answers.resolution(slot).live}
     if not has(state.answers.failed, slot) or len(wordings) > 1:
         return ReviewedStatement(text, "unsettled")
     wording = wordings.pop()

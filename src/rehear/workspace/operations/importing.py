@@ -16,8 +16,6 @@ from rehear.store.runs import RunWriter
 from rehear.workspace.operations.importer import Imported, Importer, Progress, no_progress
 from rehear.workspace.state.open_store import OpenStore
 
-__all__ = ["Imported", "Importer", "Progress", "import_paths", "set_policy", "take_in_additions", "unclaimed"]
-
 
 def import_paths(
     store: OpenStore,
@@ -126,7 +124,7 @@ def take_in_additions(store: OpenStore) -> None:
         for name, stored in runs_file.runs().items():
             origin = stored.origin.model_copy(update={"additions": additions.count})
             evidence_ids = (summary.evidence for summary in runs_file.trial_summaries(stored.id))
-            if not additions.concern(name, evidence_ids, stored.origin.additions):
+            if not additions.affect_run(name, evidence_ids, stored.origin.additions):
                 runs_file.set_origin(stored.id, origin)
                 continue
             writer = RunWriter(runs_file, name)

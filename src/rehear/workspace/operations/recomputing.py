@@ -19,7 +19,7 @@ from rehear.review.bitsets import BitSet, has, slots_of
 from rehear.review.run_state import RunState
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations import reporting
-from rehear.workspace.operations.importing import Importer
+from rehear.workspace.operations.importer import Importer
 from rehear.workspace.state.open_store import OpenStore
 
 
@@ -72,4 +72,4 @@ def _exhibits(store: OpenStore, state: RunState) -> Iterator[Exhibit]:
         value = state.value(slot) or ""
         outcome = f"overturned to {value}" if has(state.overturned, slot) else value
         check = state.judged_run.check(slot).name
-        yield Exhibit(store.trial(state.name, slot), check, outcome, state.answers.at(slot).live)
+        yield Exhibit(store.trial(state.name, slot), check, outcome, state.answers.resolution(slot).live)

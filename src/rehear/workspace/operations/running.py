@@ -30,7 +30,8 @@ from rehear.model.records import Message, Run, Trial
 from rehear.model.suite import Case, LoadedSuite, Suite
 from rehear.model.text import one_line
 from rehear.runner.play import Agent, Chat, Runner, Tools, needs_customer_model
-from rehear.workspace.operations.importing import Imported, import_paths
+from rehear.workspace.operations.importer import Imported
+from rehear.workspace.operations.importing import import_paths
 from rehear.workspace.state.open_store import OpenStore
 
 

@@ -67,7 +67,7 @@ def claims_on(store: OpenStore, run: str) -> list[Claim]:
     return [*stored_claims, *store.run(run).run.claims]
 
 
-def is_wanted(store: OpenStore, run: str) -> bool:
+def has_spot_check(store: OpenStore, run: str) -> bool:
     """Return whether a run has a spot-check to show: claims, totals in its source, or a budget."""
     return bool(claims_on(store, run) or store.run(run).run.figures) or _has_budget(store, run)
 

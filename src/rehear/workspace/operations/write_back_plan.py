@@ -162,7 +162,7 @@ def final_answers(store: OpenStore, run: str) -> Iterator[SlotAnswer]:
     """Yield the answer to each judgement that is decided, and an empty one where a decision was withdrawn."""
     state = store.state(run)
     for slot, decisions in sorted(store.decisions_by_slot(run).items()):
-        resolution = state.answers.at(slot)
+        resolution = state.answers.resolution(slot)
         item = decisions[0].item
         if resolution.status == "decided":
             passes = state.judged_run.scale(slot).passes(resolution.value)

@@ -18,12 +18,8 @@ from rehear.workspace.operations.write_back_plan import (
     PlannedSource,
     WriteBackPlan,
     final_answers,
-    plan_write_back,
-    preview_page,
 )
 from rehear.workspace.state.open_store import OpenStore
-
-__all__ = ["WriteBackOutcome", "WriteBackPlan", "default_copy", "plan_write_back", "preview_page", "write_back"]
 
 
 @dataclass(frozen=True)

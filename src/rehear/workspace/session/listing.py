@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rehear.review.bitsets import BitSet, has, without
 from rehear.review.order import SampleOrder
-from rehear.review.queue import mixed
+from rehear.review.queue import shuffled_together
 from rehear.review.run_state import GROUPS, RunState
 from rehear.workspace.session.workload import Workload
 
@@ -96,5 +96,5 @@ class Lister:
     def _shuffle(self, state: RunState, groups: list[Group]) -> list[int]:
         key = (state.plan.order, tuple(group.members for group in groups))
         if key not in self._shuffled:
-            self._shuffled = {key: mixed([group.slots for group in groups], state.plan.draw.salt)}
+            self._shuffled = {key: shuffled_together([group.slots for group in groups], state.plan.draw.salt)}
         return self._shuffled[key]

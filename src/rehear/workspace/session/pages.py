@@ -65,7 +65,7 @@ class Pages:
             pages["Compare"] = _ResultPage(both, lambda: report_pages.compared(store, pair.before, pair.after))
             if result.role == "scored":
                 pages["History"] = _ResultPage(series, lambda: history_page(reporting.history(store, run)))
-        if spot_checking.is_wanted(store, run):
+        if spot_checking.has_spot_check(store, run):
             pages["Claims"] = _ResultPage(series, lambda: spot_check_page(spot_checking.spot_check(store, result)))
         if result.coverage:
             pages["Rules"] = _ResultPage([run], lambda: coverage_page(result))

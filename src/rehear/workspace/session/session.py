@@ -7,7 +7,8 @@ from rehear.model.errors import RehearError
 from rehear.present.page import Page
 from rehear.review.bitsets import BitSet, Members
 from rehear.review.run_state import RunState
-from rehear.scoring.gates.rulings import Ruling, rule_on_gates
+from rehear.scoring.gates.one_gate import Ruling
+from rehear.scoring.gates.rulings import rule_on_gates
 from rehear.workspace.session import more_passes, view_building
 from rehear.workspace.session.filters import apply_filter
 from rehear.workspace.session.listing import Listing, Selection

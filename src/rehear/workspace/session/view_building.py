@@ -7,7 +7,7 @@ from rehear.review.resolve import not_undone
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.gates.effect import effect_of
-from rehear.scoring.gates.rulings import Ruling
+from rehear.scoring.gates.one_gate import Ruling
 from rehear.scoring.gates.verdicts import verdict_of
 from rehear.scoring.strata import corrected_rates
 from rehear.workspace.session.views import (
@@ -41,7 +41,7 @@ def whole_judgement(store: OpenStore, state: RunState, slot: int, *, adjudicatin
         slot=slot,
         item=item,
         place=place,
-        repeats=judged_run.index.repeats[judged_run.case_of(slot)],
+        repeats=judged_run.index.trials_of_case[judged_run.case_of(slot)],
         trial=trial.model_copy(update={"grades": (), "ratings": (), "rollup": None}),
         check=check,
         scale=judged_run.scale(slot),
@@ -50,7 +50,7 @@ def whole_judgement(store: OpenStore, state: RunState, slot: int, *, adjudicatin
         ratings=tuple(rating for rating in trial.ratings if _is_rating_of(rating.check, check.name)),
         why=state.why(slot),
         decisions=tuple(store.ledger.decisions_by_item.get(item, ())),
-        resolution=state.answers.at(slot),
+        resolution=state.answers.resolution(slot),
         hidden_answers=False,
         adjudicating=adjudicating,
         hints=tuple(decision for decision in on_earlier_items if decision.action == "answer"),
@@ -98,7 +98,7 @@ def queue_entry(state: RunState, slot: int, *, is_asked: bool, is_to_do: bool) -
 
 
 def _queue_status(state: RunState, slot: int, is_asked: bool, is_to_do: bool) -> QueueStatus:
-    resolution = state.answers.at(slot)
+    resolution = state.answers.resolution(slot)
     if resolution.status == "disputed":
         return "disputed"
     if is_to_do or resolution.status == "open":
@@ -119,9 +119,9 @@ def case_grid(state: RunState, slot: int) -> list[GridRow]:
         cells = by_check.setdefault(judged_run.check(other).name, {})
         value = state.value(other)
         scale = judged_run.scale(other)
-        decided = state.answers.at(other).status == "decided"
+        decided = state.answers.resolution(other).status == "decided"
         final = GridValue(value, scale.passes(value), is_score=bool(scale.bounds), decided=decided)
-        cells[judged_run.index.repeat[other]] = GridCell(other, final)
+        cells[judged_run.index.repeat_of_slot[other]] = GridCell(other, final)
     return [GridRow(check, cells) for check, cells in by_check.items()]
 
 

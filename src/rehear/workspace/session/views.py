@@ -9,7 +9,7 @@ from rehear.model.scale import Scale
 from rehear.review.judge_value import JudgeValue
 from rehear.review.resolve import Resolution
 from rehear.scoring.estimators.intervals import Interval
-from rehear.scoring.gates.rulings import Outcome
+from rehear.scoring.gates.limits import Outcome
 
 DecisionKind = Literal["confirmed", "adjusted", "overturned", "answered", "adjudicated", "unsure", "noted"]
 QueueStatus = Literal["to_do", "not_queued", "confirmed", "overturned", "answered", "waiting", "disputed"]

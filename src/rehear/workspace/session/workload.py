@@ -51,7 +51,7 @@ class Workload:
 
         While the policy still wants an independent answer, the reviewer gives theirs first.
         """
-        resolution = state.answers.at(slot)
+        resolution = state.answers.resolution(slot)
         if resolution.status != "disputed" or all(answer.reviewer == self.reviewer for answer in resolution.live):
             return False
         rules = state.judged_run.policy.review
@@ -61,7 +61,7 @@ class Workload:
         return may_adjudicate(self.reviewer, rules)
 
     def _is_up_to_others(self, state: RunState, slot: int) -> bool:
-        resolution = state.answers.at(slot)
+        resolution = state.answers.resolution(slot)
         reviewers = {answer.reviewer for answer in resolution.live}
         only_own_doubt = resolution.status == "disputed" and reviewers == {self.reviewer}
         return self.reviewer in reviewers and not only_own_doubt and not self.can_adjudicate(state, slot)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from rehear.workspace.operations.writing_back import default_copy, plan_write_back, preview_page, write_back
+from rehear.workspace.operations.write_back_plan import plan_write_back, preview_page
+from rehear.workspace.operations.writing_back import default_copy, write_back
 from rehear.workspace.session.visibility import Revealing, Visibility
 from rehear.workspace.state.open_store import OpenStore
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
-from rehear.scoring.gates.rulings import behind_slips
+from rehear.scoring.gates.slips import behind_slips
 
 
 class _Slip(NamedTuple):

@@ -49,5 +49,5 @@ def _source_has_grades_by(judge: str, store: OpenStore, run: str, trial: Trial) 
     by_judge = {grade_key(grade) for grade in trial.grades if grade.judge == judge and not grade.noise}
     if not by_judge:
         return False
-    made_here = {grade_key(entry.grade) for entry in store.ledger.additions.of(evidence_id(trial, run))}
+    made_here = {grade_key(entry.grade) for entry in store.ledger.additions.grades_of(evidence_id(trial, run))}
     return not by_judge.issubset(made_here)

@@ -58,14 +58,3 @@ class JudgeOutcome:
     def count_error(self, cause: str) -> None:
         """Count an error under the start of its cause, so that those that differ only in detail fall together."""
         self.errors[cause[:_LONGEST_CAUSE]] += 1
-
-    @property
-    def tally(self) -> dict[str, int]:
-        """The counts, under the keys that the command line looks them up by."""
-        return {
-            "grades": self.answered,
-            "errors": self.unanswered,
-            "by code": self.by_code,
-            "known": self.already_stored,
-            "masked": self.masked_names,
-        }

@@ -136,7 +136,9 @@ class RunGrader:
 
     def _earlier_attempts(self, evidence: str, blank: Grade) -> list[AddedGrade]:
         return [
-            entry for entry in self._store.ledger.additions.of(evidence) if grade_key(entry.grade) == grade_key(blank)
+            entry
+            for entry in self._store.ledger.additions.grades_of(evidence)
+            if grade_key(entry.grade) == grade_key(blank)
         ]
 
     def _is_final(self, attempt: AddedGrade) -> bool:
