@@ -166,12 +166,11 @@ def test_a_file_that_cannot_be_windows_1252_is_refused_with_the_remedy(rehear, s
     assert answer(space, *space.import_paths("r.csv", encoding="shift_jis"), "case") == "はい。"
 
 
-@pytest.mark.parametrize("encoding", [None, "cp1251"])
 @pytest.mark.parametrize("name", ["r.csv", "r.jsonl"])
-def test_damaged_utf8_is_refused_with_its_line(space, name, encoding):
+def test_damaged_utf8_is_refused_with_its_line(space, name):
     Path(name).write_bytes(SOURCES[name].encode().replace(b"other", "ré".encode() + b"\xff"))
     with pytest.raises(RehearError, match=f"line {3 if name == 'r.csv' else 2}: the text is not valid utf-8"):
-        space.import_paths(name, encoding=encoding)
+        space.import_paths(name)
 
 
 @pytest.mark.parametrize("encoding", [None, "cp1251"])
@@ -198,12 +197,18 @@ def test_utf8_whose_first_accent_is_deep_in_the_file_or_cut_by_the_sample():
     assert Source(save("file", "é" + text[2:], "utf-8")).start.startswith("éaaa")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize(
     "text", ["ok", '{\n  "total_tokens": 84852,\n  "duration_ms": 23332\n}', "\x1b[31mred\x1b[0m" * 20]
 )
 def test_other_unicode_is_recognised(text, encoding):
     assert decode(text.encode(encoding), "file") == (text, encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("name", SOURCES)
+def test_utf16_without_a_byte_order_mark_is_recognised(space, name, encoding):
+    assert answer(space, *space.import_paths(save(name, SOURCES[name], encoding))) == ANSWER
 
 
 def test_damaged_utf16_is_never_read_as_something_else():
@@ -213,11 +218,12 @@ def test_damaged_utf16_is_never_read_as_something_else():
 
 @pytest.mark.parametrize("saved_as", ["utf-8", "cp1251"])
 def test_json_lines_are_streamed(saved_as):
-    path = save("r.jsonl", f'"{ANSWER * 100}"\n' * 3000, saved_as)
+    path = save("r.jsonl", f'"{ANSWER * 100}"\n' * 12_000, saved_as)
+    decode(b"Loading the detector is not what is measured.", "file")
     tracemalloc.start()
     try:
         with reading_as("cp1251"):
-            assert sum(data == ANSWER * 100 for _, data in json_lines(path)) == 3000
+            assert sum(data == ANSWER * 100 for _, data in json_lines(path)) == 12_000
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 10
     finally:
         tracemalloc.stop()

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from rehear.files.limits import DEEPEST, LARGEST_TRIAL, too_large
 from rehear.files.text import (
-    SNIFFED_BYTES,
+    WINDOWS_1252,
     decode,
     decode_as,
     encoding_of,
@@ -20,7 +20,6 @@ from rehear.files.text import (
     os_errors,
     read_bytes,
     read_text,
-    starts_as_utf8,
 )
 from rehear.model.errors import InputError
 from rehear.model.text import storable
@@ -31,6 +30,8 @@ JsonObject = dict[str, Any]
 _sorted_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, default=str).encode
 _CARRIAGE_RETURN_BETWEEN_OBJECTS = re.compile(rb"\}\r\{")
 _LINES_PER_PROGRESS_REPORT = 64
+_SAMPLE_BYTES = 2**15
+"""How much of a JSON Lines file is looked at for its encoding and its line endings."""
 
 
 def _map_strings(value: Any, convert: Callable[[str], str], depth: int = 0) -> Any:
@@ -108,19 +109,14 @@ def json_lines(
 
 def _lines_and_encoding(file: BufferedReader, path: Path) -> tuple[Iterator[bytes], str]:
     """Return a file's lines, and their encoding. That is empty where `parse_json` can be left to find it."""
-    encoding = encoding_of(file.read(SNIFFED_BYTES))
-    start = len(codecs.BOM_UTF8) if encoding == "utf-8-sig" else 0
-    file.seek(start)
-    if not encoding.startswith("utf-8") or _CARRIAGE_RETURN_BETWEEN_OBJECTS.search(file.peek()):
+    start = file.read(_SAMPLE_BYTES)
+    encoding = encoding_of(start)
+    if encoding.startswith(("utf-16", "utf-32")) or _CARRIAGE_RETURN_BETWEEN_OBJECTS.search(start):
         # Splitting at newline bytes does not find these lines, so the file is read whole.
         return iter(read_text(path).encode().splitlines()), ""
-    named = named_encoding()
-    if not named:
-        return _bounded_lines(file), ""
-    # Chosen once for the file, as a short line in another encoding can pass for UTF-8.
-    is_utf8 = encoding == "utf-8-sig" or starts_as_utf8(_bounded_lines(file))
-    file.seek(start)
-    return _bounded_lines(file), "utf-8" if is_utf8 else named
+    file.seek(len(codecs.BOM_UTF8) if encoding == "utf-8-sig" else 0)
+    # A named encoding holds for every line of a file that needs it, as a short line in it can pass for UTF-8.
+    return _bounded_lines(file), named_encoding() if encoding == WINDOWS_1252 else ""
 
 
 def _bounded_lines(file: BufferedReader) -> Iterator[bytes]:

@@ -1,45 +1,27 @@
-"""Reading a file as bytes or as text, in whichever encoding it was saved.
+"""Reading a file as bytes or as text.
 
-Decisions attach to a hash of the text, so the same bytes must always give the same text. That is why fixed rules
-choose the encoding, and not a detector: chardet takes UTF-8 that holds a NUL for UTF-16, swaps the byte order of
-some UTF-16, and takes damaged UTF-8 for Windows-1252. The rules, in order:
-
-1. Unicode is read as what it is: UTF-8, or UTF-16 or UTF-32 where the file's first bytes show that.
-2. Anything else is read in the encoding that was named to `reading_as`.
-3. With none named it is read as Windows-1252, as spreadsheets write it, and a notice says so.
+chardet tells UTF-8, UTF-16 and UTF-32 from each other and from the rest. The rest cannot be told apart reliably,
+so such a file is read in the encoding that the user named, or else as Windows-1252, with a notice that says so.
 """
 
 import codecs
-import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from rehear.files.limits import LARGEST_DOCUMENT, too_large
 from rehear.model.errors import InputError, RehearError
 from rehear.model.text import visible
 
-SNIFFED_BYTES = 200
-"""How much of a file `encoding_of` looks at."""
-_BYTE_ORDER_MARKS = (
-    # UTF-32 comes first, as its little-endian mark begins with UTF-16's.
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_UTF16_ZERO_SHARE = 0.6
-"""UTF-16 without a mark shows in its Latin letters, each of which has a zero for its high byte."""
-_NOT_WINDOWS_1252 = re.compile(rb"[\x00\x81\x8d\x8f\x90\x9d]")
-"""A NUL, or one of the five bytes that stand for nothing in Windows-1252."""
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_CHARACTERS_THAT_PROVE_UTF8 = 8
-"""Another encoding's bytes can make a valid UTF-8 character by chance, but not this many in a row."""
+WINDOWS_1252 = "cp1252"
+"""How spreadsheets on Windows save text. `encoding_of` gives it for anything that is not Unicode."""
+_CANDIDATES = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", WINDOWS_1252]
+_WITHOUT_A_MARK = ["utf-16-le", "utf-16-be"]
+"""Offered only for bytes of which a quarter are zero. Otherwise chardet takes UTF-8 with a stray NUL for them."""
+_ASCII = bytes(range(128)).decode()
 _WINDOWS_1252_NOTICE = (
     "not UTF-8, so read as Windows-1252. If that garbles the text, name the encoding with --encoding."
 )
@@ -114,25 +96,14 @@ def _announce_windows_1252(file: str) -> None:
         print(visible(windows_1252_notice(file)), file=sys.stderr)
 
 
-def encoding_of(start: bytes) -> str:
-    """Return the Unicode encoding that a file's first bytes point to. It is UTF-8 unless they show another."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if start.startswith(mark):
-            return encoding
-    sample = start[:SNIFFED_BYTES]
-    characters = len(sample) // 2
-    for encoding, high_bytes in (("utf-16-le", sample[1::2]), ("utf-16-be", sample[0::2])):
-        if characters and high_bytes.count(0) > characters * _UTF16_ZERO_SHARE:
-            return encoding
-    return "utf-8"
+def encoding_of(data: bytes) -> str:
+    """Return the encoding of some bytes, as Python names it. Plain ASCII, and what is not text at all, give UTF-8."""
+    # It takes a fifth of a second to load, which a command that reads no file should not wait for.
+    import chardet
 
-
-def starts_as_utf8(lines: Iterable[bytes]) -> bool:
-    """Tell UTF-8, even if it is damaged further on, from another encoding, by its first characters beyond ASCII."""
-    texts = (line.decode("utf-8", "surrogateescape") for line in lines if not line.isascii())
-    characters = (match[0] for text in texts for match in _NOT_ASCII.finditer(text))
-    # `surrogateescape` turns each invalid byte into a character of this range.
-    return not any("\udc80" <= character <= "\udcff" for character in islice(characters, _CHARACTERS_THAT_PROVE_UTF8))
+    candidates = _CANDIDATES + _WITHOUT_A_MARK if data.count(0) * 4 > len(data) else _CANDIDATES
+    detected = chardet.detect(data, max_bytes=max(len(data), 1), include_encodings=candidates)["encoding"]
+    return "utf-8" if detected in (None, "ascii") else codecs.lookup(str(detected)).name
 
 
 def decode(data: bytes, file: object, place: str = "") -> tuple[str, str]:
@@ -141,20 +112,21 @@ def decode(data: bytes, file: object, place: str = "") -> tuple[str, str]:
     Where the data is only a part of the file, `place` says which, for an error to name.
     """
     encoding = encoding_of(data)
-    try:
-        return data.decode(encoding), encoding
-    except UnicodeDecodeError as error:
-        invalid_at = error.start
-    place_of_fault = place or _line_at(data, invalid_at)
-    if encoding != "utf-8" or starts_as_utf8([data]):
-        raise _invalid_text(file, encoding, place_of_fault)
+    if encoding != WINDOWS_1252:
+        return decode_as(data, encoding, file, place), encoding
     if named := named_encoding():
         return decode_as(data, named, file, place), named
-    if data[:invalid_at].isascii() and not _NOT_WINDOWS_1252.search(data):
-        _announce_windows_1252(str(file))
-        return data.decode("cp1252"), "cp1252"
-    cause = "the text is not valid utf-8; save it as UTF-8, or name its encoding with --encoding"
-    raise InputError(file, cause, place_of_fault)
+    if _starts_as_utf8(data):
+        # One bad byte must not garble every accent in the file. This raises the error that names its line.
+        decode_as(data, "utf-8", file, place)
+    text = decode_as(data, WINDOWS_1252, file, place)
+    _announce_windows_1252(str(file))
+    return text, WINDOWS_1252
+
+
+def _starts_as_utf8(data: bytes) -> bool:
+    """Return whether the first character beyond ASCII is valid UTF-8."""
+    return not data.decode("utf-8", "replace").lstrip(_ASCII).startswith("\N{REPLACEMENT CHARACTER}")
 
 
 def decode_as(data: bytes, encoding: str, file: object, place: str = "") -> str:
@@ -162,16 +134,9 @@ def decode_as(data: bytes, encoding: str, file: object, place: str = "") -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise _invalid_text(file, encoding, place or _line_at(data, error.start)) from None
-
-
-def _line_at(data: bytes, offset: int) -> str:
-    number = data.count(b"\n", 0, offset) + 1
-    return f"line {number}"
-
-
-def _invalid_text(file: object, encoding: str, place: str) -> InputError:
-    return InputError(file, f"the text is not valid {encoding}; save it as UTF-8", place)
+        line = data.count(b"\n", 0, error.start) + 1
+        cause = f"the text is not valid {encoding}; save it as UTF-8, or name its encoding with --encoding"
+        raise InputError(file, cause, place or f"line {line}") from None
 
 
 @contextmanager
