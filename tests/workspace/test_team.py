@@ -60,14 +60,14 @@ def test_scores_agree_within_a_tolerance_and_on_one_side(space, load, policy, sc
 def test_overlap_waits_for_an_independent_answer_and_hides_the_first(space, load):
     load([trial("c", "fail")], "review: {answers: 2}")
     first = Session(space.store, "a")
-    first.record("answer", "pass", "secret")
+    first.record(Answer("answer", "pass", "secret"))
     assert (status(space), first.view) == ("waiting", None)
     second = Session(space.store, "b")
     assert (second.view.decisions, second.view.resolution.live, second.view.hidden_answers) == ([], (), True)
     second.record(Answer("answer", "fail"))
     third = Session(space.store, "c")
     assert third.view.adjudicating and len(third.view.resolution.live) == 2
-    third.record("answer", "pass", "agreed")
+    third.record(Answer("answer", "pass", "agreed"))
     assert (status(space), report(space)["people"]["percent"]) == ("overturned", 0)
 
 
@@ -88,7 +88,7 @@ def test_apps_on_one_store_get_different_items_and_see_each_others_work(space, l
         assert a.view.item != b.view.item
         a.record(Answer("answer", "fail"))
         assert a.view.item != b.view.item
-        assert b.refresh() and b.progress("r") == (1, 4)
+        assert b.refresh() and b.progress() == (1, 4)
 
 
 def test_blind_and_sighted_answers_are_reported_apart(space, load):

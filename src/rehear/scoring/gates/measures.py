@@ -1,7 +1,7 @@
 """The things that a gate can measure, each with what the unknowns and the audit could make of it.
 
 To add a measure, write its function here and enter it in `MEASURES`. Then allow its name in `model.policy.Gate`, whose
-`wants_high` says which way it is compared with its limit.
+`wants_high` says which way it is compared with its limit, and give it a title in `present.words`.
 """
 
 from collections.abc import Callable
