@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import pytest
+from textual import events
 
 from rehear.tui.app import Rehear
 from rehear.tui.clock import Clock
@@ -82,19 +83,27 @@ def review_app(space, reviewer="me", keymap=None, theme="dark", **options):
 
 
 async def painted(pilot):
-    await pilot.pause()
-    await pilot.app.screen.wait_for_refresh()
+    """Wait until the app has handled every message and painted. A message may open a screen that has its own."""
+    screen = None
+    while pilot.app.return_code is None and screen is not pilot.app.screen:
+        screen = pilot.app.screen
+        await pilot.pause(0)
+        await pilot.pause(0)
+        if pilot.app.return_code is None and screen is pilot.app.screen:
+            await screen.wait_for_refresh()
 
 
 async def press(pilot, *keys, gap=1):
     """Press keys as a person would: each `gap` seconds after the last, once painted. A longer string is typed."""
     named = {"enter", "escape", "tab", "space", "up", "down", "left", "right", "backspace", "end"}
+    await painted(pilot)
     for key in keys:
-        await painted(pilot)
         if isinstance(pilot.app, Rehear):
             pilot.app.clock.time += gap
-        await pilot.press(*([key] if key in named or key.startswith("ctrl+") else key))
-    if pilot.app.is_running and pilot.app.return_code is None:
+        is_named = key in named or key.startswith("ctrl+")
+        for name in [key] if is_named else key:
+            pilot.app.post_message(events.Key(name, None if is_named else name))
+            await pilot.pause(0)
         await painted(pilot)
 
 
@@ -103,7 +112,7 @@ async def opened(space, size=(140, 40), **options):
     """Run the app, and give a function that presses keys and returns the screen's text."""
     app = review_app(space, **options)
     async with app.run_test(size=size) as pilot:
-        await pilot.pause()
+        await painted(pilot)
 
         async def after(*keys):
             await press(pilot, *keys)

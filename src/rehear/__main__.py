@@ -1,3 +1,5 @@
+"""Lets `python -m rehear` run the command."""
+
 from rehear.cli import main
 
 main()

@@ -63,7 +63,7 @@ def test_overlap_waits_for_an_independent_answer_and_hides_the_first(space, load
     first.record(Answer("answer", "pass", "secret"))
     assert (status(space), first.view) == ("waiting", None)
     second = Session(space.store, "b")
-    assert (second.view.decisions, second.view.resolution.live, second.view.hidden_answers) == ([], (), True)
+    assert (second.view.decisions, second.view.resolution.live, second.view.hidden_answers) == ((), (), True)
     second.record(Answer("answer", "fail"))
     third = Session(space.store, "c")
     assert third.view.adjudicating and len(third.view.resolution.live) == 2
