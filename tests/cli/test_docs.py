@@ -78,6 +78,8 @@ def test_the_files_and_the_python_shown_are_valid(checkout, tmp_path, space, mon
     monkeypatch.setattr("rehear.formats.discover.FORMATS", [module["FORMAT"], *FORMATS])
     write_lines(tmp_path / "new.jsonl", [{"key": "a", "ask": "Hi", "reply": "Go", "thumb": "down"}])
     assert counts(space.report(*space.import_paths("new.jsonl"))) == (1, 0, 1, 0)
+    write_lines(tmp_path / "odd.jsonl", [{"key": 7, "ask": "Hi", "reply": "Go", "thumb": None}])
+    assert counts(space.report(*space.import_paths("odd.jsonl"))) == (1, 0, 0, 1)
 
 
 @pytest.mark.parametrize("name", COMMANDS)

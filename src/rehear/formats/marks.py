@@ -1,13 +1,13 @@
 """The mark that write-back leaves in a JSON source: the person's answer, with the judge's kept beside it.
 
-An entry is the JSON object that holds one grade. After a person has overturned it, it looks like this:
+After a person has overturned a grade, the JSON object that holds it looks like this:
 
     {"text": "No advice.", "passed": true,
      "rehear": {"value": "pass", "reviewer": "first", "reason": "Only facts", "time": "…", "decision": "…",
                 "judge": {"passed": false}, "added": []}}
 
-`judge` holds the values that write-back replaced and `added` the keys that it added, so the judge's entry can always
-be restored. A format may keep the mark in a `holder` within the entry, such as its metadata.
+`judge` holds the values that write-back replaced and `added` the keys that it added, so the judge's grade can always
+be restored. A format may keep the mark in a `holder` within the grade, such as its metadata.
 """
 
 from collections.abc import Mapping
@@ -20,14 +20,14 @@ from rehear.model.records import Rating
 MARK_KEY = "rehear"
 
 
-def as_judged(entry: JsonObject, holder: JsonObject | None = None) -> JsonObject:
-    """Return an entry with the values that its judge gave it. An entry with no mark is returned itself, not copied."""
+def as_judged(grade: JsonObject, holder: JsonObject | None = None) -> JsonObject:
+    """Return a grade with the values that its judge gave it. A grade with no mark is returned itself, not copied."""
     if holder is None:
-        holder = entry
+        holder = grade
     mark = holder.get(MARK_KEY)
     if not isinstance(mark, dict):
-        return entry
-    without_added = {key: value for key, value in entry.items() if key not in mark["added"]}
+        return grade
+    without_added = {key: value for key, value in grade.items() if key not in mark["added"]}
     return without_added | dict(mark["judge"])
 
 
@@ -50,18 +50,18 @@ def decision_id(final: FinalAnswer) -> str | None:
     return None if final.value is None else final.id
 
 
-def apply(entry: JsonObject, final: FinalAnswer, changes: Mapping[str, Any], holder: JsonObject | None = None) -> bool:
-    """Put an answer's mark and `changes` into an entry, and return whether the entry changed.
+def apply(grade: JsonObject, final: FinalAnswer, changes: Mapping[str, Any], holder: JsonObject | None = None) -> bool:
+    """Put an answer's mark and `changes` into a grade, and return whether the grade changed.
 
-    Whatever an earlier write-back did to the entry is undone first. For a withdrawn answer, that is all that happens.
+    Whatever an earlier write-back did to the grade is undone first. For a withdrawn answer, that is all that happens.
     """
     if holder is None:
-        holder = entry
+        holder = grade
     earlier_mark = holder.get(MARK_KEY)
     earlier_decision = earlier_mark["decision"] if isinstance(earlier_mark, dict) else None
     if earlier_decision == decision_id(final):
         return False
-    _undo(entry, holder)
+    _undo(grade, holder)
     if final.value is not None:
         holder[MARK_KEY] = {
             "value": final.value,
@@ -69,23 +69,23 @@ def apply(entry: JsonObject, final: FinalAnswer, changes: Mapping[str, Any], hol
             "reason": final.reason,
             "time": final.time,
             "decision": final.id,
-            "judge": {key: entry[key] for key in changes if key in entry},
-            "added": [key for key in changes if key not in entry],
+            "judge": {key: grade[key] for key in changes if key in grade},
+            "added": [key for key in changes if key not in grade],
         }
-        entry.update(changes)
+        grade.update(changes)
     return True
 
 
-def _undo(entry: JsonObject, holder: JsonObject) -> None:
+def _undo(grade: JsonObject, holder: JsonObject) -> None:
     """Restore the judge's values in place, and remove the mark."""
-    judged = as_judged(entry, holder).copy()
-    entry.clear()
-    entry.update(judged)
+    judged = as_judged(grade, holder).copy()
+    grade.clear()
+    grade.update(judged)
     holder.pop(MARK_KEY, None)
 
 
 def reviewers_reason(final: FinalAnswer) -> str:
-    """Return the sentence that takes the place of the judge's reason in an overturned entry."""
+    """Return the sentence that takes the place of the judge's reason in an overturned grade."""
     if final.reason:
         return f"Reviewed by {final.reviewer}: {final.reason}"
     return f"Reviewed by {final.reviewer}."

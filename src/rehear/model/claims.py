@@ -24,7 +24,7 @@ class Claim(Record):
     check: Text = ""
     where: Where = Field(default_factory=dict)
     group: Text = ""
-    """For a verdict: a country, a dimension or another group of the gates."""
+    """For a verdict: a country, a check or another group of the gates."""
     text: Text = ""
     """The claim in its maker's words."""
 

@@ -61,7 +61,7 @@ def _requirement(gate: GateResult) -> str:
         return words.UNKNOWN
     if gate.measure == "pass_share":
         return f"≥ {decimal_text(gate.limit * 100)}%"
-    sign = "≥" if gate.measure == "mean" else "≤"
+    sign = "≥" if gate.wants_high else "≤"
     return f"{sign} {decimal_text(gate.limit)}"
 
 

@@ -12,7 +12,7 @@ from rehear.model.records import Check, Grade, Trial
 
 
 def grade_key(grade: Grade) -> tuple[str, str, int, bool]:
-    """Return a key that is equal for two grades of one trial if they are the same piece of work."""
+    """Return a key that is equal for two grades of one trial if they answer the same request to a judge."""
     return check_id(grade.check), grade.judge, grade.judge_repeat, grade.noise
 
 
@@ -42,7 +42,7 @@ class Additions:
             first_time_by_judge.setdefault(entry.grade.judge, entry.time)
 
         def order(entry: AddedGrade) -> tuple[str, str, int, bool]:
-            # Of two grades for the same work, the one that got a reply comes last, and so is the one kept.
+            # Of two grades for the same request, one that got a reply (is not `unpaid`) comes last, and is kept.
             grade = entry.grade
             return first_time_by_judge[grade.judge], grade.check.name, grade.judge_repeat, not entry.unpaid
 

@@ -65,7 +65,7 @@ class SampleOrder:
     """The order of one run under one salt. Give its methods judgements only: a case's end has no place in it."""
 
     rank: Column
-    """Each slot's place in the order."""
+    """For each slot, how many judgements come before it in the order."""
     planes: list[BitSet]
     """For each binary digit of the rank, highest first, the slots where it is 0."""
 

@@ -25,7 +25,7 @@ class StratumMembers(NamedTuple):
 
 
 def stratum_members(state: RunState, slots: BitSet) -> Iterator[StratumMembers]:
-    """Split judgements the way they were drawn: passes, fails, those taken out for certain, and no-answers."""
+    """Split judgements the way they were drawn: passes, fails, those reviewed in full, and no-answers."""
     judged_run = state.judged_run
     plan = state.plan
     seen = state.answers.decided | state.answers.disputed
@@ -74,7 +74,10 @@ def count_strata(state: RunState, slots: BitSet, wrong: BitSet) -> list[Stratum]
 
 
 def corrected_rates(state: RunState, passes: BitSet, fails: BitSet) -> Rates:
-    """How far a judge with these passes and fails agrees with people. It need not be the judge sampled on."""
+    """Return how far a judge with these passes and fails agrees with people.
+
+    It may be a second judge, whose passes and fails are not those that the sample was drawn from.
+    """
     return rates_of(
         passes=count_strata(state, passes, wrong=state.answers.failed) if passes else [],
         fails=count_strata(state, fails, wrong=state.answers.passed) if fails else [],

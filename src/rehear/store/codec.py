@@ -1,7 +1,8 @@
 """How trials and indexes are laid out in the runs file.
 
 The keys and the order of the lists here are the stored format: changing one needs a migration.
-The classes that they are read into can be renamed and rearranged freely.
+The classes that they are read into can be renamed and rearranged freely. `review/index.py` says what
+each field means; "cells" is the stored name of its summaries.
 """
 
 import sys
@@ -19,6 +20,9 @@ from rehear.review.index import Gap, GradeSummary, JudgementSummary, RunIndex, T
 from rehear.review.order import SampleOrder
 from rehear.review.quotes import is_unfounded
 
+_ERROR_LENGTH = 200
+"""A summary keeps only the start of the error that ended a trial. The body has all of it."""
+
 Parts = dict[str, bytes]
 """An index or an order, as blobs by name."""
 
@@ -35,7 +39,7 @@ def pack_summary(trial: Trial, checks: Sequence[int]) -> str:
     return to_json(
         [
             trial.labels,
-            trial.error[:200],
+            trial.error[:_ERROR_LENGTH],
             trial.has_output,
             grades,
             trial.known,

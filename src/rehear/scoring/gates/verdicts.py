@@ -25,6 +25,8 @@ class GateResult:
     group: str | None
     value: Fraction | None
     limit: Fraction | None
+    wants_high: bool
+    """The limit is the least that passes, and not the most."""
     outcome: Outcome
     provisional: bool
     judge_value: Fraction | None
@@ -73,6 +75,7 @@ def _gate_result(state: RunState, baseline: RunState | None, ruling: Ruling, jud
     low, high = measured.ends or (None, None)
     return GateResult(
         measure=gate.measure,
+        wants_high=gate.wants_high,
         name=gate.name,
         per=gate.per,
         where=gate.where,

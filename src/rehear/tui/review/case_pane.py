@@ -16,6 +16,8 @@ _MOST_GATES = 4
 _MOST_ROWS = 14
 _CELL_WIDTH = 4
 _NARROWEST_NAME = 9
+_ROOM_FOR_NAMES = 12
+"""So much of the width is kept for the names of checks, however many repeats there are."""
 
 
 class CaseText:
@@ -71,7 +73,7 @@ class CaseText:
         if total < 2:
             return
         all_repeats = sorted({repeat for row in all_rows for repeat in row.cells})
-        repeats = _around(all_repeats, self._view.place.repeat, max(1, (width - 12) // _CELL_WIDTH))
+        repeats = _around(all_repeats, self._view.place.repeat, max(1, (width - _ROOM_FOR_NAMES) // _CELL_WIDTH))
         current = next(row for row in all_rows if any(cell.slot == self._view.slot for cell in row.cells.values()))
         rows = _around(all_rows, current, _MOST_ROWS)
         longest_name = max(_NARROWEST_NAME, *(len(row.check) for row in rows))

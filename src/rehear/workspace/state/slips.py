@@ -24,10 +24,13 @@ class Slips:
     def __init__(self) -> None:
         self._by_later_run: dict[str, _Slip] = {}
         self._states: dict[str, tuple[RunState, RunState]] = {}
-        """By run: its state alone, and that state with its slips."""
+        """By run: its state before any slip is added, and the same state with its slips."""
 
     def added_to(self, alone: RunState, comparisons: Iterable[tuple[RunState, RunState]]) -> RunState:
-        """Return a run's state with its slips, given each (later run, baseline) pair in which it takes part."""
+        """Return a run's state with its slips.
+
+        `alone` is its state without them, and `comparisons` each (later run, baseline) pair in which it takes part.
+        """
         slots = 0
         for later, baseline in comparisons:
             slip = self._between(later, baseline)
