@@ -122,7 +122,7 @@ def test_a_filter_is_held_to_the_run_that_it_names(space, two_runs):
 
 
 def test_the_preview_waits_for_every_run_of_its_source(space, two_runs):
-    with pytest.raises(RehearError, match="would give the judge away"):
+    with pytest.raises(RehearError, match=r"would give the judge away.* Still to answer: second, top"):
         Session(space.store, "me", runs=["first"], blind=True).plan_write_back()
 
 
@@ -207,6 +207,23 @@ def test_a_masked_name_cannot_be_searched_for(space, named_runs):
     with pytest.raises(RehearError, match="Nothing matches"):
         session.select_matches("zeta7")
     session.select_matches("-reference")
+
+
+def test_a_name_is_masked_whole_and_an_ordinary_word_stays(space, load):
+    grades = [{"check": "k", "judge": judge, "value": "fail"} for judge in ("gpt", "nova-2")]
+    said = "The agent, GPT-4o, beat vega-3 and night-run."
+    lines = [{"run": "night-run", "subject": {"model": "lab/nova-2"}}, trial("a", *grades, run="night-run", said=said)]
+    for run, model in (("plain", "agent"), ("odd", "vega-3")):
+        lines += [{"run": run, "subject": {"model": model}}, trial("b", "pass", run=run)]
+    load(lines)
+    session = Session(space.store, "me", runs=["night-run"], masked=True)
+    assert session.view.trial.messages[-1].content == "The agent, [model], beat [model] and [model]."
+    session.record(Answer("answer", "fail"))
+    assert "tested: model [model]" in str(session.result_pages()["Result"]())
+    with pytest.raises(RehearError, match="number alone"):
+        session.select_matches("run:run 3")
+    session.select_matches("run:3")
+    assert session.run == "odd"
 
 
 def test_results_stay_shut_while_masked_work_is_left_outside_a_selection(space, named_runs):

@@ -13,9 +13,12 @@ def matching(space, query):
     return sorted(entry.case for entry in session.queue_entries(slots))
 
 
-@pytest.mark.parametrize("word", ["content", "role", "messages", "grades", "assistant", "value", "fail", "labels"])
+@pytest.mark.parametrize(
+    "word", ["content", "role", "messages", "grades", "assistant", "value", "fail", "labels", "reward"]
+)
 def test_text_does_not_match_how_a_trial_is_stored(space, load, word):
-    load([trial("a", "fail", labels={"country": "FR"}), trial("b", "fail", said=f"The {word.upper()} is here.")])
+    grade = {"check": "k0", "judge": "reward", "value": "fail"}
+    load([trial("a", grade, labels={"country": "FR"}), trial("b", "fail", said=f"The {word.upper()} is here.")])
     assert matching(space, word) == ["b"]
 
 

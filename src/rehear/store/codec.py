@@ -86,7 +86,7 @@ def unpack_body(packed: str, checks: Sequence[Check]) -> Trial:
 
 
 def texts_in_body(packed: str, *, with_ratings: bool) -> list[str]:
-    """Return what a stored trial says, without its structure: no key, role or verdict. No `Trial` is made for it."""
+    """Return what a stored trial says, without its structure: no key, role, judge or verdict."""
     trial = from_json(packed)
     texts = [trial["case"], trial.get("reference", ""), trial.get("error", "")]
     for values in trial.get("labels", {}).values():
@@ -98,7 +98,7 @@ def texts_in_body(packed: str, *, with_ratings: bool) -> list[str]:
         for call in message.get("tool_calls", ()):
             texts += _present(call, "name", "arguments")
     for grade in trial.get("grades", ()):
-        texts += _present(grade, "judge", "reason", "quote", "error", "proposal")
+        texts += _present(grade, "reason", "quote", "error", "proposal")
         texts += (value for value in _present(grade, "value") if value not in VERDICTS)
     if with_ratings:
         for rating in trial.get("ratings", ()):

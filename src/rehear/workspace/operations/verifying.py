@@ -105,6 +105,6 @@ def _check_page(published: PublishedResult, recomputed: Recomputed, verification
     verification.problems += (f"in {PAGE}, {sentence}" for sentence in wrong)
     if not wrong:
         verification.remarks.append(
-            f"{PAGE} is not worded as this rehear would word it. Its figures were checked, and its wording was not: "
-            "trust what is said below."
+            f"{PAGE} could not be checked in full: another version of rehear worded it, or someone edited it. "
+            "Its tables hold the right figures, but its wording and styling may mislead. Rely on what is said below."
         )

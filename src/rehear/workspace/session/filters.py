@@ -27,6 +27,8 @@ def apply_filter(store: OpenStore, visibility: Visibility, run: str, query: str)
     """Return the judgements that match every term of a query: in `run`, unless the query names another."""
     terms = _split_terms(query)
     for term in terms:
+        if term == "run:run" and visibility.is_masked(run):
+            raise RehearError("Give the run's number alone, as in run:2.")
         if term.startswith("run:"):
             titles = {name: visibility.title(name) for name in store.runs}
             run = _find_names(term.removeprefix("run:"), titles, "run")[0]

@@ -1,7 +1,7 @@
 """How names are masked in records and pages. Whether they are is decided in `visibility.py`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -28,11 +28,14 @@ _NOT_MASKED: dict[type[Record], set[str]] = {
 class NameMask:
     """Replaces the names of models and vendors with `[model]`, and those of runs and judges with numbers."""
 
-    def __init__(self, models: Iterable[str], runs: Mapping[str, str], judges: Mapping[str, str]) -> None:
+    def __init__(self, models: list[str], runs: Mapping[str, str], judges: Mapping[str, str]) -> None:
         """`runs` and `judges` give the stand-in for each name, such as `run 2`."""
-        self._masker = Masker([*models, *judges], shortest=2)
+        # A name that is masked anyway is left to the general pattern: `gpt` alone would leave `-4o` standing.
+        general = Masker()
+        self._masker = Masker([name for name in (*models, *judges) if general.text(name) != MASK], shortest=2)
         self._runs = runs
-        self._stand_ins = {**judges, **runs}
+        # Models are listed too, so that `google/gemini` goes whole where a judge is called `gemini`.
+        self._stand_ins = {**dict.fromkeys(models, MASK), **judges, **runs}
         # A run may be named `a` or `of`, which tells nothing and would garble every sentence.
         telling = [name for name in self._stand_ins if len(name) > 2 or re.fullmatch(r"[^\W\d]\d", name)]
         longest_first = "|".join(map(re.escape, sorted(telling, key=len, reverse=True)))

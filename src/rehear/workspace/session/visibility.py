@@ -23,6 +23,7 @@ from rehear.model.errors import RehearError
 from rehear.model.ledger import Decision, View
 from rehear.model.masking import NAMED_IN_SUBJECT
 from rehear.model.policy import Policy
+from rehear.model.records import Run
 from rehear.model.text import first_few
 from rehear.present.page import Page, Section, Span
 from rehear.review.judged_run import JudgedRun
@@ -88,15 +89,21 @@ class Visibility:
 
     def hides_figures(self, run: str) -> bool:
         """Return whether a blind review of this run, or of one that it is compared with, has items left."""
-        related = {run}.union(*self._store.comparisons(run))
-        return any(self.is_blind(name) and self._workload.progress(name).left for name in related)
+        return bool(self._unfinished_blind_runs([run]))
 
-    def require(self, revealing: Revealing, *runs: str) -> None:
-        """Raise if something may not be done yet, because of what it would reveal of these runs."""
-        for run in runs:
-            masked_work_left = revealing is Revealing.RESULTS and self._has_masked_work_left(run)
-            if self.hides_figures(run) or masked_work_left:
-                raise RehearError(revealing.value)
+    def require(self, revealing: Revealing, run: str, *others: str) -> None:
+        """Raise if something may not be done yet, because of what it would reveal of a run or of some others."""
+        unfinished = self._unfinished_blind_runs([run, *others])
+        if run in unfinished or (revealing is Revealing.RESULTS and self._has_masked_work_left(run)):
+            raise RehearError(revealing.value)
+        if unfinished:
+            raise RehearError(f"{revealing.value} Still to answer: {first_few(map(self.title, unfinished))}.")
+
+    def _unfinished_blind_runs(self, runs: list[str]) -> list[str]:
+        """Return those of some runs, and of the runs that they are compared with, whose blind queue is not done."""
+        compared = [name for run in runs for pair in self._store.comparisons(run) for name in pair]
+        related = dict.fromkeys([*runs, *compared])
+        return [name for name in related if self.is_blind(name) and self._workload.progress(name).left]
 
     def closes_with_results(self, run: str) -> bool:
         """Return whether the summary at the end of a review may hold the run's result."""
@@ -217,7 +224,7 @@ class Visibility:
 
     def page(self, runs: list[str], build: Callable[[], Page]) -> Page:
         """Return a page that draws on the figures of `runs`, or a page that says why it is withheld."""
-        if hidden := [self.title(run) for run in runs if self.hides_figures(run)]:
+        if hidden := [self.title(run) for run in self._unfinished_blind_runs(runs)]:
             why = f"This page would give away the judge on {first_few(hidden)}, which you are reviewing blind."
             when = "It opens when you have answered the queue there."
             return [Section("Withheld", [Span(why, "warn"), when])]
@@ -277,9 +284,10 @@ class Visibility:
         return self._masks[key]
 
     def _new_mask(self, judged_runs: tuple[JudgedRun, ...]) -> NameMask:
-        # One run's transcript may name the model of another.
-        subjects = [stored.run.subject for stored in self._store.runs.values()]
-        models = [subject[key] for subject in subjects for key in NAMED_IN_SUBJECT if key in subject]
+        models = [name for judged_run in judged_runs for name in _tested_names(judged_run.run)]
+        # A transcript may name another run or its model too. But one that is called `agent` must not garble every text.
+        others = [name for stored in self._store.runs.values() for name in _tested_names(stored.run)]
+        models += filter(_is_no_plain_word, [*others, *filter(self.is_masked, self._store.runs)])
         runs = {}
         for name in filter(self.is_masked, self._store.runs):
             source = Path(self._store.run(name).origin.path)
@@ -291,6 +299,16 @@ class Visibility:
         nameless = {*_NAMELESS_JUDGES, *checks, *by_code}
         judges = {name: number for name, number in _judge_numbers(judged_runs).items() if name not in nameless}
         return NameMask(models, runs, judges)
+
+
+def _tested_names(run: Run) -> list[str]:
+    return [run.subject[key] for key in NAMED_IN_SUBJECT if key in run.subject]
+
+
+def _is_no_plain_word(name: str) -> bool:
+    """Return whether a name, without its provider's prefix, is neither an ordinary word nor a number."""
+    bare = name.rpartition("/")[2]
+    return not bare.isalpha() and any(map(str.isalpha, bare))
 
 
 def _without_values(row: GridRow) -> GridRow:

@@ -20,7 +20,7 @@ class PendingWriteBack:
             self._plan = plan_write_back(store, Path(store.run(run).origin.path), run)
         # A source may hold other runs too, and the preview shows the judge's value in all of them.
         runs = [stored.run.name for _, stored_runs in self._plan.sources for stored in stored_runs]
-        visibility.require(Revealing.WRITE_BACK, *runs)
+        visibility.require(Revealing.WRITE_BACK, run, *runs)
         self.preview = visibility.page([run, *runs], lambda: preview_page(self._plan))
         self.suggested_path = visibility.copy_path(run, default_copy(self._plan.path))
 
