@@ -37,6 +37,9 @@ def one_line(text: str, limit: int = 400) -> str:
 
 def storable(text: str) -> str:
     """Return a text with its lone surrogates, which UTF-8 cannot hold, spelt out as escapes."""
+    # Writing back an Inspect log calls this on every key and string, and the shortcut saves a tenth of its time.
+    if text.isascii():
+        return text
     return text.encode("utf-8", "backslashreplace").decode()
 
 
