@@ -29,6 +29,9 @@ def message_from(raw: dict[str, Any]) -> Message:
     role = raw["role"].lower()
     role = _ROLES.get(role, role)
     raw_content = raw.get("content")
+    if len(raw) == 2 and isinstance(raw_content, str):
+        # Most messages are only a role and a text, and this saves a few percent of importing a run file.
+        return Message(role=role, content=raw_content)
     content = _sort_parts(raw_content)
     if legacy_call := raw.get("function_call"):
         content.calls.append(_tool_call(legacy_call))

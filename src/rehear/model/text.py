@@ -37,7 +37,7 @@ def one_line(text: str, limit: int = 400) -> str:
 
 def storable(text: str) -> str:
     """Return a text with its lone surrogates, which UTF-8 cannot hold, spelt out as escapes."""
-    # Writing back an Inspect log calls this on every key and string, and the shortcut saves a tenth of its time.
+    # `cleaned` calls this on every key and string of a file, and nearly all of them are ASCII.
     if text.isascii():
         return text
     return text.encode("utf-8", "backslashreplace").decode()

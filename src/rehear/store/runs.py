@@ -8,6 +8,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from rehear.model.errors import RunReplacedError, StoreError
@@ -47,6 +48,7 @@ SCHEMA = Schema(
     remedy="Import the sources again to rebuild it; decisions are safe in the ledger.",
 )
 _ITEMS_A_QUERY = 500
+_ROWS_A_BATCH = 5000
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,9 @@ class RunWriter:
         builder = IndexBuilder(run, list(self._check_numbers))
         judgements = builder.add(self._file.trial_summaries(self.id))
         rows = ((self.id, slot, trial, bytes.fromhex(item)) for slot, trial, item in judgements)
-        self._file.run_many("insert into judgements values (?, ?, ?, ?)", rows)
+        # In batches, as building rows and inserting them by turns evict each other from the processor's caches.
+        while batch := list(islice(rows, _ROWS_A_BATCH)):
+            self._file.run_many("insert into judgements values (?, ?, ?, ?)", batch)
         index = builder.finish()
         self._file.store_derived(self.id, "index", codec.pack_index(index))
         return index
@@ -194,6 +198,8 @@ class RunsFile(Database):
         if parts := self._derived(run, f"order {salt}"):
             with self._decoding():
                 return codec.unpack_order(parts)
+        # Sorting is the peak of an import's memory, and has no use for the pages that the import cached.
+        self.run("pragma shrink_memory")
         order = SampleOrder.of_run(index, salt)
         # Only a cache: an import in progress or a read-only store must not stop a reviewer.
         with suppress(StoreError), self.writing(patience=0):

@@ -32,7 +32,7 @@ _SAMPLE_CHUNK = re.compile(
     re.DOTALL,
 )
 
-_SAMPLE_KEYS = (
+SAMPLE_KEYS = (
     "id",
     "epoch",
     "input",
@@ -49,7 +49,7 @@ _SAMPLE_KEYS = (
 """The keys of a sample that `read_sample` keeps. A key that the reader uses must be listed here."""
 _SAMPLE_PARSER = SchemaValidator(
     core_schema.typed_dict_schema(
-        {key: core_schema.typed_dict_field(core_schema.any_schema(), required=False) for key in _SAMPLE_KEYS}
+        {key: core_schema.typed_dict_field(core_schema.any_schema(), required=False) for key in SAMPLE_KEYS}
     )
 )
 

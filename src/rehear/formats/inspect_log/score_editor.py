@@ -11,6 +11,7 @@ from typing import Any
 
 from rehear.files.json_data import JsonObject, as_text, cleaned, parse_json
 from rehear.formats.inspect_log.header import LogHeader
+from rehear.formats.inspect_log.layout import SAMPLE_KEYS
 from rehear.formats.inspect_log.samples import trial_from
 from rehear.formats.inspect_log.scores import Dimension, dimensions, judges_score
 from rehear.formats.marks import MARK_KEY, decision_id
@@ -57,7 +58,9 @@ class ScoreEditor:
         self._stubs.append(stub)
         if as_text(sample["id"]) not in self._reviewed.cases:
             return False
-        finals = self._reviewed.of(trial_from(cleaned(load_whole()), self._header))
+        # Most of a sample is its events, which a trial is not made from and which are slow to clean.
+        as_read = {key: value for key, value in load_whole().items() if key in SAMPLE_KEYS}
+        finals = self._reviewed.of(trial_from(cleaned(as_read), self._header))
         # Inspect searches the log for the sample to edit, so the log holds only this one.
         self._eval_log.samples = [stub]
         changed = False
