@@ -13,6 +13,9 @@ _TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
 _REASONING_PARTS = ("reasoning", "thinking")
 _MEDIA_PARTS = ("image", "image_url", "input_image", "audio", "input_audio", "video", "document", "file")
 _MEDIA_DIGEST_LENGTH = 12
+_KEYS_THAT_ADD_CONTENT = frozenset(
+    ("function_call", "tool_calls", "error", "reasoning", "reasoning_content", "refusal")
+)
 
 
 @dataclass
@@ -29,9 +32,11 @@ def message_from(raw: dict[str, Any]) -> Message:
     role = raw["role"].lower()
     role = _ROLES.get(role, role)
     raw_content = raw.get("content")
-    if len(raw) == 2 and isinstance(raw_content, str):
-        # Most messages are only a role and a text, and this saves a few percent of importing a run file.
-        return Message(role=role, content=raw_content)
+    if isinstance(raw_content, str) and _KEYS_THAT_ADD_CONTENT.isdisjoint(raw):
+        # Most messages are only a text, and this saves a few percent of an import.
+        return Message(
+            role=role, content=raw_content, name=_speaker(raw), tool_call_id=as_text(raw.get("tool_call_id"))
+        )
     content = _sort_parts(raw_content)
     if legacy_call := raw.get("function_call"):
         content.calls.append(_tool_call(legacy_call))
@@ -40,7 +45,8 @@ def message_from(raw: dict[str, Any]) -> Message:
         content.texts.append(f"Error: {as_text(cause)}")
     if reasoning := raw.get("reasoning") or raw.get("reasoning_content"):
         content.reasoning.append(as_text(reasoning))
-    content.texts.append(as_text(raw.get("refusal")))
+    if "refusal" in raw:
+        content.texts.append(as_text(raw["refusal"]))
     for call in raw.get("tool_calls") or ():
         content.calls.append(_tool_call(call))
     return Message(
@@ -48,9 +54,14 @@ def message_from(raw: dict[str, Any]) -> Message:
         content="\n".join(filter(None, content.texts)),
         reasoning="\n".join(filter(None, content.reasoning)),
         tool_calls=tuple(content.calls),
-        name=as_text(raw.get("name") or raw.get("function")),
+        name=_speaker(raw),
         tool_call_id=as_text(raw.get("tool_call_id")),
     )
+
+
+def _speaker(raw: dict[str, Any]) -> str:
+    """Return who spoke, or which tool answered."""
+    return as_text(raw.get("name") or raw.get("function"))
 
 
 def _sort_parts(raw_content: Any) -> _Content:

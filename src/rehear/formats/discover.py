@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from rehear.files.archive import is_zip
 from rehear.files.folders import files_in
 from rehear.files.text import os_errors
 from rehear.formats.registry import FORMATS
@@ -36,7 +37,8 @@ def discover(paths: list[Path], mapping: Mapping[str, str]) -> Discovery:
             if path.is_dir():
                 _search(path, mapping, discovery)
                 continue
-            if not path.stat().st_size or not Source(path).start:
+            # A zip is not looked at as text, which would load the encoding detector for nothing.
+            if not path.stat().st_size or not (is_zip(path) or Source(path).start):
                 raise InputError(path, "the file is empty")
         found = _recognise(path, mapping, searched=False)
         if found is None:
