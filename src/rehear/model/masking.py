@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from rehear.model.records import Message, Run, Trial
 
 MASK = "[model]"
-NAMED_IN_SUBJECT = ("model", "vendor", "provider", "host")
-"""The keys of a run's subject whose values are masked."""
+_NAMED_IN_SUBJECT = ("model", "vendor", "provider", "host")
 
 _FAMILIES = "chatgpt|gpt|claude|gemini|gemma|llama|mistral|mixtral|deepseek|qwen|grok|smollm|text-davinci|copilot"
 _VENDORS = r"open ?ai|anthropic|google deepmind|deepmind|meta ai|xai|cohere|alibaba cloud|hugging ?face"
@@ -18,6 +17,11 @@ _MAKERS = (
     r"(?:(?<=trained by )|(?<=made by )|(?<=developed by )|(?<=created by )|(?<=built by ))(?:google|meta|microsoft)"
 )
 _DATE_OR_PROMPT_SUFFIX = re.compile(r"(-\d{4}-?\d\d-?\d\d|[-:]latest)?(@.*)?$")
+
+
+def tested_names(run: Run) -> list[str]:
+    """Return the names of what a run tested that are to be masked: its model, vendor, provider and host."""
+    return [run.subject[key] for key in _NAMED_IN_SUBJECT if key in run.subject]
 
 
 class Masker:
@@ -36,7 +40,7 @@ class Masker:
     @classmethod
     def for_run(cls, run: Run) -> "Masker":
         """Return a masker that also knows what a run tested."""
-        return cls(run.subject[key] for key in NAMED_IN_SUBJECT if key in run.subject)
+        return cls(tested_names(run))
 
     def names_in(self, text: str) -> list[str]:
         """Return the names that would be masked in a text, in order."""

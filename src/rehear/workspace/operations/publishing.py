@@ -25,6 +25,7 @@ from rehear.model.ledger import Entry, now
 from rehear.model.policy import Policy
 from rehear.publish import signing
 from rehear.publish.privacy import public_run, public_trial
+from rehear.scoring.gates.measures import needs_baseline
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations.recomputing import recompute
 from rehear.workspace.operations.sampling import ensure_drawn
@@ -65,7 +66,7 @@ def publish(
 
 
 def _compares(policy: Policy) -> bool:
-    return any(gate.measure == "drop" for gate in policy.gates)
+    return any(map(needs_baseline, policy.gates))
 
 
 def _trials_text(store: OpenStore, runs: list[str], transcripts: bool) -> str:

@@ -21,9 +21,8 @@ from pathlib import Path
 
 from rehear.model.errors import RehearError
 from rehear.model.ledger import Decision, View
-from rehear.model.masking import NAMED_IN_SUBJECT
+from rehear.model.masking import tested_names
 from rehear.model.policy import Policy
-from rehear.model.records import Run
 from rehear.model.text import first_few
 from rehear.present.page import Page, Section, Span
 from rehear.review.judged_run import JudgedRun
@@ -284,9 +283,9 @@ class Visibility:
         return self._masks[key]
 
     def _new_mask(self, judged_runs: tuple[JudgedRun, ...]) -> NameMask:
-        models = [name for judged_run in judged_runs for name in _tested_names(judged_run.run)]
+        models = [name for judged_run in judged_runs for name in tested_names(judged_run.run)]
         # A transcript may name another run or its model too. But one that is called `agent` must not garble every text.
-        others = [name for stored in self._store.runs.values() for name in _tested_names(stored.run)]
+        others = [name for stored in self._store.runs.values() for name in tested_names(stored.run)]
         models += filter(_is_no_plain_word, [*others, *filter(self.is_masked, self._store.runs)])
         runs = {}
         for name in filter(self.is_masked, self._store.runs):
@@ -299,10 +298,6 @@ class Visibility:
         nameless = {*_NAMELESS_JUDGES, *checks, *by_code}
         judges = {name: number for name, number in _judge_numbers(judged_runs).items() if name not in nameless}
         return NameMask(models, runs, judges)
-
-
-def _tested_names(run: Run) -> list[str]:
-    return [run.subject[key] for key in NAMED_IN_SUBJECT if key in run.subject]
 
 
 def _is_no_plain_word(name: str) -> bool:
