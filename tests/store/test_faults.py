@@ -253,7 +253,7 @@ async def test_a_decision_that_cannot_be_saved_stays_on_screen_with_its_reason(s
         space.store.ledger_file.run("pragma max_page_count = 1")
         async with app.run_test() as pilot:
             await press(pilot, "o")
-            item, app.review.panes.prompt.before = app.session.view.item, "long " * 3000
+            item, app.review.prompt.before = app.session.view.item, "long " * 3000
             await press(pilot, "enter")
             assert "the disk is full" in " ".join(screen_text(app).split())
             assert app.session.view.item == item and counted() == (300, 1)

@@ -21,7 +21,7 @@ SIZE = (170, 90)
 
 async def leave(after):
     """Back to the review screen and its whole queue."""
-    while after.app.screen is not after.app.review or after.app.review.panes.prompt:
+    while after.app.screen is not after.app.review or after.app.review.prompt:
         await after("escape")
     await after("escape")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
+from rehear.files.compression import zstd
 from rehear.files.json_data import parse_json
 from rehear.files.limits import LARGEST_TRIAL, too_large
 from rehear.files.text import os_errors
@@ -15,10 +16,7 @@ from rehear.model.errors import InputError
 
 if sys.version_info >= (3, 14):
     import zipfile
-
-    from compression import zstd
 else:
-    from backports import zstd
     from backports.zstd import zipfile
 
 _ZIP_SIGNATURE = b"PK\x03\x04"

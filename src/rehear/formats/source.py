@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rehear.files.json_data import read_json
 from rehear.files.text import encoding_of, os_errors
+from rehear.model.details import Details
 from rehear.model.errors import InputError
 from rehear.model.identity import check_id, evidence_id, item_id
 from rehear.model.records import Check, Run, Trial
@@ -130,6 +131,10 @@ class Format:
     """For a format of many files: given a folder's files, each source among them and the files it accounts for."""
     takes_mapping: bool = False
     """Whether `--map` changes how it is read."""
+    explain: Callable[[Any, Trial], Details] | None = None
+    """Given a trial's `record`, parsed, and the trial as it was stored: the details that a reviewer can ask for."""
+    version: int = 1
+    """Raise it when `read` yields more or better for the same file, so that stored sources are read again."""
 
 
 def case_name(text: str) -> str:

@@ -31,6 +31,8 @@ def evidence_id(trial: Trial, run: str) -> str:
     parts = ["evidence/1", trial.case, trial.reference]
     for message in trial.messages:
         parts += ("message", message.role, message.name, message.content, message.reasoning)
+        if message.agent:
+            parts += ("agent", message.agent)
         for call in message.tool_calls:
             parts += ("call", call.name, call.arguments)
     for name in sorted(trial.files):
@@ -42,12 +44,21 @@ def evidence_id(trial: Trial, run: str) -> str:
 
 def check_id(check: Check) -> str:
     """Return a hash of what a check asks. Its name, pass line and direction can change without changing it."""
+    if check.withheld:
+        return check.withheld
     parts = ["check/1", check.question, check.about]
     if check.scale:
         if check.scale.bounds:
             parts += check.scale.bounds
         parts += sorted(check.scale.labels)
     return _digest(parts)
+
+
+def reworded(check: Check, question: str) -> Check:
+    """Return the check that an earlier reader gave, with a better question. Decisions on the old one still attach."""
+    if question == check.question:
+        return check
+    return check.model_copy(update={"question": question, "earlier": (*check.earlier, check_id(check))})
 
 
 def item_id(evidence: str, check: str) -> str:

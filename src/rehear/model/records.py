@@ -9,6 +9,11 @@ from rehear.model.claims import Claim
 from rehear.model.policy import Policy
 from rehear.model.scale import Number, Scale
 
+CONTEXT = "context"
+"""The name of a tool's message that holds retrieved passages."""
+GRADED_OUTPUT = "graded output"
+"""The name of an agent's message that holds the text that was graded, where that is not its last reply."""
+
 
 class ToolCall(Record):
     """An agent's request to run a tool."""
@@ -29,6 +34,18 @@ class Message(Record):
     name: str = ""
     """The tool that answered, or the speaker."""
     tool_call_id: str = ""
+    agent: str = ""
+    """The sub-agent whose conversation it belongs to, as `outer/inner` if nested. Empty in the main conversation."""
+    warning: str = ""
+    """A few words on what went wrong with it, such as "cut off at max_tokens" or "tool error"."""
+
+
+class Transcript(Record):
+    """What a reviewer reads of a trial."""
+
+    messages: tuple[Message, ...] = ()
+    files: dict[str, str] = Field(default_factory=dict)
+    reference: str = ""
 
 
 class Check(Record):
@@ -42,6 +59,10 @@ class Check(Record):
     """The passage that the question is about, such as one statement of a report."""
     guidance: str = ""
     """What the rubric rewards, for a judge. It is no part of the question."""
+    earlier: tuple[str, ...] = ()
+    """Its `check_id` under each earlier version of its reader, oldest first. Empty if they all asked the same."""
+    withheld: str = ""
+    """Its `check_id`, where the question was left out of a published result."""
 
     def __hash__(self) -> int:
         # An import looks up every grade's check, and pydantic's own hash is several times slower.
@@ -103,6 +124,8 @@ class Trial(Record):
     case: str
     repeat: int = 1
     labels: dict[str, Texts] = Field(default_factory=dict)
+    task: str = ""
+    """What the agent was asked, where the source says that better than the first user message does."""
     messages: tuple[Message, ...] = ()
     files: dict[str, str] = Field(default_factory=dict)
     """What the agent wrote, by file name."""
@@ -118,6 +141,14 @@ class Trial(Record):
     """Checks that are still to be graded."""
     withheld: str = ""
     """The hash of the transcript, where it was left out of a published result."""
+    warnings: tuple[str, ...] = ()
+    """What a reviewer should know of how it ended, such as "stopped by the message limit of 4"."""
+    earlier_transcripts: tuple[Transcript, ...] = Field(default=(), exclude=True)
+    """What each earlier version of its reader read, oldest first. Empty if they all read the same. It is not stored."""
+    earlier_evidence: tuple[str, ...] = ()
+    """The `evidence_id` of each of those, which is what is stored and published."""
+    record: bytes = Field(default=b"", exclude=True, repr=False)
+    """All that the source holds about it, as JSON. It is stored apart from the rest, and is never published."""
 
     @property
     def has_output(self) -> bool:
@@ -187,6 +218,8 @@ class Origin(Record):
     # Left out when unset, as a rehear that does not know the key refuses an origin that has it.
     encoding: str = Field(default="", exclude_if=lambda name: not name)
     """The encoding that the user named for the source's files that are not Unicode."""
+    reader: int = 1
+    """The version of its format's reader. A source that an older one stored is read again when it is next imported."""
 
     def has_digest(self, digest: str) -> bool:
         """Tell whether a digest is that of the source, as it was imported or with decisions written into it."""

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from rehear.model.base import Labels
-from rehear.model.records import Check, Grade, Rollup, Trial
+from rehear.model.records import Check, Grade, Message, Rollup, Trial
 from rehear.model.scale import VERDICTS
 from rehear.review.bitsets import Column, as_bytes
 from rehear.review.index import Gap, GradeSummary, JudgementSummary, RunIndex, TrialSummary
@@ -83,6 +83,16 @@ def unpack_body(packed: str, checks: Sequence[Check]) -> Trial:
     for grade, check in zip(data.get("grades", ()), checks, strict=True):
         grade["check"] = check
     return Trial.model_validate(data)
+
+
+def unpack_start(start: str) -> Trial:
+    """Return a trial's task and its messages' roles and contents, from a body that may be cut off anywhere."""
+    data = from_json(start, allow_partial="trailing-strings")
+    messages = [
+        Message(role=message.get("role", ""), content=message.get("content", ""))
+        for message in data.get("messages", ())
+    ]
+    return Trial(run="", case="", task=data.get("task", ""), messages=tuple(messages))
 
 
 def texts_in_body(packed: str, *, with_ratings: bool) -> list[str]:

@@ -1,7 +1,8 @@
 """The runs file: large, and rebuilt by importing again.
 
 A trial is stored in two rows. Its summary (`trials.head`) is what counting needs, and its body is the
-transcript and the grades. `judgements` gives each slot's item, and `derived` holds each run's index and order.
+transcript and the grades. `records` holds its source's raw record, packed. `judgements` gives each slot's item, and
+`earlier_items` the items that older readers gave it. `derived` holds each run's index and order.
 """
 
 import json
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from rehear.files.compression import compressed, decompressed
 from rehear.model.errors import RunReplacedError, StoreError
 from rehear.model.identity import evidence_id
 from rehear.model.records import Check, Origin, Run, Trial
@@ -43,12 +45,23 @@ SCHEMA = Schema(
         create index judgements_by_item on judgements (run, item);
         create table derived (run integer not null, kind text not null, part text not null, data blob not null);
         create index derived_by_run on derived (run, kind)
+        """,
         """
+        create table records (trial integer primary key, record blob not null);
+        create table earlier_items (
+            run integer not null, slot integer not null, age integer not null, item blob not null,
+            primary key (run, slot, age)
+        ) without rowid;
+        create index earlier_items_by_item on earlier_items (run, item);
+        create table bookmarks (reviewer text primary key, bookmark text not null)
+        """,
     ],
     remedy="Import the sources again to rebuild it; decisions are safe in the ledger.",
 )
 _ITEMS_A_QUERY = 500
 _ROWS_A_BATCH = 5000
+_START_OF_BODY = 40_000
+"""In characters: enough to get past a long system prompt."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +102,8 @@ class RunWriter:
         )
         if row:
             self._file.run("insert into bodies values (?, ?)", row, codec.pack_body(trial))
+        if row and trial.record:
+            self._file.run("insert into records values (?, ?)", row, compressed(trial.record))
         return bool(row)
 
     def index(self, run: Run) -> RunIndex:
@@ -171,8 +186,9 @@ class RunsFile(Database):
 
     def remove(self, run: int) -> None:
         with self.writing():
-            self.run("delete from bodies where trial in (select id from trials where run = ?)", run)
-            for table in ("trials", "judgements", "derived"):
+            for table in ("bodies", "records"):
+                self.run(f"delete from {table} where trial in (select id from trials where run = ?)", run)
+            for table in ("trials", "judgements", "earlier_items", "derived"):
                 self.run(f"delete from {table} where run = ?", run)
             self.run("delete from runs where id = ?", run)
 
@@ -235,6 +251,23 @@ class RunsFile(Database):
             return self._decode_trial(run, *row)
         raise _replaced()
 
+    def record(self, run: int, case: str, repeat: int) -> bytes:
+        """Return the source's raw record of a trial, as JSON. It is empty if the reader kept none."""
+        sql = 'select record from trials join records on trial = id where run = ? and "case" = ? and repeat = ?'
+        with self._decoding():
+            return b"".join(decompressed(packed) for (packed,) in self.rows(sql, run, case, repeat))
+
+    def start_of_trial(self, run: int, case: str, repeat: int) -> Trial:
+        """Return a trial's task and first messages, the last perhaps cut short. It is quick however long the trial."""
+        sql = (
+            "select substr(body, 1, ?) from trials join bodies on trial = id"
+            ' where run = ? and "case" = ? and repeat = ?'
+        )
+        for (start,) in self.rows(sql, _START_OF_BODY, run, case, repeat):
+            with self._decoding():
+                return codec.unpack_start(start)
+        raise _replaced()
+
     def texts_of_trials(self, run: int, like: str, *, with_ratings: bool) -> Iterator[tuple[str, int, Iterable[str]]]:
         """Yield the case, repeat and texts of each trial that may hold `like` in any letter case.
 
@@ -275,6 +308,17 @@ class RunsFile(Database):
             "select count(*) from judgements where run = ? and item not in (select item from judgements where run = ?)"
         )
         return int(self.rows(sql, run, other)[0][0])
+
+    # Bookmarks
+
+    def bookmark(self, reviewer: str) -> str:
+        """Return where a reviewer was reading, as it was stored. It is empty if there is none."""
+        return "".join(text for (text,) in self.rows("select bookmark from bookmarks where reviewer = ?", reviewer))
+
+    def set_bookmark(self, reviewer: str, bookmark: str) -> None:
+        """Keep a reviewer's place. An import in progress or a read-only store must not stop them, so it may be lost."""
+        with suppress(StoreError), self.writing(patience=0):
+            self.run("insert or replace into bookmarks values (?, ?)", reviewer, bookmark)
 
 
 def _replaced() -> RunReplacedError:

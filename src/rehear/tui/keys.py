@@ -27,6 +27,8 @@ class Action(StrEnum):
     NEXT = auto()
     PREVIOUS = auto()
     NEXT_OPEN = auto()
+    NEXT_REPEAT = auto()
+    PREVIOUS_REPEAT = auto()
     QUEUE = auto()
     FILTER = auto()
     ALL = auto()
@@ -39,6 +41,10 @@ class Action(StrEnum):
     PAGE_UP = auto()
     TOP = auto()
     BOTTOM = auto()
+    NEXT_TURN = auto()
+    PREVIOUS_TURN = auto()
+    NEXT_CALL = auto()
+    PREVIOUS_CALL = auto()
     JUDGE_DOWN = auto()
     JUDGE_UP = auto()
     EVIDENCE = auto()
@@ -47,7 +53,15 @@ class Action(StrEnum):
     PREVIOUS_MATCH = auto()
     OPEN = auto()
     UNFOLD = auto()
+    ZOOM = auto()
+    RAW = auto()
+
+    DETAILS = auto()
+    DIFF = auto()
     HISTORY = auto()
+    COPY = auto()
+    COPY_REASON = auto()
+    SAVE = auto()
 
     RESULTS = auto()
     EXTEND = auto()
@@ -95,6 +109,8 @@ TABLE = [
         (Action.NEXT, "n right", "Next judgement in the list"),
         (Action.PREVIOUS, "N left", "Previous judgement in the list"),
         (Action.NEXT_OPEN, "tab", "Next undecided judgement"),
+        (Action.NEXT_REPEAT, ">", "The same check in the case's next repeat"),
+        (Action.PREVIOUS_REPEAT, "<", "The same check in the case's previous repeat"),
         (Action.QUEUE, "l", "Show or hide the queue"),
         (Action.FILTER, "F", "Filter by run, check, case, label, status or text"),
         (Action.ALL, "a", "List every judgement, queued or not"),
@@ -109,6 +125,10 @@ TABLE = [
         (Action.PAGE_UP, "b pageup", "Page up"),
         (Action.TOP, "g home", "Go to the start"),
         (Action.BOTTOM, "G end", "Go to the end"),
+        (Action.NEXT_TURN, ".", "Open the next turn"),
+        (Action.PREVIOUS_TURN, ",", "Open the previous turn"),
+        (Action.NEXT_CALL, "}", "Open the next tool call, with its result"),
+        (Action.PREVIOUS_CALL, "{", "Open the previous tool call, with its result"),
         (Action.JUDGE_DOWN, "J", "Scroll the judge's pane down"),
         (Action.JUDGE_UP, "K", "Scroll the judge's pane up"),
         (Action.EVIDENCE, "e", "Jump to the judge's quote"),
@@ -117,7 +137,17 @@ TABLE = [
         (Action.PREVIOUS_MATCH, "[", "Previous match"),
         (Action.OPEN, "enter", "Open the fold in view, or the chosen row"),
         (Action.UNFOLD, "z", "Open or close every fold"),
+        (Action.ZOOM, "Z", "Fill the screen with the transcript, the judge, the task and check, or the queue"),
+        (Action.RAW, "V", "Switch between formatted and verbatim text"),
+    ),
+    *_group(
+        "Look further",
+        (Action.DETAILS, "i", "Details: the judge's prompt and reply, tokens, time, and the raw record"),
+        (Action.DIFF, "d", "Compare with a passing repeat, or with the baseline's trial"),
         (Action.HISTORY, "h", "Every decision about this judgement"),
+        (Action.COPY, "y", "Copy the selection, or else the chosen turn"),
+        (Action.COPY_REASON, "Y", "Copy the judge's reason"),
+        (Action.SAVE, "s", "Save a picture or an output file"),
     ),
     *_group(
         "Review",

@@ -55,6 +55,10 @@ def _styles(colours: dict[str, str]) -> Styles:
         "chosen": f"on {colours['chosen']}",
         "quote": f"bold underline {colours['text']} on {colours['quote']}",
         "match": "reverse",
+        "selection": f"{colours['text']} on {colours['line']}",
+        "emphasis": "italic",
+        "added": f"underline {colours['good']}",
+        "removed": f"underline {colours['bad']}",
     }
 
 

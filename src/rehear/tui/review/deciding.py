@@ -63,7 +63,7 @@ class Deciding:
         run = self._session.run
         kind = self._session.record(answer)
         self._display.guard.decided()
-        self._display.prompt = None
+        self._display.screen.prompt = None
         self._display.draw()
         what: str = kind
         if answer.value:

@@ -36,8 +36,6 @@ class ReviewDisplay:
         self._session = session
         self._clock = clock
         self.guard = Guard()
-        self.prompt: Prompt | None = None
-        """While there is one, it takes every key, and stands in place of the key bar."""
         self.question = Band("question")
         self.queue = QueuePane(session)
         self.transcript = TranscriptPane()
@@ -68,9 +66,7 @@ class ReviewDisplay:
 
     def ask(self, prompt: Prompt, message: str = "Enter saves, Esc cancels.") -> None:
         """Open a prompt."""
-        self.prompt = prompt
-        self.say(message)
-        self.draw_keys()
+        self.screen.ask(prompt, message)
 
     @property
     def queue_covers_transcript(self) -> bool:
@@ -159,11 +155,8 @@ class ReviewDisplay:
         return True
 
     def draw_keys(self) -> None:
-        """Draw the bottom line: the prompt if there is one, or else the keys that apply."""
-        width = self.screen.size.width
-        if self.prompt:
-            self.screen.key_band.show(self.prompt.render(width, self.screen.tones))
-        elif self._session.selection_title is not None and width >= _WIDE:
+        """Offer the keys that apply."""
+        if self._session.selection_title is not None and self.screen.size.width >= _WIDE:
             self.screen.offer([self._offer(Action.BACK, "whole queue"), *self._offers()])
         else:
             self.screen.offer(self._offers())

@@ -10,8 +10,8 @@ from rehear.present import words
 from rehear.present.terminal import Line, Styles
 from rehear.review.quotes import quotes
 from rehear.review.resolve import not_undone
-from rehear.tui.transcript.colouring import emphasise, hanging
 from rehear.tui.transcript.pane import TranscriptPane
+from rehear.tui.typeset.colouring import emphasise, hanging
 from rehear.tui.widgets.verdict_text import LONGEST_REASON, answer_text
 from rehear.workspace.session.views import JudgementView
 

@@ -69,7 +69,6 @@ class Moving:
         else:
             self._session.open_queue(self._session.run)
         self._last_query = query
-        self._display.prompt = None
         self._show_listing()
 
     def _list_all(self) -> None:

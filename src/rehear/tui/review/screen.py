@@ -12,16 +12,17 @@ from rehear.tui.review.display import ReviewDisplay
 from rehear.tui.review.moving import Moving
 from rehear.tui.review.opening_pages import OpeningPages
 from rehear.tui.review.reading import Reading
+from rehear.tui.review.repeat_keys import RepeatKeys
+from rehear.tui.review.saving import Saving
 from rehear.tui.widgets.key_screen import KeyScreen
 from rehear.tui.widgets.lines import Chosen
-from rehear.tui.widgets.prompt import Prompt
 from rehear.workspace.session.session import Session
 
 _REFRESH_SECONDS = 1
 
 
 class ReviewScreen(KeyScreen):
-    """`panes` draws, and `Deciding`, `Moving`, `Reading` and `OpeningPages` each handle a group of keys."""
+    """`panes` draws, and each of the other parts handles a group of keys."""
 
     def __init__(self, session: Session, clock: Clock, greeting: str = "") -> None:
         super().__init__()
@@ -33,6 +34,8 @@ class ReviewScreen(KeyScreen):
         self._moving = Moving(session, self.panes)
         self._reading = Reading(session, self.panes, self._moving)
         self._opening_pages = OpeningPages(session, self.panes, self._moving)
+        self._repeat_keys = RepeatKeys(session, self.panes)
+        self._saving = Saving(session, self.panes)
 
     def actions(self) -> Actions:
         return {
@@ -41,6 +44,8 @@ class ReviewScreen(KeyScreen):
             **self._moving.actions(),
             **self._reading.actions(),
             **self._opening_pages.actions(),
+            **self._repeat_keys.actions(),
+            **self._saving.actions(),
             Action.SECOND_OPINION: self._ask_second_opinion,
         }
 
@@ -65,8 +70,8 @@ class ReviewScreen(KeyScreen):
         is_wanted = guard.press(event.key, self._clock.time_of(event))
         if guard.held_key_decided:
             self._deciding.take_back_held_key()
-        elif self.panes.prompt:
-            self._type(self.panes.prompt, event)
+        elif self.prompt:
+            super().press(event)
         elif not is_wanted:
             return
         elif event.character and event.character in "0123456789":
@@ -83,27 +88,8 @@ class ReviewScreen(KeyScreen):
         self.panes.guard.press("palette", self._clock.now())
         super().command(action)
 
-    def _type(self, prompt: Prompt, event: events.Key) -> None:
-        if event.key in ("escape", "ctrl+c"):
-            self.panes.prompt = None
-            self.say("Cancelled.")
-        elif event.key == "enter":
-            # If this is refused, the prompt stays open with its text.
-            prompt.submit(prompt.text)
-            self.panes.prompt = None
-        else:
-            prompt.edit(event.key, event.character)
-        self.panes.draw_keys()
-
-    def on_paste(self, event: events.Paste) -> None:
-        if self.panes.prompt:
-            self.panes.prompt.insert(event.text)
-            self.panes.draw_keys()
-        else:
-            self.say("Pasted text is not taken as keys.", "warn")
-
     def on_chosen(self, event: Chosen) -> None:
-        if isinstance(event.choice, int) and self.panes.prompt is None:
+        if isinstance(event.choice, int) and self.prompt is None:
             self.attempt(partial(self._moving.open_clicked, event.choice))
 
     # What happens without a key
@@ -118,7 +104,7 @@ class ReviewScreen(KeyScreen):
 
     def _catch_up(self) -> None:
         # While a reason is being typed, what it is about must not change.
-        if self.is_active and self.panes.prompt is None and self._session.refresh():
+        if self.is_active and self.prompt is None and self._session.refresh():
             self.draw()
 
     def _ask_second_opinion(self) -> None:

@@ -15,8 +15,8 @@ from rich.text import Text
 from rehear.model.records import Message, Trial
 from rehear.model.text import count, one_line, visible
 from rehear.present.terminal import Styles, wrap
-from rehear.tui.transcript.colouring import colour_code, colour_json, emphasise, hanging
-from rehear.tui.transcript.pretty_json import LONGEST_FORMATTED, pretty_json
+from rehear.tui.typeset.colouring import colour_code, colour_json, emphasise, hanging
+from rehear.tui.typeset.pretty_json import LONGEST_FORMATTED, pretty_json
 
 HEADING = -1
 """Stands for a block's heading wherever an offset into its text is expected."""

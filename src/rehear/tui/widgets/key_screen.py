@@ -15,6 +15,7 @@ from rehear.present.terminal import Styles, wrap
 from rehear.tui.keys import Action, Actions, Keymap
 from rehear.tui.widgets.key_bar import Offer, key_bar
 from rehear.tui.widgets.pane import Band, styles_of
+from rehear.tui.widgets.prompt import Prompt
 
 T = TypeVar("T")
 _MESSAGE_LINES = 3
@@ -45,6 +46,9 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
         self.header = Band("header", tone="bar")
         self.message_band = Band("message")
         self.key_band = Band("keys", tone="bar")
+        self.prompt: Prompt | None = None
+        """While there is one, it takes every key, and stands in place of the key bar."""
+        self._offered: list[Offer] = []
 
     @property
     def key_app(self) -> KeyApp[Any]:
@@ -79,8 +83,36 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
             self.attempt(lambda: self.press(event))
 
     def press(self, event: events.Key) -> None:
-        if action := self.keymap.action(event.key, event.character):
+        if self.prompt:
+            self._type(self.prompt, event)
+        elif action := self.keymap.action(event.key, event.character):
             self.act(action)
+
+    def ask(self, prompt: Prompt, message: str = "Enter saves, Esc cancels.") -> None:
+        """Open a prompt."""
+        self.prompt = prompt
+        self.say(message)
+        self._draw_bottom_line()
+
+    def _type(self, prompt: Prompt, event: events.Key) -> None:
+        if event.key in ("escape", "ctrl+c"):
+            self.prompt = None
+            self.say("Cancelled.")
+        elif event.key == "enter":
+            # If this is refused, the prompt stays open with its text.
+            prompt.submit(prompt.text)
+            if self.prompt is prompt:
+                self.prompt = None
+        else:
+            prompt.edit(event.key, event.character)
+        self._draw_bottom_line()
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self.prompt:
+            self.prompt.insert(event.text)
+            self._draw_bottom_line()
+        else:
+            self.say("Pasted text is not taken as keys.", "warn")
 
     def act(self, action: Action) -> None:
         handler = self.actions().get(action)
@@ -117,7 +149,14 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
 
     def offer(self, offers: Iterable[Offer]) -> None:
         """Show keys in the key bar, the most useful first."""
-        self.key_band.show(key_bar(self.keymap, offers, self.size.width, self.tones))
+        self._offered = list(offers)
+        self._draw_bottom_line()
+
+    def _draw_bottom_line(self) -> None:
+        if self.prompt:
+            self.key_band.show(self.prompt.render(self.size.width, self.tones))
+        else:
+            self.key_band.show(key_bar(self.keymap, self._offered, self.size.width, self.tones))
 
     def draw(self) -> None:
         """Bring every line up to date with the width and the theme."""

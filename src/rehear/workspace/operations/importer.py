@@ -113,7 +113,13 @@ class Importer:
         with reading_as(encoding) as guessed_files:
             digest = found.format.digest(source)
             origin = Origin(
-                path=path, key="", format=found.format.name, digest=digest, mapping=mapping, encoding=encoding
+                path=path,
+                key="",
+                format=found.format.name,
+                digest=digest,
+                mapping=mapping,
+                encoding=encoding,
+                reader=found.format.version,
             )
             if unchanged := self._unchanged_runs(origin, stored, earlier):
                 self._report_unchanged(unchanged, origin, source.path)
@@ -141,7 +147,8 @@ class Importer:
     def _is_same(self, known: StoredRun, origin: Origin) -> bool:
         has_wanted_name = self._name is None or known.run.name in (self._name, f"{self._name}/{known.origin.key}")
         read_alike = origin.mapping in ({}, known.origin.mapping) and origin.encoding in ("", known.origin.encoding)
-        return has_wanted_name and read_alike and known.origin.has_digest(origin.digest)
+        is_current = known.origin.reader >= origin.reader
+        return has_wanted_name and read_alike and is_current and known.origin.has_digest(origin.digest)
 
     def _report_unchanged(self, runs: list[StoredRun], origin: Origin, file: Path) -> None:
         for known in runs:

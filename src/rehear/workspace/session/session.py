@@ -10,11 +10,13 @@ from rehear.review.run_state import RunState
 from rehear.scoring.gates.one_gate import Ruling
 from rehear.scoring.gates.rulings import rule_on_gates
 from rehear.workspace.session import more_passes, view_building
+from rehear.workspace.session.details import TrialDetails
 from rehear.workspace.session.filters import apply_filter
 from rehear.workspace.session.listing import Listing, Selection
 from rehear.workspace.session.own_decisions import OwnDecisions
 from rehear.workspace.session.pages import Pages, Tabs
 from rehear.workspace.session.position import Position, draw_if_possible
+from rehear.workspace.session.repeats import Repeats
 from rehear.workspace.session.second_opinion import SecondJudge, SecondOpinion, ask_second_judge
 from rehear.workspace.session.views import Answer, CaseView, DecisionKind, JudgementView, Progress, QueueEntry, Standing
 from rehear.workspace.session.visibility import Revealing, ReviewMode, Visibility
@@ -47,6 +49,8 @@ class Session:
         self._visibility = Visibility(store, self._workload, ReviewMode(blind, masked))
         self._pages = Pages(store, self._workload, self._visibility)
         self._decisions = OwnDecisions(store, reviewer)
+        self.details = TrialDetails(store, self._visibility)
+        self.repeats = Repeats(store, self._visibility)
         self._last_rulings: tuple[RunState, RunState | None, list[Ruling]] | None = None
         draw_if_possible(store, self._runs)
         recent_runs = (decision.place.run for decision in self._decisions.latest_first())

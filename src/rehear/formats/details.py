@@ -1,0 +1,20 @@
+"""Asking a trial's format for its details."""
+
+from rehear.files.json_data import parse_json
+from rehear.files.shape_errors import reading
+from rehear.formats.registry import FORMATS
+from rehear.model.details import Detail, Details
+from rehear.model.errors import InputError
+from rehear.model.records import Trial
+
+
+def details_of(format_name: str, record: bytes, trial: Trial) -> Details:
+    """Return the details in a trial's raw record. A record of an unexpected shape gives a section that says so."""
+    explain = next((known.explain for known in FORMATS if known.name == format_name), None)
+    if explain is None:
+        return Details()
+    try:
+        with reading("the raw record"):
+            return explain(parse_json(record, "the raw record"), trial)
+    except InputError as error:
+        return Details(sections=[Detail("Not understood", f"{error}. The record itself follows.")])

@@ -1,0 +1,14 @@
+"""The keys that step through a case's repeats, and compare two of them."""
+
+from rehear.tui.keys import Actions
+from rehear.tui.review.display import ReviewDisplay
+from rehear.workspace.session.session import Session
+
+
+class RepeatKeys:
+    def __init__(self, session: Session, display: ReviewDisplay) -> None:
+        self._session = session
+        self._display = display
+
+    def actions(self) -> Actions:
+        return {}

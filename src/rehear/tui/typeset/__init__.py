@@ -1,0 +1,1 @@
+"""Setting users' text out to be read, with nothing dropped."""
