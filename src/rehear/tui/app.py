@@ -68,7 +68,8 @@ class BaseApp(KeyApp[T], inherit_bindings=False):
         handled = screen.actions().keys() - {Action.PALETTE}
         for key in self.keymap.table:
             if key.action in handled:
-                yield SystemCommand(key.help, f"key: {self.keymap[key.action]}", partial(screen.command, key.action))
+                shortcut = f"key: {self.keymap[key.action]}" if key.keys else f"no key; its name is {key.action}"
+                yield SystemCommand(key.help, shortcut, partial(screen.command, key.action))
 
 
 class Rehear(BaseApp[None]):

@@ -163,6 +163,15 @@ TABLE = [
     ),
 ]
 
+_RELEASE_1_KEYS = {
+    *"copfvwxmunNlFaRjkbgGJKe/][zhr+!SWt?q",
+    *("right", "left", "down", "up", "pagedown", "pageup", "home", "end"),
+    *("tab", "escape", "enter", "space", "ctrl+p", "ctrl+c"),
+}
+"""The defaults of release 1, which refused settings that clashed with them. Never add to these.
+
+Settings that worked then may bind any other key, so every later default gives way to the user's.
+"""
 
 _NAMED_KEYS = ("space", "tab", "enter", "escape")
 """These have a character too, but are known by name."""
@@ -183,20 +192,20 @@ class Keymap:
 
     def __init__(self, rebound: Mapping[str, tuple[str, ...]] | None = None) -> None:
         rebound = rebound or {}
-        self.table = [key._replace(keys=rebound.get(key.action, key.keys)) for key in TABLE]
-        self._keys = {key.action: key.keys for key in self.table}
-        if unknown := [name for name in rebound if name not in self._keys]:
+        if unknown := [name for name in rebound if name not in set(Action)]:
             raise KeymapError(unknown[0], "there is no such action")
+        if empty := [name for name, keys in rebound.items() if not keys]:
+            raise KeymapError(empty[0], "it needs a key")
+        taken = {_name_of(typed) for keys in rebound.values() for typed in keys}
+        self.table = [key._replace(keys=rebound.get(key.action) or _defaults_left(key, taken)) for key in TABLE]
+        self._keys = {key.action: key.keys for key in self.table}
         self._actions: dict[str, Action] = {}
         # The user's keys are bound last, so that a clash is blamed on their line.
         for key in sorted(self.table, key=lambda key: key.action in rebound):
             self._bind(key)
 
     def _bind(self, key: Key) -> None:
-        if not key.keys:
-            raise KeymapError(key.action, "it needs a key")
-        for typed in key.keys:
-            name = typed if typed in _NAMED_KEYS else key_to_character(typed) or typed
+        for name in map(_name_of, key.keys):
             if name.isdigit() or (key.group == _DECIDE and name in ("enter", "escape")):
                 cause = f"{name} cannot be used: digits give scores, and Enter and Escape never decide"
                 raise KeymapError(key.action, cause)
@@ -209,7 +218,28 @@ class Keymap:
             return self._actions[key]
         return self._actions.get(character) if character and character.isprintable() else None
 
+    def has_key(self, action: Action) -> bool:
+        """Return False for an action whose default key the user has given to another."""
+        return bool(self._keys[action])
+
+    @property
+    def palette_phrase(self) -> str:
+        """What stands in a sentence in place of the key of an action that has none."""
+        return f"the palette ({self[Action.PALETTE]})"
+
     def __getitem__(self, action: Action) -> str:
         """Return the key to show for an action."""
+        if not self.has_key(action):
+            return self.palette_phrase
         name = self._keys[action][0]
         return _SHOWN_AS.get(name, name)
+
+
+def _name_of(typed: str) -> str:
+    """Return one name for a key, however a settings file spells it: "full_stop" and "." are the same."""
+    return typed if typed in _NAMED_KEYS else key_to_character(typed) or typed
+
+
+def _defaults_left(key: Key, taken: set[str]) -> tuple[str, ...]:
+    """Return an action's default keys, without any newer ones that the user has bound to something else."""
+    return tuple(name for name in key.keys if name in _RELEASE_1_KEYS or name not in taken)

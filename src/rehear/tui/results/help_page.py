@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from rehear.present.page import Page, Row, Section, Span
-from rehear.tui.keys import Keymap
+from rehear.tui.keys import Key, Keymap
 
 _IN_THE_QUEUE = [
     "· to do   ✓ confirmed   ✗ overturned   + answered   ? disputed   … waiting for a second reviewer",
@@ -19,8 +19,13 @@ _MOUSE = ["The wheel scrolls any pane; a click opens a row or a fold. Hold Shift
 
 def help_page(keymap: Keymap) -> Page:
     """Return every key by group, as the user has bound them, and what the screen's marks mean."""
+
+    def row(key: Key) -> Row:
+        shown = Span("  ".join(key.keys), "accent") if key.keys else Span(keymap.palette_phrase, "dim")
+        return Row((shown, key.help))
+
     key_groups = [
-        Section(group, rows=[Row((Span("  ".join(key.keys), "accent"), key.help)) for key in keys])
+        Section(group, rows=[row(key) for key in keys])
         for group, keys in groupby(keymap.table, key=lambda key: key.group)
     ]
     return [

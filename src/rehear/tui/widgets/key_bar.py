@@ -28,7 +28,8 @@ def key_bar(keymap: Keymap, offers: Iterable[Offer], width: int, styles: Styles)
     always = entry(Offer(keymap[Action.HELP], "help")) + entry(Offer(keymap[Action.QUIT], "quit"))
     gap = " " if width >= _ROOMY else ""
     bar = Text()
-    for text in map(entry, offers):
+    with_keys = [offer for offer in offers if keymap.palette_phrase not in offer.key]
+    for text in map(entry, with_keys):
         # The last entry's trailing space may fall off the end.
         if bar.cell_len + text.cell_len + always.cell_len <= width + 1:
             bar.append_text(text).append(gap)
