@@ -14,7 +14,7 @@ from rehear.files.shape_errors import reading
 from rehear.formats.source import Format, Source
 from rehear.model.claims import Claim
 from rehear.model.errors import InputError
-from rehear.model.identity import check_id, evidence_id, item_id
+from rehear.model.identity import Evidence
 from rehear.model.ledger import Decision
 from rehear.model.policy import ReviewRules
 from rehear.model.records import Rating, Run, Trial
@@ -72,12 +72,12 @@ def _decisions_by_item(published: PublishedResult) -> dict[str, list[Decision]]:
 
 def _publishers_ratings(trial: Trial, decisions: Mapping[str, list[Decision]], rules: ReviewRules) -> Iterator[Rating]:
     """Yield a rating for each live answer that the publisher's reviewers gave on a trial."""
-    evidence = evidence_id(trial, trial.run)
+    evidence = Evidence.of(trial, trial.run)
     # Reversed, so that of several grades with one check name the first gives the check.
     checks = {grade.check.name: grade.check for grade in reversed(trial.grades)}
     for name, check in checks.items():
-        item = item_id(evidence, check_id(check))
-        for answer in live_answers(decisions.get(item, []), rules):
+        attached = [decision for item in evidence.items(check).all for decision in decisions.get(item, ())]
+        for answer in live_answers(attached, rules):
             yield Rating(
                 check=name,
                 author=f"{answer.reviewer} (publisher)",

@@ -12,7 +12,7 @@ from rehear.files.json_data import read_json
 from rehear.files.text import encoding_of, os_errors
 from rehear.model.details import Details
 from rehear.model.errors import InputError
-from rehear.model.identity import check_id, evidence_id, item_id
+from rehear.model.identity import Evidence, Items
 from rehear.model.records import Check, Run, Trial
 from rehear.model.text import storable
 
@@ -85,8 +85,8 @@ class FinalAnswer(NamedTuple):
 class Reviewed:
     """A review's outcome, for a writer to look up. It matches by content, so a changed transcript finds nothing."""
 
-    finals: Mapping[str, FinalAnswer]
-    """By item."""
+    finals: Mapping[Items, FinalAnswer | None]
+    """By the items of each stored judgement that has decisions. None where they come to no answer, as in a dispute."""
     run_names: Mapping[str, str]
     """The store's name for each run of the source."""
     cases: set[str]
@@ -100,13 +100,19 @@ class Reviewed:
         """Return a trial's final answers by check name, and count them as written."""
         if trial.case not in self.cases:
             return {}
-        evidence = evidence_id(trial, self.run_names.get(trial.run, trial.run))
-        items = {grade.check.name: item_id(evidence, check_id(grade.check)) for grade in trial.grades}
-        finals = {check: self.finals[item] for check, item in items.items() if item in self.finals}
+        evidence = Evidence.of(trial, self.run_names.get(trial.run, trial.run))
+        items = {grade.check.name: evidence.items(grade.check) for grade in trial.grades}
+        finals = {check: final for check in items if (final := self._final(items[check]))}
         for check, final in finals.items():
             if final.value:
                 self.written.add((trial.run, trial.case, trial.repeat, check))
         return finals
+
+    def _final(self, items: Items) -> FinalAnswer | None:
+        """Return a judgement's answer. Its run may have been stored by an earlier reader, which knew fewer items."""
+        while items not in self.finals and items.earlier:
+            items = Items(current=items.earlier[-1], earlier=items.earlier[:-1])
+        return self.finals.get(items)
 
 
 def file_digest(source: Source) -> str:

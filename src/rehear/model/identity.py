@@ -2,12 +2,16 @@
 
 So a decision survives a new import, a new name or a new judge, and does not follow a changed transcript or question.
 Changing a hash here detaches every stored decision: add a version beside the "/1" instead.
+
+A better reader may give another transcript or question for the same file. The judgement then has several items, one
+for each version of the reader: see `Items`.
 """
 
 import hashlib
 import json
 from collections.abc import Iterable
-from typing import Any
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 from rehear.model.records import Check, Trial
 
@@ -64,6 +68,63 @@ def reworded(check: Check, question: str) -> Check:
 def item_id(evidence: str, check: str) -> str:
     """Return the item of an `evidence_id` and a `check_id`."""
     return hashlib.sha256(f"item/1:{evidence}:{check}".encode()).hexdigest()[:_ID_LENGTH]
+
+
+class Items(NamedTuple):
+    """The items of one judgement. A decision on any of them attaches to it, and a new one is made on the current."""
+
+    current: str
+    earlier: tuple[str, ...] = ()
+    """Its item under each earlier version of its reader, oldest first."""
+
+    @property
+    def oldest(self) -> str:
+        """The item that no better reader changes, for whatever must stay as it was first derived."""
+        return self.earlier[0] if self.earlier else self.current
+
+    @property
+    def all(self) -> tuple[str, ...]:
+        """Each of them once, oldest first."""
+        return tuple(dict.fromkeys((*self.earlier, self.current)))
+
+
+class Evidence(NamedTuple):
+    """A trial's `evidence_id`, and the one that it had under each earlier version of its reader, oldest first."""
+
+    current: str
+    earlier: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, trial: Trial, run: str) -> "Evidence":
+        return cls(evidence_id(trial, run), earlier_evidence_ids(trial, run))
+
+    @property
+    def all(self) -> tuple[str, ...]:
+        """Each id once, oldest first."""
+        return tuple(dict.fromkeys((*self.earlier, self.current)))
+
+    def items(self, check: Check) -> Items:
+        """Return the items of a check on this trial."""
+        asked = check_id(check)
+        return Items(item_id(self.current, asked), earlier_item_ids(self.current, self.earlier, asked, check.earlier))
+
+
+def earlier_evidence_ids(trial: Trial, run: str) -> tuple[str, ...]:
+    """Return the ids of a trial's earlier transcripts: hashed if it comes from a reader, else as they were stored."""
+    if not trial.earlier_transcripts:
+        return trial.earlier_evidence
+    return tuple(evidence_id(trial.model_copy(update=dict(earlier)), run) for earlier in trial.earlier_transcripts)
+
+
+def earlier_item_ids(
+    evidence: str, earlier_evidence: tuple[str, ...], check: str, earlier_checks: tuple[str, ...]
+) -> tuple[str, ...]:
+    """Return the item that each earlier reader gave. Where it has no evidence or no check of its own, it had today's.
+
+    Only pairs that one reader gave together count: nobody ever answered an old question about a new transcript.
+    """
+    pairs = zip_longest(earlier_evidence, earlier_checks)
+    return tuple(item_id(old_evidence or evidence, old_check or check) for old_evidence, old_check in pairs)
 
 
 def canonical_json(value: Any) -> str:

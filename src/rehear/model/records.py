@@ -215,10 +215,10 @@ class Origin(Record):
     """How many runs the source holds."""
     additions: int = 0
     """How many of the ledger's added grades and canaries had been taken in."""
-    # Left out when unset, as a rehear that does not know the key refuses an origin that has it.
+    # These are left out when unset, as a rehear that does not know a key refuses an origin that has it.
     encoding: str = Field(default="", exclude_if=lambda name: not name)
     """The encoding that the user named for the source's files that are not Unicode."""
-    reader: int = 1
+    reader: int = Field(default=1, exclude_if=lambda version: version == 1)
     """The version of its format's reader. A source that an older one stored is read again when it is next imported."""
 
     def has_digest(self, digest: str) -> bool:

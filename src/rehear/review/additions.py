@@ -6,7 +6,7 @@ They are kept in the ledger, so they outlive the runs file and are added again a
 from collections import defaultdict
 from collections.abc import Iterable
 
-from rehear.model.identity import check_id, evidence_id
+from rehear.model.identity import Evidence, check_id, item_id
 from rehear.model.ledger import AddedCanary, AddedGrade, unreplaced
 from rehear.model.records import Check, Grade, Trial
 
@@ -34,9 +34,18 @@ class Additions:
         if isinstance(entry, AddedGrade):
             self._grades_by_evidence[entry.evidence].append(entry)
 
-    def grades_of(self, evidence: str) -> list[AddedGrade]:
+    def attempts(self, evidence: Evidence, grade: Grade) -> list[AddedGrade]:
+        """Return a trial's live grades that answer the same request as this one, as it is read now or was before."""
+        items = evidence.items(grade.check).all
+        return [
+            entry
+            for entry in self._grades_of(evidence)
+            if _item_of(entry) in items and _request_of(entry.grade) == _request_of(grade)
+        ]
+
+    def _grades_of(self, evidence: Evidence) -> list[AddedGrade]:
         """Return a transcript's live grades, the earliest judge's first, so that a later one is a second opinion."""
-        entries = self._grades_by_evidence.get(evidence, [])
+        entries = [entry for one_id in evidence.all for entry in self._grades_by_evidence.get(one_id, ())]
         first_time_by_judge: dict[str, str] = {}
         for entry in sorted(entries, key=lambda entry: entry.time):
             first_time_by_judge.setdefault(entry.grade.judge, entry.time)
@@ -55,7 +64,7 @@ class Additions:
     def affect_run(self, run: str, evidence: Iterable[str], since: int) -> bool:
         """Say whether any entry after the first `since` adds a canary to a run, or a grade to one of its trials.
 
-        `evidence` holds the evidence ids of the run's trials.
+        `evidence` holds the evidence ids of the run's trials, earlier ones included.
         """
         new_entries = self._entries[since:]
         if _canaries_of(run, new_entries):
@@ -68,13 +77,14 @@ class Additions:
         if not self._grades_by_evidence:
             # Every imported trial passes through here, and hashing its transcript is a large part of an import.
             return trial
-        entries = self.grades_of(evidence_id(trial, run))
+        evidence = Evidence.of(trial, run)
+        entries = self._grades_of(evidence)
         if not entries:
             return trial
         grades = list(trial.grades)
         for entry in entries:
             trial_checks = [grade.check for grade in grades] + list(trial.asks)
-            for check in _checks_answered(entry, trial_checks):
+            for check in _checks_answered(entry, evidence, trial_checks):
                 _replace_or_append(grades, entry.grade.model_copy(update={"check": check}))
         graded_names = {grade.check.name for grade in grades}
         still_asked = tuple(check for check in trial.asks if check.name not in graded_names)
@@ -85,15 +95,23 @@ def _canaries_of(run: str, entries: Iterable[AddedGrade | AddedCanary]) -> list[
     return [entry for entry in entries if isinstance(entry, AddedCanary) and entry.run == run]
 
 
-def _checks_answered(entry: AddedGrade, trial_checks: list[Check]) -> list[Check]:
-    """Return the checks to which an added grade applies: those that ask its question, whatever they are named.
+def _item_of(entry: AddedGrade) -> str:
+    return item_id(entry.evidence, check_id(entry.grade.check))
+
+
+def _request_of(grade: Grade) -> tuple[str, int, bool]:
+    return grade.judge, grade.judge_repeat, grade.noise
+
+
+def _checks_answered(entry: AddedGrade, evidence: Evidence, trial_checks: list[Check]) -> list[Check]:
+    """Return the checks to which an added grade applies: those that ask or once asked its question, under any name.
 
     If the trial has none, a grade that brings its own check applies to that, unless the name is taken.
     """
     added_check = entry.grade.check
-    question = check_id(added_check)
+    item = _item_of(entry)
     # In reverse, so that the first check of each name is the one that stays.
-    by_name = {check.name: check for check in reversed(trial_checks) if check_id(check) == question}
+    by_name = {check.name: check for check in reversed(trial_checks) if item in evidence.items(check).all}
     if by_name:
         return list(by_name.values())
     name_is_free = all(check.name != added_check.name for check in trial_checks)

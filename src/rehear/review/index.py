@@ -33,7 +33,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rehear.model.base import Labels
-from rehear.model.identity import check_id, item_id
+from rehear.model.identity import check_id, earlier_item_ids, item_id
 from rehear.model.records import Check, Rollup, Run
 from rehear.review.bitsets import Column, column
 
@@ -71,6 +71,12 @@ class TrialSummary(NamedTuple):
     rollup: Rollup | None
     asks: Sequence[str]
     """The names of the checks that are still to be graded."""
+    earlier_evidence: tuple[str, ...] = ()
+    """Its `evidence_id` under each earlier version of its reader, oldest first."""
+
+    @property
+    def oldest_evidence(self) -> str:
+        return self.earlier_evidence[0] if self.earlier_evidence else self.evidence
 
 
 class JudgementSummary(NamedTuple):
@@ -143,7 +149,7 @@ class RunIndex:
     counts: dict[str, int] = field(default_factory=dict)
     """How many `trials` there are and how many `crashed`, canaries apart."""
     digest: str = ""
-    """A hash that changes when an item or its place does."""
+    """A hash that changes when a judgement's oldest item or its place does. A better reader leaves it as it is."""
     shape: str = ""
     """A hash that is equal for two runs with the same checks on the same cases."""
 
@@ -154,6 +160,8 @@ class RunIndex:
 
 _GradesByCheck = dict[str, list[GradeSummary]]
 """One trial's grades, by the name of their check."""
+_Judgement = tuple[int, int, str, tuple[str, ...]]
+"""A judgement's slot, its trial's row, its item, and its earlier items."""
 
 
 class IndexBuilder:
@@ -164,14 +172,15 @@ class IndexBuilder:
         self._index = RunIndex(checks, counts={"trials": 0, "crashed": 0})
         self._check_names = [check.name for check in checks]
         self._check_ids = [check_id(check) for check in checks]
+        self._earlier_check_ids = [check.earlier for check in checks]
         # The keys are plain tuples of a `JudgementSummary`'s fields: a million named tuples take a second to make.
         self._summary_ids: dict[tuple[object, ...], int] = {CASE_END: CASE_END_ID}
         self._labelset_ids: dict[tuple[tuple[str, tuple[str, ...]], ...], int] = {}
         self._digest = hashlib.sha256()
         self._shape = hashlib.sha256()
 
-    def add(self, trial_summaries: Iterable[TrialSummary]) -> Iterator[tuple[int, int, str]]:
-        """Take all trials, sorted by case and repeat, and yield each judgement's slot, trial row and item."""
+    def add(self, trial_summaries: Iterable[TrialSummary]) -> Iterator[_Judgement]:
+        """Take all trials, sorted by case and repeat, and yield each judgement's slot, trial row and items."""
         for case, trials in groupby(trial_summaries, key=lambda trial: trial.case):
             yield from self._add_case(case, list(trials))
         cases_not_run = set(self._run.cases) - set(self._index.cases)
@@ -189,19 +198,20 @@ class IndexBuilder:
         index.shape = self._shape.hexdigest()
         return index
 
-    def _add_case(self, case: str, trials: list[TrialSummary]) -> Iterator[tuple[int, int, str]]:
+    def _add_case(self, case: str, trials: list[TrialSummary]) -> Iterator[_Judgement]:
         index = self._index
         case_labels = _union_of_labels([trial.labels for trial in trials])
         canary = any(trial.known for trial in trials)
         graded_trials = [(trial, self._grades_by_check(trial)) for trial in trials]
+        # Twins make suspects, which shape the sample, so they are found as the first reader found them.
         grades_by_evidence: dict[str, list[_GradesByCheck]] = {}
         for trial, grades in graded_trials:
-            grades_by_evidence.setdefault(trial.evidence, []).append(grades)
+            grades_by_evidence.setdefault(trial.oldest_evidence, []).append(grades)
 
         for trial, grades in graded_trials:
             # A repeat that lost a label must not slip out of its case's gates.
             labelset_id = self._labelset_id({**case_labels, **trial.labels})
-            twins = [other for other in grades_by_evidence[trial.evidence] if other is not grades]
+            twins = [other for other in grades_by_evidence[trial.oldest_evidence] if other is not grades]
             yield from self._add_trial(trial, grades, twins=twins, labelset_id=labelset_id, canary=canary)
 
         end = self._add_slot(CANARY_END if canary else CASE_END, self._labelset_id(case_labels), repeat=0)
@@ -211,7 +221,7 @@ class IndexBuilder:
         index.trials_of_case.append(0 if canary else len(trials))
         if not canary:
             self._count_case(case_number, graded_trials)
-            if len(grades_by_evidence) < len(trials):
+            if len({trial.evidence for trial in trials}) < len(trials):
                 index.copied.append(case_number)
 
     def _add_trial(
@@ -222,7 +232,7 @@ class IndexBuilder:
         twins: list[_GradesByCheck],
         labelset_id: int,
         canary: bool,
-    ) -> Iterator[tuple[int, int, str]]:
+    ) -> Iterator[_Judgement]:
         """Give a slot to each of a trial's checks. `twins` are the grades of other repeats with its transcript."""
         slots = {}
         for name in sorted(grades_by_check):
@@ -232,8 +242,14 @@ class IndexBuilder:
             summary = (check, grades, echoes, trial.known.get(name), canary)
             slots[name] = self._add_slot(summary, labelset_id, trial.repeat)
             item = item_id(trial.evidence, self._check_ids[check])
-            self._digest.update(f"{item}{trial.repeat}:{name}\0".encode())
-            yield slots[name], trial.row, item
+            earlier: tuple[str, ...] = ()
+            if trial.earlier_evidence or self._earlier_check_ids[check]:
+                earlier = earlier_item_ids(
+                    trial.evidence, trial.earlier_evidence, self._check_ids[check], self._earlier_check_ids[check]
+                )
+            oldest_item = earlier[0] if earlier else item
+            self._digest.update(f"{oldest_item}{trial.repeat}:{name}\0".encode())
+            yield slots[name], trial.row, item, earlier
         if trial.rollup:
             self._index.rollups.append((slots, trial.rollup))
         if not trial.has_output:

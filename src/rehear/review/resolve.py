@@ -93,7 +93,8 @@ def answers_needed(item: str, rules: ReviewRules) -> int:
     """Return how many people must answer an item independently.
 
     Only a share of the items, the policy's `overlap`, needs several. The item's own hash, read as a number between
-    0 and 1, says whether it is among them, so every store picks the same items.
+    0 and 1, says whether it is among them, so every store picks the same items. Give it a judgement's oldest
+    item, so that a better reader picks the same too.
     """
     if rules.answers == 1:
         return 1
@@ -114,8 +115,8 @@ def lacks_answers(decisions: Iterable[Decision], item: str, rules: ReviewRules) 
     return len(independent_reviewers) < needed
 
 
-def resolve(decisions: Collection[Decision], scale: Scale, rules: ReviewRules) -> Resolution:
-    """Return what all the decisions about one item come to. An "unsure", or values that disagree, make a dispute."""
+def resolve(decisions: Collection[Decision], scale: Scale, rules: ReviewRules, oldest_item: str) -> Resolution:
+    """Return what all the decisions about a judgement come to. An "unsure", or values that disagree, make a dispute."""
     if len(decisions) == 1 and rules.answers == 1:
         (only,) = decisions
         if scale.passes(only.value) is not None:
@@ -130,7 +131,7 @@ def resolve(decisions: Collection[Decision], scale: Scale, rules: ReviewRules) -
     if someone_is_unsure or not agree(values, scale, rules):
         return Resolution("disputed", None, live)
     is_adjudicated = any(_adjudicates(answer, rules) for answer in live)
-    if lacks_answers(decisions, live[0].item, rules) and not is_adjudicated:
+    if lacks_answers(decisions, oldest_item, rules) and not is_adjudicated:
         return Resolution("waiting", None, live)
     return Resolution("decided", combine(values, scale), live)
 

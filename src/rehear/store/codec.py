@@ -45,12 +45,13 @@ def pack_summary(trial: Trial, checks: Sequence[int]) -> str:
             trial.known,
             trial.rollup,
             [check.name for check in trial.asks],
+            *trial.earlier_evidence,
         ]
     ).decode()
 
 
 def unpack_summary(row: int, case: str, repeat: int, evidence: str, packed: str) -> TrialSummary:
-    labels, error, has_output, grades, known, rollup, asks = from_json(packed)
+    labels, error, has_output, grades, known, rollup, asks, *earlier_evidence = from_json(packed)
     return TrialSummary(
         row=row,
         case=case,
@@ -63,6 +64,7 @@ def unpack_summary(row: int, case: str, repeat: int, evidence: str, packed: str)
         known=known,
         rollup=None if rollup is None else Rollup.model_validate(rollup),
         asks=asks,
+        earlier_evidence=tuple(earlier_evidence),
     )
 
 
@@ -98,13 +100,13 @@ def unpack_start(start: str) -> Trial:
 def texts_in_body(packed: str, *, with_ratings: bool) -> list[str]:
     """Return what a stored trial says, without its structure: no key, role, judge or verdict."""
     trial = from_json(packed)
-    texts = [trial["case"], trial.get("reference", ""), trial.get("error", "")]
+    texts = [trial["case"], *_present(trial, "task", "reference", "error"), *trial.get("warnings", ())]
     for values in trial.get("labels", {}).values():
         texts += values
     for name, content in trial.get("files", {}).items():
         texts += (name, content)
     for message in trial.get("messages", ()):
-        texts += _present(message, "content", "reasoning", "name")
+        texts += _present(message, "content", "reasoning", "name", "agent", "warning")
         for call in message.get("tool_calls", ()):
             texts += _present(call, "name", "arguments")
     for grade in trial.get("grades", ()):

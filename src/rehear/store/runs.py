@@ -14,7 +14,7 @@ from pathlib import Path
 
 from rehear.files.compression import compressed, decompressed
 from rehear.model.errors import RunReplacedError, StoreError
-from rehear.model.identity import evidence_id
+from rehear.model.identity import Items, earlier_evidence_ids, evidence_id
 from rehear.model.records import Check, Origin, Run, Trial
 from rehear.review.index import IndexBuilder, RunIndex, TrialSummary
 from rehear.review.order import SampleOrder
@@ -90,6 +90,8 @@ class RunWriter:
 
     def add(self, trial: Trial) -> bool:
         """Store a trial. Returns False if the run has its case and repeat already."""
+        if trial.earlier_transcripts:
+            trial = trial.model_copy(update={"earlier_evidence": earlier_evidence_ids(trial, self.name)})
         numbers = self._check_numbers
         checks = [numbers.setdefault(grade.check, len(numbers)) for grade in trial.grades]
         row = self._file.run(
@@ -106,14 +108,29 @@ class RunWriter:
             self._file.run("insert into records values (?, ?)", row, compressed(trial.record))
         return bool(row)
 
+    def keep_records(self, earlier: int) -> None:
+        """Give the trials that were added the raw records that they have in another stored run."""
+        sql = (
+            "insert into records select new.id, record from trials old join records on trial = old.id"
+            ' join trials new on new.run = ? and new."case" = old."case" and new.repeat = old.repeat where old.run = ?'
+        )
+        self._file.run(sql, self.id, earlier)
+
     def index(self, run: Run) -> RunIndex:
-        """Build and store the index of the trials that were added, and each judgement's item."""
+        """Build and store the index of the trials that were added, and each judgement's items."""
         builder = IndexBuilder(run, list(self._check_numbers))
         judgements = builder.add(self._file.trial_summaries(self.id))
-        rows = ((self.id, slot, trial, bytes.fromhex(item)) for slot, trial, item in judgements)
         # In batches, as building rows and inserting them by turns evict each other from the processor's caches.
-        while batch := list(islice(rows, _ROWS_A_BATCH)):
-            self._file.run_many("insert into judgements values (?, ?, ?, ?)", batch)
+        while batch := list(islice(judgements, _ROWS_A_BATCH)):
+            rows = [(self.id, slot, trial, bytes.fromhex(item)) for slot, trial, item, _ in batch]
+            self._file.run_many("insert into judgements values (?, ?, ?, ?)", rows)
+            earlier_rows = [
+                (self.id, slot, age, bytes.fromhex(item))
+                for slot, _, _, earlier in batch
+                if earlier
+                for age, item in enumerate(earlier)
+            ]
+            self._file.run_many("insert into earlier_items values (?, ?, ?, ?)", earlier_rows)
         index = builder.finish()
         self._file.store_derived(self.id, "index", codec.pack_index(index))
         return index
@@ -283,31 +300,50 @@ class RunsFile(Database):
 
     # Judgements
 
-    def items(self, run: int, slots: Collection[int]) -> dict[int, str]:
-        """Return the item of each of some slots."""
+    def items(self, run: int, slots: Collection[int]) -> dict[int, Items]:
+        """Return the items of each of some slots."""
+        wanted = json.dumps(list(slots))
+        earlier: dict[int, tuple[str, ...]] = {}
+        sql = "select slot, item from json_each(?) cross join earlier_items on run = ? and slot = value order by age"
+        for slot, item in self.rows(sql, wanted, run):
+            earlier[slot] = (*earlier.get(slot, ()), item.hex())
+        # Read last: if the run is still here now, it was whole for both queries.
         sql = "select slot, item from json_each(?) cross join judgements on run = ? and slot = value"
-        items = {slot: item.hex() for slot, item in self.rows(sql, json.dumps(list(slots)), run)}
+        items = {slot: Items(item.hex(), earlier.get(slot, ())) for slot, item in self.rows(sql, wanted, run)}
         if len(items) < len(slots):
             raise _replaced()
         return items
 
     def slots(self, run: int, items: Collection[str]) -> dict[str, list[int]]:
-        """Return the slots of each of some items, leaving out those that the run lacks."""
-        slots: dict[str, list[int]] = {}
+        """Return the slots that have or once had each of some items, leaving out the items that the run lacks."""
+        slots: dict[str, set[int]] = {}
         keys = [bytes.fromhex(item) for item in items]
         for start in range(0, len(keys), _ITEMS_A_QUERY):
             batch = keys[start : start + _ITEMS_A_QUERY]
-            sql = "select item, slot from judgements indexed by judgements_by_item where run = ? and item in (%s)"
-            for item, slot in self.rows(sql % ",".join("?" * len(batch)), run, *batch):
-                slots.setdefault(item.hex(), []).append(slot)
-        return slots
+            marks = ",".join("?" * len(batch))
+            for table in ("judgements", "earlier_items"):
+                sql = f"select item, slot from {table} indexed by {table}_by_item where run = ? and item in ({marks})"
+                for item, slot in self.rows(sql, run, *batch):
+                    slots.setdefault(item.hex(), set()).add(slot)
+        return {item: sorted(found) for item, found in slots.items()}
 
-    def items_only_in(self, run: int, other: int) -> int:
-        """Return how many of a run's judgements are of items that the other run lacks."""
-        sql = (
-            "select count(*) from judgements where run = ? and item not in (select item from judgements where run = ?)"
-        )
-        return int(self.rows(sql, run, other)[0][0])
+    def added_and_gone(self, old: int, new: int, *, by_newer_reader: bool) -> tuple[int, int]:
+        """Return how many judgements only a new run has, and how many only the old run that it replaces.
+
+        If the new one was read `by_newer_reader`, a judgement that had an item of the old run is not new.
+        """
+        new_items = "select slot, item from judgements where run = ?2"
+        if by_newer_reader:
+            new_items += " union all select slot, item from earlier_items where run = ?2"
+        sql = f"""
+            with old as (select item from judgements where run = ?1), new as ({new_items})
+            select
+                (select count(*) from judgements where run = ?2),
+                (select count(distinct slot) from new where item in old),
+                (select count(*) from old where item not in (select item from new))
+        """
+        judgements, kept, gone = self.rows(sql, old, new)[0]
+        return judgements - kept, gone
 
     # Bookmarks
 

@@ -143,11 +143,15 @@ def people_of(state: RunState, ledger: DecisionsBySlot) -> People:
 
 
 def _one_slot_per_item(ledger: DecisionsBySlot) -> DecisionsBySlot:
-    """Keep each item's first slot. Identical transcripts share an item, and one answer must not count as several."""
+    """Keep each item's first slot. Identical transcripts share an item, and one answer must not count as several.
+
+    Judgements that shared an item under an earlier reader count apart once one of them is answered on its own.
+    """
     first_slots: dict[str, int] = {}
     for slot in sorted(ledger):
-        if ledger[slot]:
-            first_slots.setdefault(ledger[slot][0].item, slot)
+        answers = [decision for decision in ledger[slot] if decision.action in ("answer", "unsure")]
+        if answers:
+            first_slots.setdefault(answers[-1].item, slot)
     return {slot: ledger[slot] for slot in first_slots.values()}
 
 

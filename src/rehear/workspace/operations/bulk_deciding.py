@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rehear.documents.decision_file import DecisionRow, read_decisions
 from rehear.model.errors import InputError
+from rehear.model.identity import Items
 from rehear.model.ledger import Decision, View
 from rehear.model.text import suggestion
 from rehear.workspace.operations.deciding import new_decision, reviewer_name
@@ -36,7 +37,7 @@ class _Answer(NamedTuple):
     row: DecisionRow
     run: str
     slot: int
-    item: str
+    items: Items
     reviewer: str
     value: str | None
     """None for "unsure"."""
@@ -69,12 +70,12 @@ def decide_rows(
         store.refresh()
         decisions = []
         for answer in answers:
-            earlier = store.ledger.decisions_by_item.get(answer.item, [])
+            earlier = store.ledger.decisions_on(answer.items)
             judged_run = store.judged_run(answer.run)
             decision = new_decision(
                 earlier,
                 rules=judged_run.policy.review,
-                item=answer.item,
+                item=answer.items.current,
                 place=judged_run.place(answer.slot),
                 reviewer=answer.reviewer,
                 action="unsure" if answer.value is None else "answer",
@@ -99,7 +100,7 @@ def _checked_answers(store: OpenStore, rows: list[DecisionRow], file: object, de
             answer = _answer_from(store, row, default_reviewer)
         except _FieldError as error:
             raise InputError(file, error.cause, f"{row.place}, field {error.field}") from None
-        first = answers.setdefault((answer.item, answer.reviewer), answer)
+        first = answers.setdefault((answer.items.current, answer.reviewer), answer)
         if first.value != answer.value:
             cause = (
                 f"{first.row.place} gives another value for the same transcript and question, from the same reviewer"
@@ -118,7 +119,7 @@ def _answer_from(store: OpenStore, row: DecisionRow, default_reviewer: str) -> _
         except ValueError as error:
             raise _FieldError("value", str(error)) from None
     reviewer = row.reviewer or default_reviewer
-    return _Answer(row=row, run=run, slot=slot, item=store.item(run, slot), reviewer=reviewer, value=value)
+    return _Answer(row=row, run=run, slot=slot, items=store.items(run, slot), reviewer=reviewer, value=value)
 
 
 def _run_of(store: OpenStore, row: DecisionRow) -> str:

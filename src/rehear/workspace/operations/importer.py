@@ -251,8 +251,7 @@ class Importer:
 
     def _describe_replacement(self, old: StoredRun, new_id: int, origin: Origin) -> str:
         runs_file = self._store.runs_file
-        added = runs_file.items_only_in(new_id, old.id)
-        gone = runs_file.items_only_in(old.id, new_id)
+        added, gone = runs_file.added_and_gone(old.id, new_id, by_newer_reader=old.origin.reader < origin.reader)
         old_path = "" if old.origin.path == origin.path else f", was {old.origin.path}"
         if not added and not gone:
             return f"replaced (same transcripts and questions, grades read anew{old_path})"

@@ -123,13 +123,15 @@ def take_in_additions(store: OpenStore) -> None:
     with runs_file.writing():
         for name, stored in runs_file.runs().items():
             origin = stored.origin.model_copy(update={"additions": additions.count})
-            evidence_ids = (summary.evidence for summary in runs_file.trial_summaries(stored.id))
+            summaries = runs_file.trial_summaries(stored.id)
+            evidence_ids = (one_id for summary in summaries for one_id in (summary.evidence, *summary.earlier_evidence))
             if not additions.affect_run(name, evidence_ids, stored.origin.additions):
                 runs_file.set_origin(stored.id, origin)
                 continue
             writer = RunWriter(runs_file, name)
             for trial in chain(runs_file.trials(stored.id), additions.canaries(name)):
                 writer.add(additions.graded(trial, name))
+            writer.keep_records(stored.id)
             writer.index(stored.run)
             writer.finish(stored.run, origin, stored.salt)
     store.runs_changed()

@@ -9,8 +9,8 @@ from rehear.files.text import reading_as
 from rehear.formats.discover import FoundSource, discover
 from rehear.formats.source import FinalAnswer, Format, Source
 from rehear.model.errors import InputError
-from rehear.model.identity import content_id
-from rehear.model.ledger import Place
+from rehear.model.identity import Items, content_id
+from rehear.model.ledger import Decision, Place
 from rehear.model.text import count, storable
 from rehear.present.page import Page, Row, Section, Span
 from rehear.review.bitsets import has
@@ -126,7 +126,7 @@ def _passed_over(store: OpenStore, runs: list[StoredRun], chosen: list[StoredRun
     """Return the names of the runs that were not chosen, and have an answered item that no chosen run has."""
 
     def answered_items(stored: StoredRun) -> set[str]:
-        return {answer.item for answer in final_answers(store, stored.run.name)}
+        return {answer.items.oldest for answer in final_answers(store, stored.run.name) if answer.final}
 
     others = [stored for stored in runs if stored not in chosen]
     if not others:
@@ -140,7 +140,7 @@ def _add_changes(plan: WriteBackPlan, store: OpenStore, run: str) -> None:
     plan.disputed += state.answers.disputed.bit_count()
     plan.open += state.open.bit_count()
     for slot, _, final in final_answers(store, run):
-        if final.value is not None:
+        if final and final.value is not None:
             change = Change(
                 place=state.judged_run.place(slot),
                 judge=state.judged_run.judge_value(slot).value,
@@ -151,35 +151,36 @@ def _add_changes(plan: WriteBackPlan, store: OpenStore, run: str) -> None:
 
 
 class SlotAnswer(NamedTuple):
-    """A final answer, and the judgement that it is about."""
+    """A judgement that has decisions, and what they come to."""
 
     slot: int
-    item: str
-    final: FinalAnswer
+    items: Items
+    final: FinalAnswer | None
+    """None where there is nothing to write, as in a dispute."""
 
 
 def final_answers(store: OpenStore, run: str) -> Iterator[SlotAnswer]:
-    """Yield the answer to each judgement that is decided, and an empty one where a decision was withdrawn."""
+    """Yield the answer to each judgement that has decisions. It is an empty one where a decision was withdrawn."""
     state = store.state(run)
-    for slot, decisions in sorted(store.decisions_by_slot(run).items()):
+    decisions_by_slot = store.decisions_by_slot(run)
+    for slot, items in sorted(store.runs_file.items(store.run(run).id, decisions_by_slot).items()):
         resolution = state.answers.resolution(slot)
-        item = decisions[0].item
+        final = None
         if resolution.status == "decided":
-            passes = state.judged_run.scale(slot).passes(resolution.value)
-            yield SlotAnswer(slot, item, _decided_answer(resolution, passes))
+            final = _decided_answer(resolution, passes=state.judged_run.scale(slot).passes(resolution.value))
         elif resolution.status == "open":
-            retractions = [decision for decision in decisions if decision.action == "retract"]
-            if retractions:
-                last = retractions[-1]
-                withdrawn = FinalAnswer(
-                    value=None,
-                    passes=None,
-                    reviewer=last.reviewer,
-                    reason="The decision was withdrawn.",
-                    time=last.time,
-                    id="",
-                )
-                yield SlotAnswer(slot, item, withdrawn)
+            final = _withdrawn_answer(decisions_by_slot[slot])
+        yield SlotAnswer(slot, items, final)
+
+
+def _withdrawn_answer(decisions: list[Decision]) -> FinalAnswer | None:
+    """Return the empty answer that takes an earlier mark away, or None if no decision was undone."""
+    retractions = [decision for decision in decisions if decision.action == "retract"]
+    if not retractions:
+        return None
+    last = retractions[-1]
+    reason = "The decision was withdrawn."
+    return FinalAnswer(value=None, passes=None, reviewer=last.reviewer, reason=reason, time=last.time, id="")
 
 
 def _decided_answer(resolution: Resolution, passes: bool | None) -> FinalAnswer:

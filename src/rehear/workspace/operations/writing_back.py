@@ -10,6 +10,7 @@ from rehear.files.folders import BACKUP
 from rehear.files.text import reading_as
 from rehear.formats.source import FinalAnswer, Reviewed
 from rehear.model.errors import InputError
+from rehear.model.identity import Items
 from rehear.model.records import Check, Trial
 from rehear.model.text import count
 from rehear.store.runs import StoredRun
@@ -111,12 +112,13 @@ def _copy_folder(source: Path, copy: Path, *, in_place: bool) -> None:
 def _reviewed(store: OpenStore, runs: list[StoredRun]) -> Reviewed:
     """Gather what a format's writer looks up about some runs of one source."""
     run_names = {stored.origin.key: stored.run.name for stored in runs}
-    finals: dict[str, FinalAnswer] = {}
+    finals: dict[Items, FinalAnswer | None] = {}
     cases: set[str] = set()
     for name in run_names.values():
-        for slot, item, final in final_answers(store, name):
-            finals[item] = final
-            cases.add(store.judged_run(name).place(slot).case)
+        for slot, items, final in final_answers(store, name):
+            finals[items] = final or finals.get(items)
+            if final:
+                cases.add(store.judged_run(name).place(slot).case)
 
     def judged(trial: Trial, check: Check) -> tuple[str | None, bool | None]:
         if trial.run not in run_names:

@@ -31,15 +31,15 @@ _MOST_GROUPS = 40
 def whole_judgement(store: OpenStore, state: RunState, slot: int, *, adjudicating: bool) -> JudgementView:
     """Return all that is known about one judgement."""
     judged_run = state.judged_run
-    item = store.item(state.name, slot)
+    items = store.items(state.name, slot)
     place = judged_run.place(slot)
     check = judged_run.check(slot)
     trial = store.trial(state.name, slot)
     on_this_case = store.ledger.decisions_by_case.get(place.case, [])
-    on_earlier_items = not_undone(made for made in on_this_case if made.place == place and made.item != item)
+    on_other_items = not_undone(made for made in on_this_case if made.place == place and made.item not in items.all)
     return JudgementView(
         slot=slot,
-        item=item,
+        item=items.current,
         place=place,
         repeats=judged_run.index.trials_of_case[judged_run.case_of(slot)],
         trial=trial.model_copy(update={"grades": (), "ratings": (), "rollup": None}),
@@ -49,11 +49,11 @@ def whole_judgement(store: OpenStore, state: RunState, slot: int, *, adjudicatin
         grades=tuple(grade for grade in trial.grades if grade.check.name == check.name),
         ratings=tuple(rating for rating in trial.ratings if _is_rating_of(rating.check, check.name)),
         why=state.why(slot),
-        decisions=tuple(store.ledger.decisions_by_item.get(item, ())),
+        decisions=tuple(store.ledger.decisions_on(items)),
         resolution=state.answers.resolution(slot),
         hidden_answers=False,
         adjudicating=adjudicating,
-        hints=tuple(decision for decision in on_earlier_items if decision.action == "answer"),
+        hints=tuple(decision for decision in on_other_items if decision.action == "answer"),
         on_view=View(),
     )
 

@@ -56,7 +56,8 @@ class Workload:
             return False
         rules = state.judged_run.policy.review
         decisions = self._store.decisions_by_slot(state.name)[slot]
-        if lacks_answers(decisions, resolution.live[0].item, rules) and not self.has_answered(decisions):
+        item = self._store.items(state.name, slot).oldest
+        if lacks_answers(decisions, item, rules) and not self.has_answered(decisions):
             return False
         return may_adjudicate(self.reviewer, rules)
 
@@ -73,7 +74,9 @@ class Workload:
         """
         rank = state.plan.order.rank
         rules = state.judged_run.policy.review
-        items = self._store.runs_file.items(self._store.run(state.name).id, slots_of(state.queued))
+        queued = self._store.runs_file.items(self._store.run(state.name).id, slots_of(state.queued))
+        # By the oldest item, so that a better reader moves nothing to another person's share.
+        items = {slot: its_items.oldest for slot, its_items in queued.items()}
         first_rank: dict[str, int] = {}
         for slot in sorted(items, key=rank.__getitem__):
             first_rank.setdefault(items[slot], rank[slot])

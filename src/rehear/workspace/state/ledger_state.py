@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from rehear.model.identity import Items
 from rehear.model.ledger import AddedCanary, AddedGrade, ClaimSet, Decision, Draw, Entry, PolicySnapshot, unreplaced
 from rehear.review.additions import Additions
 
@@ -37,6 +38,10 @@ class LedgerState:
                 self._draws.append(entry)
             case ClaimSet():
                 self._claim_sets.append(entry)
+
+    def decisions_on(self, items: Items) -> list[Decision]:
+        """Return every decision that attaches to a judgement, those on its oldest item first."""
+        return [decision for item in items.all for decision in self.decisions_by_item.get(item, ())]
 
     def policies(self) -> list[PolicySnapshot]:
         """Return the policies that nothing has replaced."""

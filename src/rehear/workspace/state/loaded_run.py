@@ -35,17 +35,16 @@ class LoadedRun:
         return self._id == stored.id and (own_policy is policy or own_policy == policy)
 
     def catch_up(self, ledger: LedgerState) -> None:
-        """Resolve again each item that has had a decision since the last call."""
+        """Resolve again each judgement that has had a decision since the last call."""
         items = {decision.item for decision in ledger.decisions[self._decisions_taken :]}
         if not items:
             return
         rules = self.judged_run.policy.review
         resolutions = {}
-        for item, slots in self._runs_file.slots(self._id, items).items():
-            decisions = ledger.decisions_by_item[item]
-            for slot in slots:
-                self.decisions_by_slot[slot] = decisions
-                resolutions[slot] = resolve(decisions, self.judged_run.scale(slot), rules)
+        slots = {slot for found in self._runs_file.slots(self._id, items).values() for slot in found}
+        for slot, its_items in self._runs_file.items(self._id, slots).items():
+            decisions = self.decisions_by_slot[slot] = ledger.decisions_on(its_items)
+            resolutions[slot] = resolve(decisions, self.judged_run.scale(slot), rules, its_items.oldest)
         self._decisions_taken = len(ledger.decisions)
         if resolutions:
             self._answers = self._answers.updated(resolutions, self.judged_run)

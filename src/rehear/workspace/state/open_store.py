@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from rehear.model.errors import InputError, RehearError, StoreError
+from rehear.model.identity import Items
 from rehear.model.ledger import Decision, Draw, Entry
 from rehear.model.policy import Policy
 from rehear.model.records import Trial
@@ -218,12 +219,16 @@ class OpenStore:
 
     # Single judgements
 
-    def item(self, run: str, slot: int) -> str:
-        """Return the item that decisions about a judgement attach to."""
+    def items(self, run: str, slot: int) -> Items:
+        """Return the items through which decisions attach to a judgement."""
         return self.runs_file.items(self.run(run).id, [slot])[slot]
 
+    def item(self, run: str, slot: int) -> str:
+        """Return the item on which a new decision about a judgement is made."""
+        return self.items(run, slot).current
+
     def slots_of_item(self, run: str, item: str) -> list[int]:
-        """Return a run's judgements of one item. Identical repeats of a case share theirs."""
+        """Return the judgements of a run that a decision on an item attaches to. Identical repeats share one."""
         return self.runs_file.slots(self.run(run).id, [item]).get(item, [])
 
     def trial(self, run: str, slot: int) -> Trial:

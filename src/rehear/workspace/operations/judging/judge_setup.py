@@ -6,10 +6,9 @@ from rehear.client.model import Model
 from rehear.files.text import read_text
 from rehear.judging.by_model import DEFAULT_PROMPT, Judge
 from rehear.model.errors import InputError, RehearError
-from rehear.model.identity import content_id, evidence_id
+from rehear.model.identity import Evidence, content_id
 from rehear.model.masking import Masker, same_model
 from rehear.model.records import Trial
-from rehear.review.additions import grade_key
 from rehear.workspace.operations.judging.request import JudgeRequest
 from rehear.workspace.state.open_store import OpenStore
 
@@ -46,8 +45,8 @@ def _read_prompt(path: Path) -> str:
 
 def _source_has_grades_by(judge: str, store: OpenStore, run: str, trial: Trial) -> bool:
     """Return whether a trial has grades by this judge other than those that were made here."""
-    by_judge = {grade_key(grade) for grade in trial.grades if grade.judge == judge and not grade.noise}
+    by_judge = [grade for grade in trial.grades if grade.judge == judge and not grade.noise]
     if not by_judge:
         return False
-    made_here = {grade_key(entry.grade) for entry in store.ledger.additions.grades_of(evidence_id(trial, run))}
-    return not by_judge.issubset(made_here)
+    evidence = Evidence.of(trial, run)
+    return not all(store.ledger.additions.attempts(evidence, grade) for grade in by_judge)

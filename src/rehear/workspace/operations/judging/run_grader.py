@@ -10,7 +10,7 @@ from rehear.judging.by_model import Judge, JudgeReply
 from rehear.judging.canaries import make_canaries
 from rehear.model.code_checks import grade_by_code
 from rehear.model.errors import RehearError
-from rehear.model.identity import evidence_id
+from rehear.model.identity import Evidence, evidence_id
 from rehear.model.ledger import AddedCanary, AddedGrade, now
 from rehear.model.records import Check, Grade, Trial
 from rehear.model.scale import BINARY
@@ -61,10 +61,11 @@ class RunGrader:
         masked_trials: dict[tuple[str, bool], Trial] = {}
         jobs = {}
         for selected in select_judgements(self._store, self._run, trials, self._suite_checks, self._request):
-            evidence = evidence_id(selected.trial, self._run)
+            evidence_ids = Evidence.of(selected.trial, self._run)
+            evidence = evidence_ids.current
             is_statement = bool(selected.check.about)
             for blank in self._blank_grades(selected.check, judge):
-                earlier = self._earlier_attempts(evidence, blank)
+                earlier = self._store.ledger.additions.attempts(evidence_ids, blank)
                 if any(self._is_final(entry) for entry in earlier):
                     self._outcome.already_stored += 1
                     continue
@@ -134,13 +135,6 @@ class RunGrader:
             for repeat, temperature in enumerate(_temperatures(self._request), 1)
         ]
 
-    def _earlier_attempts(self, evidence: str, blank: Grade) -> list[AddedGrade]:
-        return [
-            entry
-            for entry in self._store.ledger.additions.grades_of(evidence)
-            if grade_key(entry.grade) == grade_key(blank)
-        ]
-
     def _is_final(self, attempt: AddedGrade) -> bool:
         """Return whether an earlier attempt stands. One that was paid for does, unless errors are being retried."""
         if attempt.unpaid:
@@ -192,10 +186,12 @@ def _ask_for_grade(
 ) -> list[AddedGrade]:
     """Do a judge's job, and return its grade as an entry that replaces the earlier attempts."""
     reply = job.work()
+    # The trial's own check has its earlier ids, and a rehear that does not know the field refuses a ledger with it.
+    check = reply.grade.check.model_copy(update={"earlier": ()})
     entry = AddedGrade(
         time=now(),
         evidence=evidence,
-        grade=reply.grade,
+        grade=reply.grade.model_copy(update={"check": check}),
         adds_check=adds_check,
         unpaid=reply.unpaid,
         replaces=tuple(attempt.id for attempt in earlier),
