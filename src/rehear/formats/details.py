@@ -8,10 +8,15 @@ from rehear.model.errors import InputError
 from rehear.model.records import Trial
 
 
+def reader_version(format_name: str) -> int:
+    """Return the version of a format's reader, or 1 for a name that no format has."""
+    return next((known.version for known in FORMATS if known.name == format_name), 1)
+
+
 def details_of(format_name: str, record: bytes, trial: Trial) -> Details:
     """Return the details in a trial's raw record. A record of an unexpected shape gives a section that says so."""
     explain = next((known.explain for known in FORMATS if known.name == format_name), None)
-    if explain is None:
+    if explain is None or not record:
         return Details()
     try:
         with reading("the raw record"):

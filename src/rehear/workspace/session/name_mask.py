@@ -9,20 +9,31 @@ from rehear.model.base import Record
 from rehear.model.errors import RehearError
 from rehear.model.ledger import Decision, Place
 from rehear.model.masking import MASK, Masker
-from rehear.model.records import Check, Grade, Message, ToolCall
+from rehear.model.records import Check, Grade, Message, ToolCall, Trial
 from rehear.model.text import numbered_apart
 from rehear.present.page import Cell, JudgementsLink, Page, Row, Section, Span
 
 R = TypeVar("R", bound=Record)
 
 _NOT_MASKED: dict[type[Record], set[str]] = {
-    Check: {"scale"},
+    Check: {"scale", "earlier", "withheld"},
     Decision: {"time", "replaces", "item", "action", "value", "view"},
     Grade: {"kind", "value"},
-    Message: {"tool_call_id"},
+    Message: {"tool_call_id", "agent"},
     ToolCall: {"id"},
+    Trial: {"withheld", "earlier_evidence"},
 }
 """The fields that code compares, or that a reviewer types. Any other is masked, so a new field is masked too."""
+_VENDOR_OF_ID = re.compile(
+    r"\b(?:chatcmpl-|(?:srv)?toolu_(?:bdrk_|vrtx_)?"
+    # These begin ordinary names too, such as `call_customer`, so a long code with a digit or a capital must follow.
+    r"|(?:msg|resp|call|fc|rs)_(?:bdrk_|vrtx_)?(?=[a-z]*[A-Z0-9])(?=[A-Za-z0-9]{12}))"
+)
+
+
+def without_vendors_of_ids(text: str) -> str:
+    """Return a text with `id_` in place of the prefixes, such as `toolu_`, that tell whose API made an id."""
+    return _VENDOR_OF_ID.sub("id_", text)
 
 
 class NameMask:
@@ -33,13 +44,19 @@ class NameMask:
         # A name that is masked anyway is left to the general pattern: `gpt` alone would leave `-4o` standing.
         general = Masker()
         self._masker = Masker([name for name in (*models, *judges) if general.text(name) != MASK], shortest=2)
+        self._models = models
         self._runs = runs
+        self._judges = judges
         # Models are listed too, so that `google/gemini` goes whole where a judge is called `gemini`.
         self._stand_ins = {**dict.fromkeys(models, MASK), **judges, **runs}
         # A run may be named `a` or `of`, which tells nothing and would garble every sentence.
         telling = [name for name in self._stand_ins if len(name) > 2 or re.fullmatch(r"[^\W\d]\d", name)]
         longest_first = "|".join(map(re.escape, sorted(telling, key=len, reverse=True)))
         self._stand_in_pattern = re.compile(rf"(?<![^\W_])({longest_first})(?![^\W_])") if telling else None
+
+    def extended(self, models: list[str], runs: Mapping[str, str]) -> "NameMask":
+        """Return a mask that knows these names too."""
+        return NameMask([*self._models, *models], {**runs, **self._runs}, self._judges)
 
     def text(self, text: str) -> str:
         """Mask text that came from a source or a person."""
@@ -71,7 +88,25 @@ class NameMask:
         masked = {name: self._value(getattr(record, name)) for name in type(record).model_fields.keys() - exempt}
         if isinstance(record, Place):
             masked["run"] = self._runs.get(record.run, masked["run"])
+        elif isinstance(record, ToolCall):
+            masked["id"] = without_vendors_of_ids(record.id)
+        elif isinstance(record, Message):
+            masked["tool_call_id"] = without_vendors_of_ids(record.tool_call_id)
+        elif isinstance(record, Trial):
+            masked["messages"] = self._with_agents_masked(masked["messages"])
+            masked["record"] = b""
         return record.model_copy(update=masked)
+
+    def _with_agents_masked(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
+        """Mask the names of sub-agents. They stay nested as they were, and two that are named for models stay two."""
+        paths = dict.fromkeys(message.agent for message in messages if message.agent)
+        names = list(dict.fromkeys(name for path in paths for name in path.split("/")))
+        stand_ins = dict(zip(names, numbered_apart([self.text(name) for name in names]), strict=True))
+        masked_paths = {path: "/".join(stand_ins[name] for name in path.split("/")) for path in paths}
+        return tuple(
+            message.model_copy(update={"agent": masked_paths[message.agent]}) if message.agent else message
+            for message in messages
+        )
 
     def _value(self, value: Any) -> Any:
         if isinstance(value, str):

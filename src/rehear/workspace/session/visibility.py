@@ -10,6 +10,9 @@ Three things can be hidden:
   the reviewer has given their own.
 - **Names** of models, vendors, judges and runs, when they are masked.
 
+A trial's details follow from these. A text that tells of several judgements, as a raw record does, is hidden
+while any of them is.
+
 Someone who is settling a dispute sees the judge and every answer.
 """
 
@@ -18,17 +21,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
+from typing import Any
 
+from rehear.model.details import Detail
 from rehear.model.errors import RehearError
 from rehear.model.ledger import Decision, View
 from rehear.model.masking import tested_names
 from rehear.model.policy import Policy
+from rehear.model.records import Trial
 from rehear.model.text import first_few
 from rehear.present.page import Page, Section, Span
 from rehear.review.judged_run import JudgedRun
 from rehear.review.resolve import Resolution, not_undone
 from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import RunState
+from rehear.workspace.session.detail_mask import DetailMask
 from rehear.workspace.session.name_mask import NameMask
 from rehear.workspace.session.views import CaseView, GridRow, JudgementView, OverturnEffect, QueueEntry, Standing
 from rehear.workspace.session.workload import Workload
@@ -230,7 +237,82 @@ class Visibility:
         mask = self._mask(*runs)
         return mask.page(build()) if mask else build()
 
+    # A trial's details
+
+    def shows_detail(self, run: str, trial: Trial, detail: Detail) -> bool:
+        """Return whether one of the sections that a format found in a trial's record may be seen."""
+        # Where only other people's answers are hidden, a section can give one away only if the source holds any.
+        could_reveal = self.is_blind(run) or (self.hides_others(run) and bool(trial.ratings))
+        if not (detail.reveals_judge and could_reveal):
+            return True
+        answered = self._answered_checks(run, trial)
+        is_about_known_checks = detail.checks and all(check in answered for check in detail.checks)
+        return all(answered[check] for check in (detail.checks if is_about_known_checks else answered))
+
+    def why_record_is_withheld(self, run: str, trial: Trial, record: bytes) -> str:
+        """Return what is withheld of a trial's details and when it opens, or nothing if the raw record may be seen.
+
+        The words are the same whatever the details hold, so that they give nothing away themselves.
+        """
+        if self._has_hidden_answers(run, trial):
+            if self.is_blind(run):
+                return (
+                    "This review is blind. The judge's grades, prompt and reply on a check open when you have answered"
+                    " that check. The raw record, and whatever else tells of the whole trial, open when you have"
+                    " answered every check of this trial."
+                )
+            return (
+                "The raw record, and whatever else may hold other people's answers, open when you have answered"
+                " every check of this trial."
+            )
+        sharing = [other for other in self._runs_sharing(run, trial, record) if self._has_hidden_answers(other, trial)]
+        if sharing:
+            titles = first_few(map(self.title, sharing))
+            return f"The raw record tells of {titles} too. It opens when you have answered this trial's checks there."
+        return ""
+
+    def detail_mask(self, run: str, record: Any) -> DetailMask | None:
+        """Return the mask for the details of a trial with this parsed record, or None if its run is not masked."""
+        mask = self._mask(run)
+        if mask is None:
+            return None
+        # The record knows the run by its name in the source.
+        return DetailMask(mask, record, runs={self._store.run(run).origin.key: self.title(run)})
+
+    def _has_hidden_answers(self, run: str, trial: Trial) -> bool:
+        """Return whether the judge or other people are still hidden on any check of a trial."""
+        return self.hides_others(run) and not all(self._answered_checks(run, trial).values())
+
+    def _answered_checks(self, run: str, trial: Trial) -> dict[str, bool]:
+        """Return, for each check of a trial's case and repeat in a run, whether what was hidden has been revealed."""
+        state = self._store.state(run)
+        decisions = self._store.decisions_by_slot(run)
+        return {
+            state.judged_run.check(slot).name: self._is_revealed(state, slot, decisions.get(slot, []))
+            for slot in state.judged_run.named(trial.case, trial.repeat)
+        }
+
+    def _runs_sharing(self, run: str, trial: Trial, record: bytes) -> list[str]:
+        """Return the other runs that have the same raw record, as two arms in one row of a table do."""
+        path = self._store.run(run).origin.path
+        siblings = {name: other for name, other in self._store.runs.items() if other.origin.path == path}
+        return [
+            name
+            for name, other in siblings.items()
+            if record and name != run and self._store.runs_file.record(other.id, trial.case, trial.repeat) == record
+        ]
+
     # Names
+
+    def judge_name(self, run: str, judge: str) -> str:
+        """Return what one of a run's judges is called on screen."""
+        return _judge_numbers([self._store.judged_run(run)])[judge] if self.is_masked(run) else judge
+
+    def masked_trial(self, run: str, trial: Trial) -> Trial:
+        """Return a trial's transcript as it is shown: without any grade or rating, and masked if it is to be."""
+        transcript = trial.model_copy(update={"grades": (), "ratings": (), "rollup": None})
+        mask = self._mask(run)
+        return mask.record(transcript) if mask else transcript
 
     def title(self, run: str) -> str:
         """Return what a run is called on screen."""
