@@ -80,7 +80,7 @@ def test_defaults_tool_calls_and_odd_text(space, tmp_path):
         "\\ud83d x",
         "k",
     )
-    assert "Keys that were ignored: resaon." in report(space, "my-run")["notes"]
+    assert "Keys that were not read, and are kept for each trial's details: resaon." in report(space, "my-run")["notes"]
 
 
 def test_records_read_back_from_their_own_lines():

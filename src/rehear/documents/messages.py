@@ -1,21 +1,32 @@
-"""Reading a chat message in the shapes that OpenAI, Anthropic and Inspect write."""
+"""Reading chat messages in the shapes that OpenAI, Anthropic and Inspect write."""
 
-import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rehear.documents.media import RELEASE_1_MEDIA, placeholder
+from rehear.documents.message_shapes import TOOL_ERROR, as_chat, needs_rewriting
 from rehear.files.json_data import as_text
-from rehear.model.records import Message, ToolCall
+from rehear.model.records import Message, ToolCall, Transcript
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
 """Other names for the four roles."""
 _TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
 _REASONING_PARTS = ("reasoning", "thinking")
-_MEDIA_PARTS = ("image", "image_url", "input_image", "audio", "input_audio", "video", "document", "file")
-_MEDIA_DIGEST_LENGTH = 12
 _KEYS_THAT_ADD_CONTENT = frozenset(
     ("function_call", "tool_calls", "error", "reasoning", "reasoning_content", "refusal")
 )
+_PLAIN_KEYS = frozenset(("role", "content", "name", "tool_call_id"))
+_STOP_WARNINGS = {
+    "length": "cut off at max_tokens",
+    "max_tokens": "cut off at max_tokens",
+    "max_output_tokens": "cut off at max_tokens",
+    "model_length": "cut off at the context limit",
+    "model_context_window_exceeded": "cut off at the context limit",
+    "content_filter": "cut off by a content filter",
+    "refusal": "cut off by a content filter",
+    "incomplete": "cut off",
+}
 
 
 @dataclass
@@ -27,8 +38,77 @@ class _Content:
     calls: list[ToolCall] = field(default_factory=list)
 
 
+def messages_from(raw_messages: Sequence[dict[str, Any]], *, with_agents: bool = False) -> tuple[Message, ...]:
+    """Return a conversation's turns, from chat messages, Responses items or Anthropic's blocks.
+
+    Cut-off replies and tool errors get a warning. `with_agents` takes a message's `agent` key for its sub-agent.
+    Call it within `reading`, as a wrong shape raises whatever it happens to.
+    """
+    if are_plain(raw_messages):
+        return tuple(map(message_from, raw_messages))
+    return tuple(_marked_message(raw, with_agents=with_agents) for raw in as_chat(raw_messages))
+
+
+def are_plain(raw_messages: Sequence[dict[str, Any]]) -> bool:
+    """Tell whether each message is only a speaker and a text."""
+    return all(_PLAIN_KEYS.issuperset(raw) and isinstance(raw.get("content"), str) for raw in raw_messages)
+
+
+def reads_differently(raw_messages: Sequence[dict[str, Any]]) -> bool:
+    """Tell cheaply whether `messages_from` may give other evidence than `message_from` does. False is certain."""
+    return any(map(needs_rewriting, raw_messages))
+
+
+def release_1_messages(raw_messages: Sequence[dict[str, Any]]) -> tuple[Message, ...] | None:
+    """Return a conversation as release 1 read it, or None if it refused it, as it did Responses items."""
+    try:
+        return tuple(map(message_from, raw_messages))
+    except (KeyError, TypeError, AttributeError, ValueError):
+        return None
+
+
+def earlier_transcripts(
+    messages: Sequence[Message], earlier: Sequence[Message] | None, files: Mapping[str, str], reference: str
+) -> tuple[Transcript, ...]:
+    """Return a trial's `earlier_transcripts`, given its messages now and before: none if they are the same evidence."""
+    if earlier is None or list(map(_hashed_fields, earlier)) == list(map(_hashed_fields, messages)):
+        return ()
+    return (Transcript(messages=tuple(earlier), files=dict(files), reference=reference),)
+
+
+def _hashed_fields(message: Message) -> tuple[object, ...]:
+    calls = [(call.name, call.arguments) for call in message.tool_calls]
+    return message.role, message.name, message.content, message.reasoning, message.agent, calls
+
+
+def stop_warning(reason: Any) -> str:
+    """Return the warning for a reply that stopped for this reason. It is empty if the reply is whole."""
+    return _STOP_WARNINGS.get(as_text(reason).lower(), "")
+
+
+def _marked_message(raw: dict[str, Any], *, with_agents: bool) -> Message:
+    message = message_from(raw)
+    agent = raw["agent"] if with_agents and isinstance(raw.get("agent"), str) else ""
+    warning = _warning(raw, message.role)
+    return message.model_copy(update={"agent": agent, "warning": warning}) if agent or warning else message
+
+
+def _warning(raw: dict[str, Any], role: str) -> str:
+    stated = raw.get("warning")
+    if stated and isinstance(stated, str):
+        return stated
+    if role == "tool" and (raw.get("error") or raw.get("is_error") or raw.get("status") in ("error", "failed")):
+        return TOOL_ERROR
+    reasons = (raw[key] for key in ("finish_reason", "stop_reason", "status") if key in raw)
+    return next(filter(None, map(stop_warning, reasons)), "")
+
+
 def message_from(raw: dict[str, Any]) -> Message:
-    """Return a message as a record. Call it within `reading`, as a wrong shape raises whatever it happens to."""
+    """Return one chat message as release 1 read it. Call it within `reading`.
+
+    Stored decisions attach through what this gives, so no field that `evidence_id` hashes may change, for any
+    message. A better reading belongs in `messages_from`.
+    """
     role = raw["role"].lower()
     role = _ROLES.get(role, role)
     raw_content = raw.get("content")
@@ -81,18 +161,11 @@ def _sort_parts(raw_content: Any) -> _Content:
             content.texts.append(as_text(part.get("result")))
         elif kind == "tool_result":
             content.texts += _sort_parts(part.get("content")).texts
-        elif kind in _MEDIA_PARTS:
-            content.texts.append(_media_placeholder(kind, part))
+        elif kind in RELEASE_1_MEDIA:
+            content.texts.append(placeholder(part))
         else:
             content.texts.append(as_text(part))
     return content
-
-
-def _media_placeholder(kind: str, part: dict[str, Any]) -> str:
-    """Return a stand-in for a picture or the like. Its digest makes a changed one a different item."""
-    digest = hashlib.sha256(as_text(part.get(kind, part)).encode()).hexdigest()[:_MEDIA_DIGEST_LENGTH]
-    medium = kind.removeprefix("input_").removesuffix("_url")
-    return f"[{medium} {digest}, not shown]"
 
 
 def _tool_call(raw: dict[str, Any]) -> ToolCall:

@@ -3,14 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rehear.documents.messages import message_from
+from pydantic_core import to_json
+
+from rehear.documents.messages import (
+    are_plain,
+    earlier_transcripts,
+    messages_from,
+    reads_differently,
+    release_1_messages,
+)
 from rehear.documents.run_grades import grade_to_line, grades_from_lines
-from rehear.documents.run_lines import FINAL_KEYS, GradeLine, RunLine, TrialLine
-from rehear.files.json_data import as_text
+from rehear.documents.run_lines import FINAL_KEYS, GradeLine, RunLine, TrialLine, unread_keys
+from rehear.files.json_data import JsonObject, as_text
 from rehear.files.shape_errors import reading
 from rehear.model.errors import InputError
 from rehear.model.openai_chat import chat_message
-from rehear.model.records import Message, Rating, Run, Trial
+from rehear.model.records import Message, Rating, Run, Transcript, Trial
 from rehear.model.scale import canonical
 from rehear.model.text import first_few
 
@@ -27,17 +35,18 @@ def parse(lines: Iterator[tuple[str, Any]], file: object, stem: str) -> Iterator
     """
     runs: dict[str, Run] = {}
     trial_places: dict[tuple[str, str, int], str] = {}
-    unknown_keys: set[str] = set()
+    ignored_keys: set[str] = set()
+    kept_keys: set[str] = set()
     for place, data in lines:
         with reading(file, place):
             shape = TrialLine if is_trial_line(data, file, place) else RunLine
             line = shape.model_validate(data)
             name = line.run or stem
-            unknown_keys.update(line.model_extra or ())
             if name not in runs:
                 runs[name] = Run(name=name, named=line.run is not None)
                 yield runs[name]
             if isinstance(line, RunLine):
+                ignored_keys.update(line.model_extra or ())
                 stated = {key: getattr(line, key) for key in line.model_fields_set & _COPIED_RUN_FIELDS}
                 runs[name] = runs[name].model_copy(update=stated)
                 continue
@@ -47,12 +56,18 @@ def parse(lines: Iterator[tuple[str, Any]], file: object, stem: str) -> Iterator
                     f"{line.case!r}, repeat {line.repeat}, is on {first_place} too; number the attempts with `repeat`"
                 )
                 raise InputError(file, cause, f"{place}, field case")
-            for grade in line.grades or ():
-                unknown_keys.update(grade.model_extra or ())
             trial = trial_from_line(line, name, file, place)
+            unread = _unread_keys(line, data)
+            kept_keys.update(unread)
+            # A line that holds only what was read needs no record, as `to_line` gives it again.
+            if unread or _holds_more(line.messages or [], trial.messages):
+                trial = trial.model_copy(update={"record": to_json(data)})
         yield trial
-    ignored = sorted(unknown_keys.difference(FINAL_KEYS))
-    notes = [f"Keys that were ignored: {first_few(ignored)}."] if ignored else []
+    notes = []
+    if ignored_keys:
+        notes.append(f"Keys that were ignored: {first_few(sorted(ignored_keys))}.")
+    if kept := sorted(kept_keys.difference(FINAL_KEYS)):
+        notes.append(f"Keys that were not read, and are kept for each trial's details: {first_few(kept)}.")
     for run in runs.values():
         yield run.model_copy(update={"notes": (*run.notes, *notes)})
 
@@ -67,12 +82,14 @@ def is_trial_line(data: Any, file: object, place: str) -> bool:
 def trial_from_line(line: TrialLine, run: str, file: object, place: str) -> Trial:
     grade_lines = line.grades or []
     known = line.known or {}
+    messages = _messages(line.messages or [], file, place)
     return Trial(
         run=run,
         case=line.case,
         repeat=line.repeat,
         labels=line.labels or {},
-        messages=tuple(_messages(line.messages or [], file, place)),
+        task=line.task or "",
+        messages=messages,
         files=line.files or {},
         reference=line.reference,
         error=line.error,
@@ -81,14 +98,55 @@ def trial_from_line(line: TrialLine, run: str, file: object, place: str) -> Tria
         rollup=line.rollup,
         asks=line.asks,
         withheld=line.withheld,
+        warnings=line.warnings or (),
+        earlier_transcripts=_earlier_transcripts(line, messages),
+        earlier_evidence=line.earlier_evidence or (),
         known={check: canonical(as_text(value)) for check, value in known.items()},
     )
 
 
-def _messages(raw_messages: list[dict[str, Any]], file: object, place: str) -> Iterator[Message]:
-    for position, raw in enumerate(raw_messages):
-        with reading(file, f"{place}, messages[{position}]"):
-            yield message_from(raw)
+def _messages(raw_messages: list[JsonObject], file: object, place: str) -> tuple[Message, ...]:
+    try:
+        with reading(file, f"{place}, field messages"):
+            return messages_from(raw_messages, with_agents=True)
+    except InputError:
+        # Reading them one at a time is slower, and finds the one at fault.
+        for position, raw in enumerate(raw_messages):
+            with reading(file, f"{place}, messages[{position}]"):
+                messages_from([raw])
+        raise
+
+
+def _earlier_transcripts(line: TrialLine, messages: tuple[Message, ...]) -> tuple[Transcript, ...]:
+    """Return release 1's reading of a line, if it differs. A line that rehear wrote states the hash of that itself."""
+    raw_messages = line.messages or []
+    if line.earlier_evidence or are_plain(raw_messages):
+        return ()
+    if not reads_differently(raw_messages) and not any(message.agent for message in messages):
+        return ()
+    return earlier_transcripts(messages, release_1_messages(raw_messages), line.files or {}, line.reference)
+
+
+def _unread_keys(line: TrialLine, data: JsonObject) -> list[str]:
+    """Return the keys of a trial's line and of its grades that were not read."""
+    keys = unread_keys(line, data)
+    for grade, raw_grade in zip(line.grades or (), data.get("grades") or (), strict=True):
+        keys += unread_keys(grade, raw_grade)
+    return keys
+
+
+def _holds_more(raw_messages: list[JsonObject], messages: tuple[Message, ...]) -> bool:
+    """Tell whether the messages of a line hold anything that was not kept, such as a picture or a token count."""
+    if are_plain(raw_messages):
+        return False
+    if len(raw_messages) != len(messages):
+        return True
+    lines = map(_message_to_line, messages)
+    return any(
+        value is not None and value != line.get(key)
+        for raw, line in zip(raw_messages, lines, strict=True)
+        for key, value in raw.items()
+    )
 
 
 def _written_back_ratings(grade_lines: list[GradeLine]) -> list[Rating]:
@@ -118,6 +176,11 @@ def to_line(record: Run | Trial, run: str) -> dict[str, Any]:
         "case": record.case,
         "repeat": record.repeat,
         **plain_fields,
-        "messages": [chat_message(message) for message in record.messages],
+        "messages": [_message_to_line(message) for message in record.messages],
         "grades": [grade_to_line(grade) for grade in record.grades],
     }
+
+
+def _message_to_line(message: Message) -> JsonObject:
+    own_fields = {"agent": message.agent, "warning": message.warning}
+    return chat_message(message) | {key: value for key, value in own_fields.items() if value}

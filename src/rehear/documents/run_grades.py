@@ -10,7 +10,7 @@ from rehear.model.errors import InputError
 from rehear.model.records import Check, Grade
 from rehear.model.scale import VERDICTS, Scale, canonical, number
 
-_CHECK_KEYS = ("question", "about", "scale", "pass_at", "lower_is_better", "passing")
+_CHECK_KEYS = ("question", "about", "scale", "pass_at", "lower_is_better", "passing", "earlier_checks", "withheld")
 """What grades of one check on one trial must agree on, where they state it."""
 _UNSTATED = (None, "", ())
 _COPIED_FIELDS = set(Grade.model_fields) - {"check", "value"}
@@ -76,6 +76,8 @@ def _checks_by_name(lines: list[GradeLine], file: object, place: str) -> dict[st
                 line.pass_at,
                 line.lower_is_better,
                 line.passing,
+                line.earlier_checks,
+                line.withheld,
             )
             for name, line in first_lines.items()
         }
@@ -107,6 +109,8 @@ def _check(
     pass_at: str | None,
     lower_is_better: bool | None,
     passing: tuple[str, ...],
+    earlier: tuple[str, ...] | None,
+    withheld: str | None,
 ) -> Check:
     is_range = len(scale) == 2 and all(number(end) is not None for end in scale)
     is_pass_fail = all(canonical(label) in VERDICTS for label in scale)
@@ -120,14 +124,22 @@ def _check(
     )
     declares_nothing = declared == Scale()
     return Check(
-        name=name, question=question, about=about, guidance=guidance, scale=None if declares_nothing else declared
+        name=name,
+        question=question,
+        about=about,
+        guidance=guidance,
+        scale=None if declares_nothing else declared,
+        earlier=earlier or (),
+        withheld=withheld or "",
     )
 
 
 def grade_to_line(grade: Grade) -> dict[str, Any]:
     """Return a grade as an entry of a line's `grades`, with its check's fields among its own."""
     check = grade.check
-    check_fields = check.model_dump(include={"about", "guidance"}, exclude_defaults=True)
+    check_fields = check.model_dump(include={"about", "guidance", "withheld"}, exclude_defaults=True)
+    if check.earlier:
+        check_fields["earlier_checks"] = list(check.earlier)
     scale_fields = check.scale.model_dump(mode="json", exclude_defaults=True) if check.scale else {}
     if assumed := scale_fields.pop("assumed", None):
         scale_fields["assumed_scale"] = assumed
