@@ -23,6 +23,7 @@ COMMANDS = (
     "policy",
     "sample",
     "queue",
+    "show",
     "decide",
     "report",
     "compare",

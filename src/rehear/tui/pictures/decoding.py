@@ -3,6 +3,7 @@
 import io
 import struct
 import warnings
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -38,3 +39,9 @@ def decoded(data: bytes, width: int, height: int) -> "Image | None":
     page = Image.new("RGB", picture.size, _PAPER)
     page.paste(picture, mask=picture if picture.mode == "RGBA" else None)
     return page
+
+
+@lru_cache(maxsize=16)
+def is_picture(data: bytes) -> bool:
+    """Return whether some bytes are a picture that can be drawn."""
+    return decoded(data, 1, 1) is not None

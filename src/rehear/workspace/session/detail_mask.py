@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rehear.model.masking import MASK
 from rehear.model.text import numbered_apart
 from rehear.workspace.session.name_mask import NameMask, without_vendors_of_ids
 
@@ -25,8 +24,6 @@ _KEYS_OF_THE_AGENTS_OWN_WORDS = ("arguments", "args")
 """In a tool call, `model` is more likely a car's and `provider` an insurer."""
 _ORDINARY_WORDS = frozenset({"agent", "assistant", "auto", "default", "grader", "judge", "model", "none", "user"})
 _LONGEST_NAME = 200
-_LEFT_ALONE = re.compile(rf"(\\[nrt]|{re.escape(MASK)})")
-"""A mask, and an escape in JSON text, after which a name would seem to be in the middle of a word."""
 
 
 class DetailMask:
@@ -37,12 +34,7 @@ class DetailMask:
         self._mask = mask.extended(list(dict.fromkeys(filter(_is_telling, _model_names(record)))), runs)
 
     def text(self, text: str) -> str:
-        masked = self._mask.sentence(text)
-        if "\\" in masked:
-            # Splitting on a group gives text and separators by turns.
-            pieces = _LEFT_ALONE.split(masked)
-            masked = "".join(piece if at % 2 else self._mask.text(piece) for at, piece in enumerate(pieces))
-        return without_vendors_of_ids(masked)
+        return without_vendors_of_ids(self._mask.sentence(text))
 
     def json(self, value: Any) -> Any:
         """Return JSON data with every key and string masked. Keys that differed still do."""

@@ -1,9 +1,9 @@
-"""A question and a grade in full, as plain text."""
+"""A question, a grade and a rating in full, as plain text."""
 
 from collections.abc import Iterable
 
 from rehear.model.details import Detail
-from rehear.model.records import Check, Grade
+from rehear.model.records import Check, Grade, Rating
 from rehear.model.scale import Scale
 from rehear.present import words
 
@@ -46,3 +46,9 @@ def grade_detail(grade: Grade, judge: str, scale: Scale) -> Detail:
     )
     text = "\n\n".join(filter(None, (grade.reason, about))) or "The judge gave no reason."
     return Detail(f"Grade by {', '.join(filter(None, (judge, *remarks)))}: {value}", text, (grade.check.name,))
+
+
+def rating_detail(rating: Rating) -> Detail:
+    """Return a person's mark that came inside the source."""
+    entries = [("Check", rating.check), ("By", rating.author), ("Value", rating.value), ("Reason", rating.reason)]
+    return Detail("Rating in the source, not counted", labelled(entries))

@@ -1,15 +1,18 @@
 """All that a source holds about a trial, as far as the reviewer may see it."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from rehear.files.json_data import dump_json, parse_json
 from rehear.model.details import Attachment, Detail, Details
 from rehear.model.records import Trial
+from rehear.workspace.operations.saving_files import save_new_file
 from rehear.workspace.session import view_building
 from rehear.workspace.session.detail_mask import DetailMask
-from rehear.workspace.session.detail_texts import grade_detail, labelled, question_text
+from rehear.workspace.session.detail_texts import grade_detail, labelled, question_text, rating_detail
 from rehear.workspace.session.payloads import Payloads
+from rehear.workspace.session.views import JudgementView
 from rehear.workspace.session.visibility import Visibility
 from rehear.workspace.state.open_store import OpenStore
 
@@ -44,6 +47,11 @@ class TrialDetails:
     def files(self, run: str, slot: int) -> list[Attachment]:
         """Return all that can be saved of a trial."""
         return self._record(run, slot).files()
+
+    def save(self, run: str, file: Attachment, path: Path) -> None:
+        """Write one of a trial's files to a path at which there is none yet."""
+        with self._visibility.masking_errors(run):
+            save_new_file(self._store, path, file.data)
 
     def _record(self, run: str, slot: int) -> "TrialRecord":
         return TrialRecord(self._store, self._visibility, run, self._store.trial(run, slot))
@@ -90,6 +98,22 @@ class TrialRecord:
         ]
         return [self._masked_detail(detail) for detail in (question, *grades)]
 
+    def questions_to_grade(self) -> list[Detail]:
+        """Return the questions that no judge has answered yet."""
+        graded = {grade.check.name for grade in self.trial.grades}
+        return [
+            self._masked_detail(Detail("Question, not graded yet", question_text(check, check.scale), (check.name,)))
+            for check in self.trial.asks
+            if check.name not in graded
+        ]
+
+    def ratings(self, views: list[JudgementView]) -> list[Detail]:
+        """Return people's marks in the source: all of them, or while any may be hidden, those in these views."""
+        on_view = dict.fromkeys(rating for view in views for rating in view.ratings)
+        return [
+            self._masked_detail(rating_detail(mark)) for mark in (on_view if self._why_withheld else self.trial.ratings)
+        ]
+
     def sections(self, first: str = "") -> list[Detail]:
         """Return the format's sections, and last the raw record or why it is withheld.
 
@@ -113,7 +137,7 @@ class TrialRecord:
         return [self._masked_attachment(attachment) for attachment in self._details.attachments]
 
     def files(self) -> list[Attachment]:
-        """Return the attachments, the output files that are text, and the files elsewhere in the raw record."""
+        """Return the attachments, the files elsewhere in the raw record, and the output files that are text."""
         attachments = self.attachments()
         stand_ins = {attachment.stand_in for attachment in attachments}
         texts = [
@@ -124,7 +148,7 @@ class TrialRecord:
         payloads = Payloads(self._details.attachments)
         if not self._why_withheld:
             payloads.noted(self._parsed)
-        return [*attachments, *texts, *payloads.others]
+        return [*attachments, *payloads.others, *texts]
 
     def masked(self, text: str) -> str:
         """Return a text about this trial as it is shown."""

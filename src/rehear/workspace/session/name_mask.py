@@ -24,6 +24,7 @@ _NOT_MASKED: dict[type[Record], set[str]] = {
     Trial: {"withheld", "earlier_evidence"},
 }
 """The fields that code compares, or that a reviewer types. Any other is masked, so a new field is masked too."""
+_MASK_OR_ESCAPE = re.compile(rf"({re.escape(MASK)}|\\[nrt]|\\u[0-9a-fA-F]{{4}})")
 _VENDOR_OF_ID = re.compile(
     r"\b(?:chatcmpl-|(?:srv)?toolu_(?:bdrk_|vrtx_)?"
     # These begin ordinary names too, such as `call_customer`, so a long code with a digit or a capital must follow.
@@ -60,7 +61,12 @@ class NameMask:
 
     def text(self, text: str) -> str:
         """Mask text that came from a source or a person."""
-        return self._masker.text(text)
+        masked = self._masker.text(text)
+        if "\\" not in masked:
+            return masked
+        # In JSON text, a name after an escape such as \n seems to be the end of a longer word.
+        pieces = _MASK_OR_ESCAPE.split(masked)
+        return "".join(piece if at % 2 else self._masker.text(piece) for at, piece in enumerate(pieces))
 
     def sentence(self, text: str) -> str:
         """Mask one of rehear's own sentences, in which runs and judges must still be told apart."""
