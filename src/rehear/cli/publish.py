@@ -14,7 +14,7 @@ from rehear.cli.common import PATH, examples, notice, open_store, run_option, sa
 @click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="The zip to write.")
 @click.option("--key", type=PATH, metavar="SSH_KEY", help="Sign with this SSH key.")
 @click.option(
-    "--no-transcripts", is_flag=True, help="Leave out transcripts and the judge's words, and keep their digests."
+    "--no-transcripts", is_flag=True, help="Leave out transcripts, the judge's words and whatever quotes a transcript."
 )
 @run_option
 @store_option
@@ -25,10 +25,13 @@ def command(output: Path, key: Path | None, no_transcripts: bool, run: str | Non
 
     store = open_store()
     name = the_run(store, run, "Publishing")
-    result = publish(store, name, output, key=key, transcripts=not no_transcripts)
+    published = publish(store, name, output, key=key, transcripts=not no_transcripts)
+    result = published.result
     verdict = result.verdict or "no gates"
     finality = "provisional" if result.provisional else "final"
     signing = "signed" if key else "unsigned"
     say(f"Wrote {output}: {result.run}, {verdict}, {finality}, {signing}.")
     if result.comparison:
         notice(f"It holds the baseline {result.comparison.baseline} too, as a gate compares with it.")
+    if published.warning:
+        notice(published.warning)

@@ -21,8 +21,8 @@ from rehear.model.policy import Policy
 from rehear.model.records import Run, Trial
 from rehear.model.text import first_few
 
-VERSION = 1
-"""The format that is written. `publish.certified` says what each format certifies."""
+VERSION = 2
+"""The newest format. `publish.certified` says what each one certifies, and which is written."""
 
 MANIFEST = "manifest.json"
 SIGNATURE = "manifest.json.sig"

@@ -46,10 +46,15 @@ class Judge:
         """
         characters = len(self.prompt) + len(transcript_text(trial)) + len(blank.check.question) + len(trial.reference)
         cost = self.model.cost(characters / CHARACTERS_A_TOKEN, _EXPECTED_REPLY_TOKENS)
-        return Job(work=lambda: self._grade(trial, scale, blank), calls=1, cost=cost)
+        check = self._as_shown(blank.check)
+        return Job(work=lambda: self._grade(trial, check, scale, blank), calls=1, cost=cost)
 
-    def _grade(self, trial: Trial, scale: Scale, blank: Grade) -> JudgeReply:
-        prompt = self._filled_prompt(trial, blank.check, scale)
+    def _as_shown(self, check: Check) -> Check:
+        """Return a check as the judge reads it. A rubric that a reader filled in may repeat a name from the trial."""
+        return check.model_copy(update={"question": self.masker.text(check.question)}) if check.earlier else check
+
+    def _grade(self, trial: Trial, check: Check, scale: Scale, blank: Grade) -> JudgeReply:
+        prompt = self._filled_prompt(trial, check, scale)
         try:
             answer = ask_for_json(self.model, prompt, _field_schemas(blank.check, scale), blank.temperature)
         except CallError as error:
@@ -70,16 +75,20 @@ class Judge:
 
 
 def transcript_text(trial: Trial) -> str:
-    """Return a trial's numbered turns and its files as a judge reads them. The agent's reasoning is left out."""
-    parts = []
+    """Return a trial's task, turns, files and warnings as a judge reads them. The agent's reasoning is left out."""
+    is_task_said = any(trial.task in message.content for message in trial.messages)
+    parts = [f"[task]\n{trial.task}"] if trial.task and not is_task_said else []
     for turn, message in enumerate(trial.messages, 1):
         speaker = f"{message.role} {message.name}" if message.name else message.role
-        lines = [f"[{turn} {speaker}]"]
+        lines = [f"[{turn} {speaker}, in the sub-agent {message.agent}]" if message.agent else f"[{turn} {speaker}]"]
         if message.content:
             lines.append(message.content)
         lines += [f"calls {call.name}({call.arguments})" for call in message.tool_calls]
+        if message.warning:
+            lines.append(f"[warning: {message.warning}]")
         parts.append("\n".join(lines))
     parts += [f"[file {name}]\n{content}" for name, content in trial.files.items()]
+    parts += [f"[warning: {warning}]" for warning in trial.warnings]
     return "\n\n".join(parts)
 
 

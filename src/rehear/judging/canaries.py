@@ -44,7 +44,8 @@ def _exchanges(trials: Sequence[Trial]) -> list[_Exchange]:
 
 
 def _texts_by(trial: Trial, role: str) -> list[str]:
-    return [message.content for message in trial.messages if message.role == role and message.content.strip()]
+    in_main_conversation = (message for message in trial.messages if not message.agent)
+    return [message.content for message in in_main_conversation if message.role == role and message.content.strip()]
 
 
 def _least_related_answer(exchange: _Exchange, others: list[_Exchange]) -> str | None:

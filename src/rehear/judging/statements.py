@@ -45,7 +45,8 @@ class ReviewedStatement(NamedTuple):
 
 def report_of(trial: Trial) -> str:
     """Return a trial's report: the agent's last words, and the files that it wrote."""
-    answers = [message.content for message in trial.messages if message.role == "assistant" and message.content.strip()]
+    own_turns = (message for message in trial.messages if message.role == "assistant" and not message.agent)
+    answers = [message.content for message in own_turns if message.content.strip()]
     return "\n\n".join([*answers[-1:], *trial.files.values()])
 
 

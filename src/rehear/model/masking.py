@@ -52,12 +52,14 @@ class Masker:
         return masked
 
     def trial(self, trial: Trial) -> Trial:
-        """Return a trial with its messages, files and reference masked, to be put to a judge."""
+        """Return a trial with all that was said and written in it masked, to be put to a judge."""
         masked = {
             "messages": tuple(map(self._message, trial.messages)),
             "files": {name: self.text(content) for name, content in trial.files.items()},
             "reference": self.text(trial.reference),
             "error": self.text(trial.error),
+            "task": self.text(trial.task),
+            "warnings": tuple(map(self.text, trial.warnings)),
         }
         return trial.model_copy(update=masked)
 
@@ -67,6 +69,8 @@ class Masker:
             "content": self.text(message.content),
             "reasoning": self.text(message.reasoning),
             "name": self.text(message.name),
+            "agent": self.text(message.agent),
+            "warning": self.text(message.warning),
             "tool_calls": tuple(calls),
         }
         return message.model_copy(update=masked)

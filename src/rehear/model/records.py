@@ -1,5 +1,6 @@
 """What an evaluation produced: runs, trials, checks and grades."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
@@ -13,6 +14,8 @@ CONTEXT = "context"
 """The name of a tool's message that holds retrieved passages."""
 GRADED_OUTPUT = "graded output"
 """The name of an agent's message that holds the text that was graded, where that is not its last reply."""
+BROKEN_HARNESS = "The harness may be broken"
+"""How a run's note begins when every grade failed alike. The rest of it repeats an output or a judge's reason."""
 
 
 class ToolCall(Record):
@@ -47,6 +50,13 @@ class Transcript(Record):
     files: dict[str, str] = Field(default_factory=dict)
     reference: str = ""
 
+    def texts(self) -> Iterator[str]:
+        """Yield each message, reasoning, call's arguments, file and reference that is not empty."""
+        texts = [*self.files.values(), self.reference]
+        for message in self.messages:
+            texts += (message.content, message.reasoning, *(call.arguments for call in message.tool_calls))
+        return filter(None, texts)
+
 
 class Check(Record):
     """A question about a trial."""
@@ -66,7 +76,7 @@ class Check(Record):
 
     def __hash__(self) -> int:
         # An import looks up every grade's check, and pydantic's own hash is several times slower.
-        return hash((self.name, self.question, self.about))
+        return hash((self.name, self.question, self.about, self.withheld))
 
 
 class Grade(Record):
@@ -144,11 +154,15 @@ class Trial(Record):
     warnings: tuple[str, ...] = ()
     """What a reviewer should know of how it ended, such as "stopped by the message limit of 4"."""
     earlier_transcripts: tuple[Transcript, ...] = Field(default=(), exclude=True)
-    """What each earlier version of its reader read, oldest first. Empty if they all read the same. It is not stored."""
+    """What each earlier version of its reader read, oldest first. Empty if they all read the same. Stored as ids."""
     earlier_evidence: tuple[str, ...] = ()
     """The `evidence_id` of each of those, which is what is stored and published."""
     record: bytes = Field(default=b"", exclude=True, repr=False)
     """All that the source holds about it, as JSON. It is stored apart from the rest, and is never published."""
+
+    @property
+    def transcript(self) -> Transcript:
+        return Transcript(messages=self.messages, files=self.files, reference=self.reference)
 
     @property
     def has_output(self) -> bool:

@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from rehear.model.records import Trial
+
 
 @dataclass(frozen=True)
 class Each:
@@ -99,7 +101,21 @@ _RESULT_1 = _keys(
     source_figures=Each(_keys("name claimed recounted final agrees ends of_one_case")),
 )
 
+_SAMPLE_1 = _keys("sampled_passes fails overturned_fails")
+
 FORMATS: dict[int, ResultFormat] = {
-    1: ResultFormat(methods_version=1, result=_RESULT_1, sample=_keys("sampled_passes fails overturned_fails")),
+    1: ResultFormat(methods_version=1, result=_RESULT_1, sample=_SAMPLE_1),
+    2: ResultFormat(methods_version=1, result=_RESULT_1, sample=_SAMPLE_1),
 }
-"""By the manifest's `rehear_result`."""
+"""By the manifest's `rehear_result`. Format 2 certifies the same figures, and its trials may hold more."""
+
+
+def oldest_format_for(trial: Trial) -> int:
+    """Return the oldest format that can hold a trial. A result is written in that, so that more releases verify it."""
+    checks = [*(grade.check for grade in trial.grades), *trial.asks]
+    has_new_fields = (
+        bool(trial.task or trial.warnings or trial.earlier_evidence)
+        or any(message.agent or message.warning for message in trial.messages)
+        or any(check.earlier or check.withheld for check in checks)
+    )
+    return 2 if has_new_fields else 1

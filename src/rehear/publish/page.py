@@ -6,7 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rehear.model.ledger import Decision
-from rehear.model.records import Message, Trial
+from rehear.model.records import CONTEXT, GRADED_OUTPUT, Message, Trial
+from rehear.model.text import one_line
 from rehear.present import html, words
 from rehear.present.comparison import comparison_page
 from rehear.present.coverage import coverage_page
@@ -15,12 +16,15 @@ from rehear.present.judge import judge_page
 from rehear.present.page import Bar, Page, Row, Section, Span
 from rehear.present.people import people_page
 from rehear.present.verdict import verdict_page
+from rehear.publish.withholding import WITHHELD
 from rehear.scoring.gates.verdicts import GateResult
 from rehear.scoring.reports.result import RunResult
 
 MOST_EXHIBITS = 300
 _LONGEST_TURN = 8000
 """An exhibit's turns and files are cut short after this many characters."""
+_LONGEST_TITLE = 300
+"""A longer question is cut short in an exhibit's title, and given in full under it."""
 _TERMS = (
     "A case is one test, which may be tried several times. A judgement is one check on one try, marked by an "
     "automatic judge. People then heard its fails and a sample of its passes again. A gate is a condition that "
@@ -113,14 +117,29 @@ def _exhibit_section(exhibit: Exhibit) -> Section:
     grades = [grade for grade in trial.grades if grade.check.name == exhibit.check and not grade.noise]
     sentences = [f"{grade.judge}: {grade.value or 'no answer'}. {grade.reason or grade.error}" for grade in grades]
     sentences += [f"{answer.reviewer}: {answer.value or 'unsure'}. {answer.reason}" for answer in exhibit.answers]
-    rows = [_transcript_row(message.role, _message_text(message)) for message in trial.messages]
+    rows = [_transcript_row("task", trial.task)] if trial.task else []
+    rows += [_transcript_row(_speaker(message), _message_text(message)) for message in trial.messages]
     rows += [_transcript_row(name, content) for name, content in trial.files.items()]
-    title = f"{trial.case}, repeat {trial.repeat}: {grades[0].check.question} ({exhibit.outcome})"
-    return Section(title, sentences, rows=rows)
+    rows += [_transcript_row("warning", warning) for warning in trial.warnings]
+    check = grades[0].check
+    question = check.question
+    if question == WITHHELD:
+        question = check.name
+    elif len(question) > _LONGEST_TITLE:
+        rows.insert(0, _transcript_row("question", question))
+        question = one_line(question, _LONGEST_TITLE)
+    return Section(f"{trial.case}, repeat {trial.repeat}: {question} ({exhibit.outcome})", sentences, rows=rows)
+
+
+def _speaker(message: Message) -> str:
+    speaker = f"{message.role} ({message.name})" if message.name in (CONTEXT, GRADED_OUTPUT) else message.role
+    return f"{speaker}, in the sub-agent {message.agent}" if message.agent else speaker
 
 
 def _message_text(message: Message) -> str:
-    lines = [message.content] if message.content else []
+    # The warning comes first, as a long turn is cut short.
+    lines = [f"[warning: {message.warning}]"] if message.warning else []
+    lines += [message.content] if message.content else []
     lines += [f"{call.name}({call.arguments})" for call in message.tool_calls]
     return "\n".join(lines)
 

@@ -1,10 +1,8 @@
-"""What stays out of a published result. Transcripts are evidence, so they go in as they are, or not at all."""
+"""The secrets and paths that stay out of every published result. Transcripts are evidence, so they are not changed."""
 
 import re
 
-from rehear.model.identity import evidence_id
-from rehear.model.records import Grade, Run, Trial
-from rehear.review.quotes import is_unfounded
+from rehear.model.records import Run, Trial
 
 _LOCAL_PATH = re.compile(
     r"""
@@ -35,48 +33,15 @@ def public_run(run: Run) -> Run:
     return run.model_copy(update={"subject": subject, "notes": notes})
 
 
-def public_trial(trial: Trial, run: str, transcripts: bool) -> Trial:
-    """Return the trial with no secrets or local paths in its labels and errors.
-
-    Unless `transcripts` is set, its transcript is replaced by a hash, so that decisions still attach to it.
-    """
-    cleaned = _without_secrets(trial)
-    if transcripts or trial.withheld:
-        return cleaned
-    return cleaned.model_copy(
-        update={
-            "messages": (),
-            "files": {},
-            "reference": "",
-            "ratings": (),
-            "error": "withheld" if trial.error else "",
-            "withheld": evidence_id(trial, run),
-            "grades": tuple(_without_words(grade, trial) for grade in cleaned.grades),
-        }
-    )
-
-
-def _without_secrets(trial: Trial) -> Trial:
+def public_trial(trial: Trial) -> Trial:
+    """Return the trial with no secrets or local paths in its labels, errors and warnings."""
     labels = {
         key: tuple(without_paths(value) for value in values)
         for key, values in trial.labels.items()
         if not _SECRET_NAME.search(key)
     }
     grades = tuple(grade.model_copy(update={"error": without_paths(grade.error)}) for grade in trial.grades)
-    return trial.model_copy(update={"labels": labels, "error": without_paths(trial.error), "grades": grades})
-
-
-def _without_words(grade: Grade, trial: Trial) -> Grade:
-    """Return the grade with none of the judge's words, as they quote the transcript.
-
-    Whether its quote was in the transcript is recorded, since nobody can check that afterwards.
-    """
-    return grade.model_copy(
-        update={
-            "reason": "",
-            "quote": "",
-            "proposal": "",
-            "error": "withheld" if grade.error else "",
-            "unfounded": is_unfounded(grade, trial),
-        }
+    warnings = tuple(map(without_paths, trial.warnings))
+    return trial.model_copy(
+        update={"labels": labels, "error": without_paths(trial.error), "warnings": warnings, "grades": grades}
     )

@@ -1,6 +1,7 @@
 """One SQLite file: opening, migrating, transactions, and errors in plain words."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,6 +24,9 @@ _CAUSES = {
 _PRIMARY_CODE = 0xFF
 """The bits of an extended result code that hold the general one."""
 _JOURNAL_ATTEMPTS = 100
+_MIGRATION_PATIENCE = 0.25
+"""Seconds that opening a file waits for the lock, where the migration can be left for later."""
+_CREATE = re.compile(r"\s*create (?:table|index) ")
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Schema:
     """Scripts of SQL, never edited once released. The format version is how many have been applied.
 
     A script is split into statements at each semicolon that ends a line, so a trigger must be on one line.
+    A file that cannot be written can be read only while the scripts that it lacks do no more than add tables.
     """
     remedy: str
     """What to do if the file is damaged."""
@@ -61,6 +66,7 @@ class Database:
     def __init__(self, folder: Path, schema: Schema) -> None:
         self.path = folder / schema.file
         self._schema = schema
+        self._has_stand_ins = False
         with self._explained():
             self._connection = self._connect()
             try:
@@ -70,7 +76,7 @@ class Database:
                 self._connection.close()
                 raise
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self, cached_statements: int = 128) -> sqlite3.Connection:
         """Open the file, read-only if its folder is. Transactions begin only where `writing` says."""
         uri = self.path.resolve().as_uri()
         if not os.access(self.path.parent, os.W_OK):
@@ -78,7 +84,14 @@ class Database:
             if self._schema.journal == "wal" and not Path(f"{self.path}-wal").exists():
                 # SQLite cannot make its log in a read-only folder, and needs none for a file that cannot change.
                 uri += "&immutable=1"
-        return sqlite3.connect(uri, uri=True, timeout=self.patience, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(
+            uri,
+            uri=True,
+            timeout=self.patience,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=cached_statements,
+        )
 
     def _checked_version(self) -> int:
         """Return the file's format version, which is 0 if it is new. Refuse a newer or a foreign file."""
@@ -97,23 +110,49 @@ class Database:
         return int(version)
 
     def _migrate(self) -> None:
-        """Apply the migrations that the file lacks, all in one transaction."""
-        migrations = self._schema.migrations
-        if self._checked_version() == len(migrations):
+        """Apply the migrations that the file lacks. If it is read-only or busy, stand in for them where possible."""
+        version = self._checked_version()
+        if version == len(self._schema.migrations):
+            return
+        statements = self._statements_after(version)
+        can_wait = version > 0 and all(_CREATE.match(statement) for statement in statements)
+        if version == 0:
+            self._set_journal()
+        try:
+            with self.writing(patience=_MIGRATION_PATIENCE if can_wait else None):
+                self._apply_migrations()
+        except StoreError as error:
+            if isinstance(error, DamagedError) or not can_wait:
+                raise
+            self._add_stand_ins(statements)
+
+    def _statements_after(self, version: int) -> list[str]:
+        return [statement for script in self._schema.migrations[version:] for statement in script.split(";\n")]
+
+    def _apply_migrations(self) -> None:
+        """Bring the file up to date, within a transaction that has begun."""
+        # The version is read again under the lock: another process may have got there first.
+        statements = self._statements_after(self._checked_version())
+        if not statements:
             return
         # Slow to import, and needed only here.
         import sqlite_utils
 
         tools = sqlite_utils.Database(self._connection, execute_plugins=False)
-        if tools.journal_mode != self._schema.journal:
-            self._set_journal()
-        with self.writing():
-            # The version is read again under the lock: another process may have got there first.
-            for version in range(self._checked_version(), len(migrations)):
-                for statement in migrations[version].split(";\n"):
-                    tools.execute(statement)
-                tools.execute(f"pragma user_version = {version + 1}")
-            tools.execute(f"pragma application_id = {self._schema.application_id}")
+        for statement in statements:
+            tools.execute(statement)
+        tools.execute(f"pragma user_version = {len(self._schema.migrations)}")
+        tools.execute(f"pragma application_id = {self._schema.application_id}")
+
+    def _add_stand_ins(self, statements: list[str]) -> None:
+        """Make the tables that the file lacks, empty and in memory. SQLite prefers the file's own once it has them."""
+        self._connection.close()
+        # A statement that was prepared before the file had the tables would go on using the stand-ins.
+        self._connection = self._connect(cached_statements=0)
+        self._connection.execute("attach ':memory:' as stand_ins")
+        for statement in statements:
+            self._connection.execute(_CREATE.sub(r"\g<0>stand_ins.", statement, count=1))
+        self._has_stand_ins = True
 
     def _set_journal(self) -> None:
         """Set the journal mode, trying again while another process has the file locked."""
@@ -166,6 +205,9 @@ class Database:
         with self._explained():
             self._begin(self.patience if patience is None else patience)
             try:
+                if self._has_stand_ins:
+                    # What went into a stand-in would be lost.
+                    self._apply_migrations()
                 yield
                 self._connection.execute("commit")
             finally:

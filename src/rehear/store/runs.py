@@ -2,7 +2,8 @@
 
 A trial is stored in two rows. Its summary (`trials.head`) is what counting needs, and its body is the
 transcript and the grades. `records` holds its source's raw record, packed. `judgements` gives each slot's item, and
-`earlier_items` the items that older readers gave it. `derived` holds each run's index and order.
+`earlier_items` the items that older readers gave it. `earlier_texts` holds what only those readers had in a
+transcript, so that publishing can tell when something quotes it. `derived` holds each run's index and order.
 """
 
 import json
@@ -48,6 +49,7 @@ SCHEMA = Schema(
         """,
         """
         create table records (trial integer primary key, record blob not null);
+        create table earlier_texts (trial integer primary key, texts text not null);
         create table earlier_items (
             run integer not null, slot integer not null, age integer not null, item blob not null,
             primary key (run, slot, age)
@@ -58,6 +60,8 @@ SCHEMA = Schema(
     ],
     remedy="Import the sources again to rebuild it; decisions are safe in the ledger.",
 )
+_KEPT_APART = {"records": "record", "earlier_texts": "texts"}
+"""The tables that hold what is no part of a stored trial, each with its column."""
 _ITEMS_A_QUERY = 500
 _ROWS_A_BATCH = 5000
 _START_OF_BODY = 40_000
@@ -106,15 +110,19 @@ class RunWriter:
             self._file.run("insert into bodies values (?, ?)", row, codec.pack_body(trial))
         if row and trial.record:
             self._file.run("insert into records values (?, ?)", row, compressed(trial.record))
+        if row and (texts := _only_in_earlier_transcripts(trial)):
+            self._file.run("insert into earlier_texts values (?, ?)", row, json.dumps(texts, ensure_ascii=False))
         return bool(row)
 
     def keep_records(self, earlier: int) -> None:
-        """Give the trials that were added the raw records that they have in another stored run."""
-        sql = (
-            "insert into records select new.id, record from trials old join records on trial = old.id"
-            ' join trials new on new.run = ? and new."case" = old."case" and new.repeat = old.repeat where old.run = ?'
-        )
-        self._file.run(sql, self.id, earlier)
+        """Give the trials that were added the raw records and earlier texts that they have in another stored run."""
+        for table, column in _KEPT_APART.items():
+            sql = f"""
+                insert into {table} select new.id, {column}
+                from trials old join {table} on trial = old.id join trials new using ("case", repeat)
+                where old.run = ? and new.run = ?
+            """
+            self._file.run(sql, earlier, self.id)
 
     def index(self, run: Run) -> RunIndex:
         """Build and store the index of the trials that were added, and each judgement's items."""
@@ -203,7 +211,7 @@ class RunsFile(Database):
 
     def remove(self, run: int) -> None:
         with self.writing():
-            for table in ("bodies", "records"):
+            for table in ("bodies", *_KEPT_APART):
                 self.run(f"delete from {table} where trial in (select id from trials where run = ?)", run)
             for table in ("trials", "judgements", "earlier_items", "derived"):
                 self.run(f"delete from {table} where run = ?", run)
@@ -273,6 +281,12 @@ class RunsFile(Database):
         sql = 'select record from trials join records on trial = id where run = ? and "case" = ? and repeat = ?'
         with self._decoding():
             return b"".join(decompressed(packed) for (packed,) in self.rows(sql, run, case, repeat))
+
+    def earlier_texts(self, run: int, case: str, repeat: int) -> list[str]:
+        """Return the texts that an earlier reader had in a trial's transcript, and that it has no longer."""
+        sql = 'select texts from trials join earlier_texts on trial = id where run = ? and "case" = ? and repeat = ?'
+        with self._decoding():
+            return [text for (texts,) in self.rows(sql, run, case, repeat) for text in json.loads(texts)]
 
     def start_of_trial(self, run: int, case: str, repeat: int) -> Trial:
         """Return a trial's task and first messages, the last perhaps cut short. It is quick however long the trial."""
@@ -355,6 +369,13 @@ class RunsFile(Database):
         """Keep a reviewer's place. An import in progress or a read-only store must not stop them, so it may be lost."""
         with suppress(StoreError), self.writing(patience=0):
             self.run("insert or replace into bookmarks values (?, ?)", reviewer, bookmark)
+
+
+def _only_in_earlier_transcripts(trial: Trial) -> list[str]:
+    if not trial.earlier_transcripts:
+        return []
+    earlier = {text for transcript in trial.earlier_transcripts for text in transcript.texts()}
+    return sorted(earlier.difference(trial.transcript.texts()))
 
 
 def _replaced() -> RunReplacedError:

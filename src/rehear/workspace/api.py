@@ -1,6 +1,7 @@
 """The Python API: a store, and the things one does with it."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -157,12 +158,17 @@ class Workspace:
     def publish(
         self, output: AnyPath, *, run: str | None = None, key: AnyPath | None = None, transcripts: bool = True
     ) -> None:
-        """Write a self-contained result, signed if an SSH key is given."""
+        """Write a self-contained result, signed if an SSH key is given.
+
+        Without transcripts, it gives a `UserWarning` if the name of a case or a check has words from one.
+        """
         from rehear.workspace.operations.publishing import publish
 
         store = self.store
         name = reporting.the_run(store, run, "Publishing")
-        publish(store, name, Path(output), key=Path(key) if key else None, transcripts=transcripts)
+        published = publish(store, name, Path(output), key=Path(key) if key else None, transcripts=transcripts)
+        if published.warning:
+            warnings.warn(published.warning, stacklevel=2)
 
     def export(self, path: AnyPath) -> None:
         """Write the ledger as JSON Lines, for another store to merge."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from rehear.model.identity import check_id
+from rehear.model.records import Check
 from rehear.model.scale import Scale
 from rehear.model.text import count, first_few
 from rehear.review.bitsets import BitSet, without
@@ -158,12 +160,42 @@ def _notes(after: JudgedRun, before: JudgedRun) -> list[str]:
 
 
 def _reworded_checks(after: JudgedRun, before: JudgedRun) -> list[str]:
-    """The checks under whose name each run asks a question that the other does not."""
-    asked_before = {(check.name, check.question) for check in before.index.checks}
-    asked_after = {(check.name, check.question) for check in after.index.checks}
-    only_before = {name for name, _ in asked_before - asked_after}
-    only_after = {name for name, _ in asked_after - asked_before}
-    return sorted(only_before & only_after)
+    """The checks under whose name, on some case that both runs have, each asks a question that the other does not."""
+    if not (names := _with_other_questions(after.index.checks, before.index.checks)):
+        return []
+    if len(after.index.checks) == len(after.by_check) and len(before.index.checks) == len(before.by_check):
+        # Each name has one question, so the cases need not be gone through.
+        return sorted(names)
+    later, earlier = by_case_and_check(after), by_case_and_check(before)
+    reworded: set[str] = set()
+    for key in later.keys() & earlier.keys():
+        _, name = key
+        if name in names and name not in reworded:
+            reworded |= _with_other_questions(list(map(after.check, later[key])), list(map(before.check, earlier[key])))
+    return sorted(reworded)
+
+
+def _with_other_questions(first: list[Check], second: list[Check]) -> set[str]:
+    """The names under which each list has a question that the other lacks."""
+    return _asked_only_in(first, second) & _asked_only_in(second, first)
+
+
+def _asked_only_in(checks: list[Check], others: list[Check]) -> set[str]:
+    """The names of the checks that none of the others asks.
+
+    Where one run was stored by an earlier reader, a question is also the same as what that reader made of it.
+    """
+    questions = {(other.name, other.question) for other in others if not other.withheld}
+    ids = {(other.name, check_id(other)) for other in others}
+    earlier_ids = {(other.name, earlier) for other in others for earlier in other.earlier}
+
+    def is_asked(check: Check) -> bool:
+        name = check.name
+        if (name, check.question) in questions or any((name, earlier) in ids for earlier in check.earlier):
+            return True
+        return (name, check_id(check)) in ids or (name, check_id(check)) in earlier_ids
+
+    return {check.name for check in checks if not is_asked(check)}
 
 
 def case_movements(after: RunState, before: RunState) -> list[CaseMovement]:

@@ -4,13 +4,14 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rehear.files.text import named_encoding, reading_as, windows_1252_notice
 from rehear.formats.discover import FoundSource
+from rehear.formats.source import Source
 from rehear.model.errors import InputError
-from rehear.model.records import Origin, Run, Trial
+from rehear.model.records import BROKEN_HARNESS, Origin, Run, Trial
 from rehear.model.scale import FAIL
 from rehear.model.text import count, first_few, one_line, storable
 from rehear.store.runs import RunWriter, StoredRun
@@ -68,7 +69,7 @@ class _HarnessWatch:
             if len(texts) == 1 and texts.total() >= self._FEWEST_ALIKE:
                 text = one_line(next(iter(texts)), 100)
                 if text:
-                    return [f"The harness may be broken: all {self._grades:,} grades failed {how}: {text}"]
+                    return [f"{BROKEN_HARNESS}: all {self._grades:,} grades failed {how}: {text}"]
         return []
 
 
@@ -79,6 +80,11 @@ class _IncomingRun:
     run: Run
     writer: RunWriter
     harness: _HarnessWatch = field(default_factory=_HarnessWatch)
+
+    def with_notes(self, on_encoding: list[str]) -> Run:
+        """Return the run with all its notes, once its trials have been read."""
+        notes = dict.fromkeys([*on_encoding, *self.run.notes, *self.harness.notes()])
+        return self.run.model_copy(update={"notes": tuple(notes)})
 
 
 class _SeveralRunsError(Exception):
@@ -96,7 +102,7 @@ class Importer:
         self.imported = Imported()
 
     def take(self, found: FoundSource) -> None:
-        """Store a source's runs, unless the store has them as they are.
+        """Store a source's runs, unless the store has them as they are and as today's reader reads them.
 
         A path that was imported before is read with the same column mapping and encoding, unless others are named.
         """
@@ -122,6 +128,8 @@ class Importer:
                 reader=found.format.version,
             )
             if unchanged := self._unchanged_runs(origin, stored, earlier):
+                for outdated in _readings([known for known in unchanged if _is_outdated(known.origin, origin)]):
+                    self._read_again(found, outdated)
                 self._report_unchanged(unchanged, origin, source.path)
                 return
             keys = self._read_and_write(found, origin, guessed_files)
@@ -135,7 +143,7 @@ class Importer:
     def _unchanged_runs(
         self, origin: Origin, stored: dict[str, StoredRun], earlier: list[StoredRun]
     ) -> list[StoredRun]:
-        """Return the stored runs that make reading a source needless, or none if it must be read."""
+        """Return the stored runs that came from the same content as a source, or none if it is new to the store."""
         same = [known for known in stored.values() if self._is_same(known, origin)]
         if not same or len(same) < same[0].origin.runs:
             return []
@@ -147,8 +155,7 @@ class Importer:
     def _is_same(self, known: StoredRun, origin: Origin) -> bool:
         has_wanted_name = self._name is None or known.run.name in (self._name, f"{self._name}/{known.origin.key}")
         read_alike = origin.mapping in ({}, known.origin.mapping) and origin.encoding in ("", known.origin.encoding)
-        is_current = known.origin.reader >= origin.reader
-        return has_wanted_name and read_alike and is_current and known.origin.has_digest(origin.digest)
+        return has_wanted_name and read_alike and known.origin.has_digest(origin.digest)
 
     def _report_unchanged(self, runs: list[StoredRun], origin: Origin, file: Path) -> None:
         for known in runs:
@@ -158,6 +165,32 @@ class Importer:
             change = self.imported.runs.setdefault(known.run.name, change)
             if change.startswith("unchanged"):
                 self.imported.unchanged.add(known.run.name)
+
+    def _read_again(self, found: FoundSource, runs: dict[str, StoredRun]) -> None:
+        """Store runs anew as today's reader reads their source. `runs` are by their names within it.
+
+        They keep their stored names and their origins, with the digests of any written-back copies.
+        """
+        origin = next(iter(runs.values())).origin
+        file = found.source.path
+        # A source that has been renamed is read as it was, so that its runs can be recognised.
+        source = replace(found.source, mapping=origin.mapping, name=Source(Path(origin.path)).stem)
+        source.progress = lambda share: self._progress(file.name, share)
+        incoming_runs: dict[str, _IncomingRun] = {}
+        with reading_as(origin.encoding) as guessed_files:
+            for record in _read_ahead(found.format.read(source)):
+                if isinstance(record, Trial):
+                    if record.run in incoming_runs:
+                        self._add_trial(incoming_runs[record.run], record, file)
+                elif record.name in incoming_runs:
+                    incoming_runs[record.name].run = record
+                elif record.name in runs:
+                    writer = RunWriter(self._store.runs_file, runs[record.name].run.name)
+                    incoming_runs[record.name] = _IncomingRun(record, writer)
+        update = {"reader": found.format.version, "additions": self._store.ledger.additions.count}
+        for key, incoming in incoming_runs.items():
+            run = incoming.with_notes(_encoding_notes(guessed_files, file))
+            self._finish_run(run, incoming.writer, runs[key].origin.model_copy(update=update), replaced=runs[key])
 
     def _read_and_write(self, found: FoundSource, origin: Origin, guessed_files: Collection[str]) -> list[str]:
         source = found.source
@@ -191,8 +224,7 @@ class Importer:
             raise InputError(file, "it holds no runs")
         encoding_notes = _encoding_notes(guessed_files, file)
         for key, incoming in incoming_runs.items():
-            notes = dict.fromkeys([*encoding_notes, *incoming.run.notes, *incoming.harness.notes()])
-            run = incoming.run.model_copy(update={"notes": tuple(notes)})
+            run = incoming.with_notes(encoding_notes)
             run_origin = origin.model_copy(
                 update={"key": key, "runs": len(incoming_runs), "additions": additions.count}
             )
@@ -250,15 +282,53 @@ class Importer:
         return next(name for name in candidates if name not in stored and name not in taken)
 
     def _describe_replacement(self, old: StoredRun, new_id: int, origin: Origin) -> str:
-        runs_file = self._store.runs_file
-        added, gone = runs_file.added_and_gone(old.id, new_id, by_newer_reader=old.origin.reader < origin.reader)
+        by_newer_reader = old.origin.reader < origin.reader
+        added, gone = self._store.runs_file.added_and_gone(old.id, new_id, by_newer_reader=by_newer_reader)
         old_path = "" if old.origin.path == origin.path else f", was {old.origin.path}"
-        if not added and not gone:
-            return f"replaced (same transcripts and questions, grades read anew{old_path})"
+        changes = ""
+        if added or gone:
+            detached = self._detached_items(old.id, new_id)
+            kept = f"; decisions on {count(detached, 'item')} no longer apply, and are kept" if detached else ""
+            changes = f"{count(added, 'judgement')} new or changed, {gone:,} gone{old_path}{kept}"
+        if by_newer_reader and old.origin.digest == origin.digest:
+            return f"read again, as this rehear reads more of it ({changes or 'every decision still applies'})"
+        return f"replaced ({changes or f'same transcripts and questions, grades read anew{old_path}'})"
+
+    def _detached_items(self, old_id: int, new_id: int) -> int:
+        """Return how many items with decisions an old run has, and the new one lacks."""
+        runs_file = self._store.runs_file
         items = list(self._store.ledger.decisions_by_item)
-        detached = len(runs_file.slots(old.id, items).keys() - runs_file.slots(new_id, items).keys())
-        kept = f"; decisions on {count(detached, 'item')} no longer apply, and are kept" if detached else ""
-        return f"replaced ({count(added, 'judgement')} new or changed, {gone:,} gone{old_path}{kept})"
+        return len(runs_file.slots(old_id, items).keys() - runs_file.slots(new_id, items).keys())
+
+
+def _is_outdated(stored: Origin, source: Origin) -> bool:
+    """Tell whether a run is to be read again from a source with the same content, as its reader has improved.
+
+    A written-back copy does not take the place of an original that is still there.
+    """
+    is_copy = source.path != stored.path and source.digest != stored.digest
+    is_older = stored.format == source.format and stored.reader < source.reader
+    return is_older and not (is_copy and Path(stored.path).exists())
+
+
+def _readings(runs: list[StoredRun]) -> list[dict[str, StoredRun]]:
+    """Group runs into those that one reading of their source gives, each by its name within the source.
+
+    There are several groups where a source was imported under several names.
+    """
+    readings: list[dict[str, StoredRun]] = []
+    for known in runs:
+        for reading in readings:
+            if known.origin.key not in reading and _is_read_alike(known.origin, next(iter(reading.values())).origin):
+                reading[known.origin.key] = known
+                break
+        else:
+            readings.append({known.origin.key: known})
+    return readings
+
+
+def _is_read_alike(first: Origin, second: Origin) -> bool:
+    return (first.path, first.mapping, first.encoding) == (second.path, second.mapping, second.encoding)
 
 
 def _read_ahead(records: Iterator[Run | Trial]) -> Iterator[Run | Trial]:

@@ -1,6 +1,8 @@
 """Publishing one run's result as a zip that can be verified without the store."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from rehear import __version__
 from rehear.documents.ledger_file import ledger_text
@@ -10,7 +12,6 @@ from rehear.documents.published_result import (
     POLICY,
     SIGNATURE,
     TRIALS,
-    VERSION,
     Manifest,
     PublishedResult,
     digest,
@@ -21,32 +22,63 @@ from rehear.documents.run_file import to_line
 from rehear.files import yaml_file
 from rehear.files.atomic import replacing
 from rehear.files.json_data import dump_json
-from rehear.model.ledger import Entry, now
+from rehear.model.ledger import Decision, now
 from rehear.model.policy import Policy
+from rehear.model.records import Trial
+from rehear.model.text import count, first_few, one_line
 from rehear.publish import signing
+from rehear.publish.certified import oldest_format_for
 from rehear.publish.privacy import public_run, public_trial
+from rehear.publish.withholding import Withholder
 from rehear.scoring.gates.measures import needs_baseline
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations.recomputing import recompute
 from rehear.workspace.operations.sampling import ensure_drawn
 from rehear.workspace.state.open_store import OpenStore
 
+_LONGEST_NAME = 60
+
+
+class Published(NamedTuple):
+    """What was published."""
+
+    result: RunResult
+    quoting_names: list[str]
+    """In a result without transcripts: the names of cases and checks, and the like, that quote one and had to stay."""
+
+    @property
+    def warning(self) -> str:
+        """What the publisher should look at before sending it, or nothing."""
+        if not self.quoting_names:
+            return ""
+        examples = first_few(repr(one_line(name, _LONGEST_NAME)) for name in self.quoting_names)
+        return (
+            f"The zip holds {count(len(self.quoting_names), 'name')} with words from a transcript: {examples}. "
+            "The sample and the gates depend on the names of cases and checks, so they stay. "
+            "Read them before you send it."
+        )
+
 
 def publish(
     store: OpenStore, run: str, target: Path, *, key: Path | None = None, transcripts: bool = True
-) -> RunResult:
+) -> Published:
     """Write a run's result, signed with an SSH `key` if one is given. Its baseline goes in only if a gate needs it."""
     store.refuse_to_overwrite(target)
     baseline = store.baseline_name(run)
     runs = [run, baseline] if baseline and _compares(store.policy(run)) else [run]
     ensure_drawn(store, runs)
+    decisions = _decisions(store, runs)
+    withholder = None if transcripts else _withholder(store, runs, decisions)
+    if withholder:
+        decisions = withholder.decisions(decisions)
+    trials_text, version = _trials_text(store, runs, withholder)
     files = {
-        TRIALS: _trials_text(store, runs, transcripts).encode(),
-        LEDGER: ledger_text(_entries(store, runs)).encode(),
+        TRIALS: trials_text.encode(),
+        LEDGER: ledger_text([*map(store.draw, runs), *decisions]).encode(),
         POLICY: yaml_file.dump(_policy_alone(store, run).model_dump(mode="json", exclude_defaults=True)).encode(),
     }
     manifest = Manifest(
-        rehear_result=VERSION,
+        rehear_result=version,
         rehear=__version__,
         run=run,
         published=now(),
@@ -62,30 +94,58 @@ def publish(
         signed[SIGNATURE] = signing.sign(signed[MANIFEST], key)
     with replacing(target) as scratch:
         pack(scratch, signed | files)
-    return recomputed.result
+    return Published(recomputed.result, withholder.quoting_names if withholder else [])
 
 
 def _compares(policy: Policy) -> bool:
     return any(map(needs_baseline, policy.gates))
 
 
-def _trials_text(store: OpenStore, runs: list[str], transcripts: bool) -> str:
+def _trials(store: OpenStore, run: str) -> Iterator[Trial]:
+    return map(public_trial, store.runs_file.trials(store.run(run).id))
+
+
+def _withholder(store: OpenStore, runs: list[str], decisions: list[Decision]) -> Withholder:
+    """Return a withholder that has been through everything that is to be published."""
+    withholder = Withholder(store.policy(runs[0]), map(store.draw, runs))
+    decisions_by_case: dict[str, list[Decision]] = {}
+    for decision in decisions:
+        withholder.watch_decision(decision)
+        decisions_by_case.setdefault(decision.place.case, []).append(decision)
+    for run in runs:
+        withholder.watch_run(public_run(store.run(run).run))
+        for trial in _trials(store, run):
+            withholder.watch_trial(trial)
+    for run in runs:
+        for trial in _trials(store, run):
+            earlier_texts = store.runs_file.earlier_texts(store.run(run).id, trial.case, trial.repeat)
+            withholder.read(trial, earlier_texts, decisions_by_case.get(trial.case, ()))
+    return withholder
+
+
+def _trials_text(store: OpenStore, runs: list[str], withholder: Withholder | None) -> tuple[str, int]:
+    """Return the runs as a run file, and the oldest format of result that can hold it."""
     lines = []
+    version = 1
     for run in runs:
-        stored = store.run(run)
-        lines.append(to_line(public_run(stored.run), run))
-        lines += (to_line(public_trial(trial, run, transcripts), run) for trial in store.runs_file.trials(stored.id))
-    return "".join(dump_json(line) + "\n" for line in lines)
+        record = public_run(store.run(run).run)
+        lines.append(to_line(withholder.run(record) if withholder else record, run))
+        for whole in _trials(store, run):
+            trial = withholder.trial(whole, run) if withholder else whole
+            lines.append(to_line(trial, run))
+            version = max(version, oldest_format_for(trial))
+    return "".join(dump_json(line) + "\n" for line in lines), version
 
 
-def _entries(store: OpenStore, runs: list[str]) -> list[Entry]:
-    """Return the runs' draws and the decisions about them, each once."""
-    entries: list[Entry] = []
-    for run in runs:
-        entries.append(store.draw(run))
-        for decisions in store.decisions_by_slot(run).values():
-            entries += decisions
-    return list({entry.id: entry for entry in entries}.values())
+def _decisions(store: OpenStore, runs: list[str]) -> list[Decision]:
+    """Return the decisions about the runs, each once."""
+    by_id = {
+        decision.id: decision
+        for run in runs
+        for decisions in store.decisions_by_slot(run).values()
+        for decision in decisions
+    }
+    return list(by_id.values())
 
 
 def _policy_alone(store: OpenStore, run: str) -> Policy:

@@ -67,7 +67,7 @@ def write_back(
         old_digests = [planned.digest_at(planned.found.source.path) for planned in plan.sources]
         changed = new_digests != old_digests
         # Noted first: if the process dies before the file is in place, a digest of nothing does no harm.
-        _remember_copies(store, plan, new_digests)
+        _remember_copies(store, plan, old_digests, new_digests)
         if in_place:
             _refuse_if_changed(plan)
             backup = _free_backup_path(source) if changed else None
@@ -158,13 +158,17 @@ def _refuse_if_changed(plan: WriteBackPlan) -> None:
             )
 
 
-def _remember_copies(store: OpenStore, plan: WriteBackPlan, digests: list[str]) -> None:
-    """Add each written source's digest to its runs' origins, so that importing it finds nothing new."""
+def _remember_copies(store: OpenStore, plan: WriteBackPlan, old_digests: list[str], new_digests: list[str]) -> None:
+    """Add each written source's digest to its runs' origins, so that importing it finds nothing new.
+
+    A copy of a source that has changed since the import does hold something new, so it is left out.
+    """
     with store.runs_file.writing():
-        for planned, digest in zip(plan.sources, digests, strict=True):
+        for planned, old_digest, new_digest in zip(plan.sources, old_digests, new_digests, strict=True):
             for stored in planned.runs:
-                copies = tuple(dict.fromkeys((*stored.origin.copies, digest)))
-                store.runs_file.set_origin(stored.id, stored.origin.model_copy(update={"copies": copies}))
+                if stored.origin.has_digest(old_digest):
+                    copies = tuple(dict.fromkeys((*stored.origin.copies, new_digest)))
+                    store.runs_file.set_origin(stored.id, stored.origin.model_copy(update={"copies": copies}))
     store.runs_changed()
 
 
