@@ -6,16 +6,19 @@ from typing import Any
 
 from rich.text import Text
 
-from rehear.present.terminal import Styles, wrap
+from rehear.present.terminal import Styles
+from rehear.tui.typeset.marked import Marked
+from rehear.tui.typeset.wrapping import wrapped
 
 # In these two, the name of each group is the tone that it is shown in.
 _JSON_TOKEN = re.compile(
-    r'(?P<accent>"(?:[^"\\]|\\.)*+"(?=\s*:))'  # a key
-    r'|(?P<string>"(?:[^"\\]|\\.)*+")'
-    r"|(?P<warn>-?\b\d[\d.]*\b|\b(?:true|false|null)\b)"
+    r'(?P<dim>"""(?:json)?)'  # the edge of a string that is set out
+    r'|(?P<accent>"(?:[^"\\]|\\.)*+"(?=\s*+:))'  # a key
+    r'|(?P<string>"(?:[^"\\]|\\.)*+"?)'
+    r"|(?P<warn>-?\b\d[\d.]*+(?:[eE][-+]?\d++)?|\b(?:true|false|null)\b)"
 )
 _EMPHASIS = re.compile(r"(?P<strong>^#{1,6} .*|\*\*[^*]+\*\*)|(?P<tool>`[^`\n]+`)", re.MULTILINE)
-_INDENT_AND_BULLET = re.compile(r" *(?:[-*•] |\d+[.)] )?")
+_INDENT_AND_BULLET = re.compile(r" *+(?:> ?)*+ *+(?:(?:[-*+•]|\d++[.)]|#{1,6}) ++(?:\[[ xX]\] )?)?")
 _CODE_TONES = {
     "Keyword": "tool",
     "String": "string",
@@ -48,14 +51,17 @@ def colour_code(text: Text, language: str, styles: Styles) -> Text:
     return text
 
 
-def hanging(text: Text, width: int) -> list[Text]:
-    """Wrap a line so that a list item or an indented line keeps its indent."""
-    if text.cell_len <= width:
-        return [text]
+def mark_json(line: Marked) -> Marked:
+    for token in _JSON_TOKEN.finditer(line.text, line.start, line.stop):
+        line.mark(*token.span(), token.lastgroup or "")
+    return line
+
+
+def hanging(text: Text, width: int, further: int = 0) -> list[Text]:
+    """Wrap a line so that a list item, a quote or an indented line keeps its indent, and `further` cells more."""
     lead = _INDENT_AND_BULLET.match(text.plain)
-    indent = lead.end() if lead and lead.end() < width // 2 else 0
-    first, *rest = wrap(text[indent:], width - indent)
-    return [text[:indent] + first, *(Text(" " * indent) + row for row in rest)]
+    indent = further + (lead.end() if lead else 0)
+    return wrapped(text, width, indent if indent < width // 2 else 0)
 
 
 def _colour_groups(text: Text, pattern: re.Pattern[str], styles: Styles) -> Text:
