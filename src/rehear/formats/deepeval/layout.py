@@ -51,3 +51,8 @@ def metrics_of(holder: JsonObject) -> dict[str, JsonObject]:
     metrics = get_field(holder, "metricsData") or get_field(holder, "metricsMetadata") or []
     names = [cleaned(as_text(metric.get("name") or metric["metric"])) for metric in metrics]
     return dict(zip(numbered_apart(names), metrics, strict=True))
+
+
+def turns_of(test_case: JsonObject) -> list[JsonObject]:
+    """Return a conversation's turns. Any other test case has none."""
+    return test_case.get("turns") or test_case.get("testCases") or []

@@ -14,13 +14,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from pydantic_core import to_json
+
 from rehear.files.json_data import JsonObject, as_text, cleaned
 from rehear.files.shape_errors import reading
 from rehear.formats import marks
-from rehear.formats.chat import exchange
+from rehear.formats.best_reading import improved
+from rehear.formats.deepeval.first_reading import first_reading
 from rehear.formats.deepeval.layout import cases_of, get_field, metrics_of, unwrapped
+from rehear.formats.deepeval.rubrics import questions_of, shared_rubrics
+from rehear.formats.deepeval.transcript import reference_of, transcript_of, warnings_of
 from rehear.formats.source import RATED_TOTALS, Source, case_name, labels_from
-from rehear.model.records import Check, Figure, Grade, Message, Rating, Run, ToolCall, Trial
+from rehear.model.identity import reworded
+from rehear.model.records import Check, Figure, Grade, Rating, Run, Transcript, Trial
 from rehear.model.scale import verdict
 
 _DEFAULT_FILE_STEMS = ("latest_test_run", "latest_run_full", "temp_test_run_data", "deepeval")
@@ -66,18 +72,27 @@ def read_trials(source: Source, test_run: JsonObject) -> Iterator[tuple[JsonObje
     """
     test_cases = cases_of(test_run)
     ambiguous_names = _names_with_several_inputs(test_cases.values())
+    rubrics = shared_rubrics(_all_metrics(source, test_cases))
     repeats = Counter[str]()
     for place, original in test_cases.items():
         with reading(source.path, place):
             test_case = cleaned(original)
-            messages = tuple(_messages(test_case))
+            first = first_reading(test_case)
             case = as_text(test_case.get("name"))
             if not case or as_text(original.get("name")) in ambiguous_names:
-                opening = messages[0].content if messages else ""
+                opening = first.messages[0].content if first.messages else ""
                 case = case_name(f"{case} {opening}")
             repeats[case] += 1
-            trial = _trial(test_case, run=_run_name(source), case=case, repeat=repeats[case], messages=messages)
+            trial = _trial(test_case, first, rubrics, run=_run_name(source), case=case, repeat=repeats[case])
         yield original, trial
+
+
+def _all_metrics(source: Source, test_cases: dict[str, JsonObject]) -> list[JsonObject]:
+    metrics: list[JsonObject] = []
+    for place, test_case in test_cases.items():
+        with reading(source.path, place):
+            metrics += metrics_of(test_case).values()
+    return metrics
 
 
 def _names_with_several_inputs(test_cases: Iterable[JsonObject]) -> set[str]:
@@ -86,26 +101,41 @@ def _names_with_several_inputs(test_cases: Iterable[JsonObject]) -> set[str]:
     return {name for name, inputs in input_counts.items() if inputs > 1}
 
 
-def _trial(test_case: JsonObject, *, run: str, case: str, repeat: int, messages: tuple[Message, ...]) -> Trial:
+def _trial(
+    test_case: JsonObject, first: Transcript, rubrics: dict[str, str], *, run: str, case: str, repeat: int
+) -> Trial:
     grades = []
     ratings: list[Rating] = []
-    for check, metric in metrics_of(test_case).items():
-        grades.append(_grade(check, marks.as_judged(metric)))
+    metrics = metrics_of(test_case)
+    questions = questions_of(metrics, rubrics)
+    for check, metric in metrics.items():
+        grades.append(_grade(check, questions[check], marks.as_judged(metric)))
         ratings += marks.ratings_from(check, metric)
     labels = labels_from(get_field(test_case, "additionalMetadata")) | labels_from({"tags": test_case.get("tags")})
-    return Trial(
+    trial = Trial(
         run=run,
         case=case,
         repeat=repeat,
         labels=labels,
-        messages=messages,
-        reference=as_text(get_field(test_case, "expectedOutput") or get_field(test_case, "expectedOutcome")),
+        messages=first.messages,
+        reference=first.reference,
         grades=tuple(grades),
         ratings=tuple(ratings),
+        record=to_json(test_case),
     )
+    return improved(trial, lambda: _full_reading(test_case))
 
 
-def _grade(check: str, metric: JsonObject) -> Grade:
+def _full_reading(test_case: JsonObject) -> dict[str, Any]:
+    return {
+        "messages": transcript_of(test_case),
+        "reference": reference_of(test_case),
+        "task": as_text(test_case.get("scenario")),
+        "warnings": warnings_of(test_case),
+    }
+
+
+def _grade(check: str, question: str, metric: JsonObject) -> Grade:
     success = metric.get("success")
     error = as_text(metric.get("error"))
     if not error and not isinstance(success, bool):
@@ -113,7 +143,7 @@ def _grade(check: str, metric: JsonObject) -> Grade:
     model = get_field(metric, "evaluationModel")
     score = metric.get("score")
     return Grade(
-        check=Check(name=check, question=check),
+        check=reworded(Check(name=check, question=check), question),
         judge=as_text(model) or "deepeval",
         kind="model" if model else "code",
         value=None if error else verdict(bool(success)),
@@ -121,32 +151,3 @@ def _grade(check: str, metric: JsonObject) -> Grade:
         reason=as_text(metric.get("reason")),
         raw="" if score is None else f"{score} (threshold {metric.get('threshold')})",
     )
-
-
-def _messages(test_case: JsonObject) -> Iterator[Message]:
-    """Yield the transcript of a test case, or of one turn of a conversation.
-
-    A turn has either a `role` and `content`, or an input and output like any test case.
-    """
-    passages = [*(get_field(test_case, "context") or ()), *(get_field(test_case, "retrievalContext") or ())]
-    context = "\n\n".join(map(as_text, passages))
-    yield from exchange(prompt=test_case.get("input"), output=None, context=context)
-    for call in get_field(test_case, "toolsCalled") or ():
-        yield from _tool_messages(call)
-    if role := as_text(test_case.get("role")):
-        yield Message(role=role, content=as_text(test_case.get("content")))
-    else:
-        yield from exchange(prompt=None, output=get_field(test_case, "actualOutput"))
-    for turn in test_case.get("turns") or test_case.get("testCases") or ():
-        yield from _messages(turn)
-
-
-def _tool_messages(call: Any) -> Iterator[Message]:
-    """Yield a tool call, and its result if that was recorded. A call may be only the tool's name."""
-    if not isinstance(call, dict):
-        call = {"name": call}
-    name = as_text(call["name"])
-    arguments = as_text(get_field(call, "inputParameters"))
-    yield Message(role="assistant", tool_calls=(ToolCall(name=name, arguments=arguments),))
-    if call.get("output") is not None:
-        yield Message(role="tool", name=name, content=as_text(call["output"]))

@@ -62,6 +62,14 @@ class Assertion:
         return Rollup(check=self.check_name, weight=self.weight, score=str(score) if has_score else None)
 
 
+def object_at(holder: JsonObject, *keys: str) -> JsonObject:
+    """Return the object under a path of keys, or an empty one. Providers and graders put what they like in a row."""
+    for key in keys:
+        value = holder.get(key)
+        holder = value if isinstance(value, dict) else {}
+    return holder
+
+
 def components_of(row: JsonObject) -> list[JsonObject]:
     """Return a row's components. A grading result that lists none but names an assertion is its own only component."""
     grading = row.get("gradingResult") or {}
@@ -97,7 +105,10 @@ def name_checks(leaves: list[Assertion]) -> None:
 
 
 def question_of(config: JsonObject) -> str:
-    """Return what an assertion asks: a rubric's own words, or else its type and value, as in `contains: refund`."""
+    """Return an assertion as written: a rubric's own words, or else its type and value, as in `contains: refund`.
+
+    Check names and release 1's decisions come from this, so it cannot change. `rubrics` gives the question shown.
+    """
     kind = as_text(config.get("type")) or "assertion"
     value = as_text(config.get("value"))
     if not value:

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rehear.files.json_data import JsonObject, as_text, cleaned, parse_json
+from pydantic_core import to_json
+
+from rehear.files.json_data import JsonObject, as_text, cleaned
 from rehear.formats import marks
-from rehear.formats.chat import exchange, is_chat
+from rehear.formats.best_reading import improved
+from rehear.formats.chat import exchange
 from rehear.formats.promptfoo.assertions import (
     Assertion,
     assertion_tree,
@@ -13,11 +16,14 @@ from rehear.formats.promptfoo.assertions import (
     components_of,
     is_human,
     name_checks,
+    object_at,
     question_of,
     viewer_rating,
 )
+from rehear.formats.promptfoo.rubrics import filled_question
+from rehear.formats.promptfoo.transcript import configured_prompt, task_of, transcript_of, variables_of, warnings_of
 from rehear.formats.source import judge_failed, labels_from
-from rehear.model.errors import InputError
+from rehear.model.identity import reworded
 from rehear.model.records import Check, Grade, Rating, Rollup, Trial
 from rehear.model.scale import verdict
 
@@ -76,21 +82,21 @@ class ResultRow:
         """Return the row's trial. Its run, case and repeat depend on the other rows, so the caller gives them."""
         data = cleaned(self.data)
         response = data.get("response") or {}
-        prompt_text = (data.get("prompt") or {}).get("raw") or self.variables_text
-        prompt = _chat_or_text(prompt_text)
         error = "" if self.leaves else _provider_error(data, response)
         rollup = self._rollup()
-        return Trial(
+        trial = Trial(
             run=run,
             case=case,
             repeat=repeat,
             labels=labels_from(cleaned(self._test_case.get("metadata"))),
-            messages=exchange(prompt, response.get("output")),
+            messages=exchange(configured_prompt(data), response.get("output")),
             error=error,
-            grades=tuple(self._grade(leaf) for leaf in self.leaves),
+            grades=tuple(self._grade(leaf, variables_of(data)) for leaf in self.leaves),
             ratings=tuple(self._ratings()),
             rollup=rollup,
+            record=to_json(data),
         )
+        return improved(trial, lambda: _full_reading(data))
 
     def _rollup(self) -> Rollup | None:
         """Return the row's own rule for passing, or None if it is the usual one."""
@@ -98,7 +104,7 @@ class ResultRow:
         rollup = Rollup(members=members, threshold=self.threshold)
         return None if _needs_every_check(rollup) else rollup
 
-    def _grade(self, leaf: Assertion) -> Grade:
+    def _grade(self, leaf: Assertion, variables: JsonObject) -> Grade:
         component = cleaned(component_as_judged(leaf.component))
         config = cleaned(leaf.config)
         reason = as_text(component.get("reason"))
@@ -111,8 +117,9 @@ class ResultRow:
         by_model = as_text(config.get("type")).removeprefix("not-").startswith(_MODEL_GRADED_PREFIXES)
         grader = self._grader_name(config)
         score = component.get("score")
+        as_written = Check(name=leaf.check_name, question=question_of(config))
         return Grade(
-            check=Check(name=leaf.check_name, question=question_of(config)),
+            check=reworded(as_written, filled_question(config, object_at(component, "metadata"), variables)),
             judge=grader if by_model else "promptfoo",
             kind="model" if by_model else "code",
             value=value,
@@ -139,6 +146,11 @@ class ResultRow:
                 yield Rating(value=verdict(bool(rating.get("pass"))), reason=as_text(rating.get("comment")))
 
 
+def _full_reading(row: JsonObject) -> dict[str, Any]:
+    messages = transcript_of(row)
+    return {"messages": messages, "task": task_of(row, messages), "warnings": warnings_of(row)}
+
+
 def _arm_of(row: JsonObject) -> Arm:
     provider = _provider_name(cleaned(row.get("provider") or {}))
     prompt = row.get("prompt") or {}
@@ -152,17 +164,6 @@ def _provider_name(provider: Any) -> str:
         provider = provider.get("label") or provider.get("id")
     name = as_text(provider)
     return name.rpartition("/")[2] if name.startswith("file://") else name
-
-
-def _chat_or_text(prompt: str) -> Any:
-    """Return a prompt's messages if it is a chat written as JSON, and otherwise its text."""
-    if not prompt.lstrip().startswith("["):
-        return prompt
-    try:
-        parsed = parse_json(prompt, "")
-    except InputError:
-        return prompt
-    return parsed if is_chat(parsed) else prompt
 
 
 def _provider_error(row: JsonObject, response: JsonObject) -> str:
