@@ -1,5 +1,6 @@
 """Where a DeepEval file keeps its test run, test cases and metrics, under the spellings of its several versions."""
 
+from functools import cache
 from typing import Any
 
 from rehear.files.json_data import JsonObject, as_text, cleaned
@@ -28,8 +29,12 @@ def digest(source: Source) -> str:
 
 def get_field(holder: JsonObject, camel_name: str) -> Any:
     """Return a field under its camelCase name or else its snake_case name, or None if it has neither."""
-    snake_name = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in camel_name)
-    return holder.get(camel_name, holder.get(snake_name))
+    return holder.get(camel_name, holder.get(_snake_case(camel_name)))
+
+
+@cache
+def _snake_case(camel_name: str) -> str:
+    return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in camel_name)
 
 
 def unwrapped(document: JsonObject) -> JsonObject:
