@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 
 from rehear.model.records import Trial
 from rehear.review.matching import best_matches, gaps
-from rehear.review.steps import Step, json_data, steps_of
+from rehear.review.steps import READ_FOR_LIKENESS, Step, json_data, steps_of
 
 _WORK = 40_000
 """How many pairs of steps may be tried: all of them, for two trials of 200 steps."""
 _ALIKE = 0.45
 """The share of their words from which two turns may be the same thing in other words."""
-_FIGURE = re.compile(r"\w*\d\w*")
+_FIGURE = re.compile(r"^ *\d+[.)] |(\b[^\W\d]*+\d\w*)", re.MULTILINE)
+"""A word with a digit in it. The number of an item in a list is matched too, and not captured."""
 _SENTENCE = re.compile(r"[A-Z][^\s]*(?: [^\s{}=;|<>]+){5,}[.!?]")
 _DENIALS = frozenset(["cannot", "never", "no", "not", "t", "unable"])
 """The `t` is that of "can't" and "don't"."""
@@ -35,6 +36,7 @@ class Weight(IntEnum):
     INPUT = 3
     """What the agent was told differs, or what it thought."""
     REPLY = 4
+    """What the agent said differs. Where no tool is called, files and the ending count as that too."""
     FREE_TEXT = 5
     """The same act with other sentences in its arguments, such as the summary that goes with a transfer."""
     LOOK_UP = 6
@@ -71,14 +73,27 @@ class Alignment(NamedTuple):
     def parting_turn(self) -> int | None:
         """The number of the first trial's message at the parting. None if they part after the messages, or nowhere.
 
-        Where only the other trial has a step, it is the agent's next turn, or else the last that it had.
+        Where only the other trial has a step, it is what this agent did instead. That is its next step, except between
+        two replies: there it is the earlier, as the later is often a goodbye.
         """
         if self.parting is None or not self.pairs[self.parting].steps[0].turn:
             return None
         if own := self.pairs[self.parting].own:
             return own.turn
-        nearest_first = [*self.pairs[self.parting :], *reversed(self.pairs[: self.parting])]
-        return next((pair.own.turn for pair in nearest_first if pair.own and _is_agents(pair.own)), None)
+        before, after = (
+            [pair.own for pair in pairs if pair.own and _is_agents(pair.own)]
+            for pairs in (self.pairs[: self.parting], self.pairs[self.parting :])
+        )
+        if after and (after[0].kind == "call" or not before or before[-1].kind == "call"):
+            return after[0].turn
+        return before[-1].turn if before else None
+
+    def is_minor(self, pair: Pair) -> bool:
+        """Return whether a pair is beside the point: where the trials part in what is done, talk and look-ups are."""
+        if not pair.differs or self.parting is None:
+            return True
+        parting = self.pairs[self.parting]
+        return pair is not parting and pair.weight < Weight.OUTCOME and parting.weight > Weight.REPLY
 
 
 def align(own: Trial, other: Trial) -> Alignment:
@@ -126,7 +141,7 @@ class _Weigher:
         if own and other and own.key == other.key:
             return Weight.SAME if own.has_outcome_of(other) else Weight.OUTCOME
         if steps[0].kind in ("file", "ending"):
-            return Weight.OUTCOME
+            return Weight.OUTCOME if self._has_calls else Weight.REPLY
         if steps[0].kind == "call":
             if own and other and own.is_act and _differ_only_in_sentences(json_data(own.text), json_data(other.text)):
                 return Weight.FREE_TEXT
@@ -144,7 +159,7 @@ class _Weigher:
         return Weight.ATTEMPT if call.failed or own_times == other_times else Weight.ACT
 
     def _is_reworded(self, own: Step, other: Step) -> bool:
-        if own.warning != other.warning:
+        if own.warning != other.warning or max(len(own.text), len(other.text)) > READ_FOR_LIKENESS:
             return False
         # Where words are all that the agent does, or are its answer, one word may be the whole difference.
         if _is_reply(own) and (not self._has_calls or own in self._last_replies or other in self._last_replies):
@@ -163,8 +178,8 @@ def _differ_only_in_sentences(own: Any, other: Any) -> bool:
 
 
 def _figures(step: Step) -> set[str]:
-    """Return a step's numbers, dates and ids. Single digits are left out, as most of them number a list."""
-    return {word for word in step.words if len(word) > 1 and _FIGURE.fullmatch(word)}
+    """Return a step's numbers, dates and ids."""
+    return set(_FIGURE.findall(step.text)) - {""}
 
 
 def _denies(step: Step) -> bool:

@@ -24,7 +24,7 @@ def best_matches(
         return _exact_matches(first, second, worth)
     window = max(_SMALLEST_WINDOW, work // (len(first) + len(second)))
     anchors = _unique_matches(list(map(key, first)), list(map(key, second)))
-    matches = []
+    matches: list[Match] = []
     for left, right, anchor in gaps(anchors, len(first), len(second)):
         matches += _windowed_matches(first, second, left, right, worth, window)
         if anchor:

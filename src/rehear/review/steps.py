@@ -13,7 +13,7 @@ StepKind = Literal["said", "thought", "call", "file", "ending"]
 
 _LONGEST_JSON = 200_000
 """In characters. Longer text is compared as it is written."""
-_READ_FOR_LIKENESS = 1500
+READ_FOR_LIKENESS = 800
 """How many characters of a step are enough to tell what it is like."""
 _WORD = re.compile(r"\w+")
 _WORD_OF_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -59,13 +59,25 @@ def _without_twin_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
-def comparable(text: str) -> object:
+def _comparable(text: str) -> object:
     """Return a value that is equal for two texts if they are, or if they hold the same JSON data."""
     data = json_data(text)
     try:
         return text if data is None else _frozen(data)
     except RecursionError:
         return text
+
+
+def _is_same_data(own: str, other: str) -> bool:
+    if own == other:
+        return True
+    # The plain parser is many times quicker, and rules out nearly all that differs.
+    try:
+        if json.loads(own) != json.loads(other):
+            return False
+    except (ValueError, RecursionError):
+        return False
+    return _comparable(own) == _comparable(other)
 
 
 def _frozen(data: Any) -> object:
@@ -102,12 +114,12 @@ class Step:
     @cached_property
     def key(self) -> object:
         """Equal for two steps that say or ask the same, whatever came of it."""
-        return self.sort, comparable(self.text.strip() or "{}") if self.kind == "call" else self.text
+        return self.sort, _comparable(self.text.strip() or "{}") if self.kind == "call" else self.text
 
     @cached_property
     def words(self) -> frozenset[str]:
         """The words at its start, in lower case."""
-        return frozenset(_WORD.findall(self.text[:_READ_FOR_LIKENESS].lower()))
+        return frozenset(_WORD.findall(self.text[:READ_FOR_LIKENESS].lower()))
 
     @cached_property
     def is_look_up(self) -> bool:
@@ -140,9 +152,7 @@ class Step:
             return False
         if mine is None or theirs is None:
             return mine is theirs
-        return mine.warning == theirs.warning and (
-            mine.content == theirs.content or comparable(mine.content) == comparable(theirs.content)
-        )
+        return mine.warning == theirs.warning and _is_same_data(mine.content, theirs.content)
 
 
 def steps_of(trial: Trial) -> list[Step]:
