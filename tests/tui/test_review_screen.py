@@ -92,7 +92,7 @@ async def test_reading_a_long_transcript(space, load, size):
         screen = await after()
         assert "assistant line 12" in screen and "Quote found in turn 27" in screen
         screen = await after("g")
-        assert "41 lines, folded" in screen and "Rule" not in screen
+        assert "41 lines ▸" in screen and "hidden clause" not in screen
         assert "hidden clause" in await after("/", "HIDDEN", "enter")
         assert '{"price": 39.10}' in await after("/", "39.10", "enter")
         assert "assistant line 99" in await after("G")
@@ -247,14 +247,14 @@ async def test_painting_only_what_changed_leaves_nothing_stale(space, load, size
 
 
 async def test_the_queue_keeps_its_place_while_a_transcripts_other_checks_are_decided(space, load):
-    load([trial(f"case{n}", "fail", "fail") for n in range(100)])
-    first, second = space.queue()[:2]
+    load([trial(f"case{n}", "fail", "pass") for n in range(100)], size="100%")
+    first = space.queue()[0]
 
     def listed(screen):
-        return [line[1:25].split()[-2:] for line in screen.splitlines() if line.startswith("│") and "case" in line[:25]]
+        return [line[2:29].split() for line in screen.splitlines() if line.startswith("│")]
 
     async with opened(space, (140, 20)) as after:
-        before, screen = listed(await after()), await after("c")
-        assert before[0] == [first["case"], first["check"]]
-        assert listed(screen) == [*before[:-1], [second["case"], second["check"]]]
-        assert f"▌· {second['case']} {second['check']}" in screen
+        before, now = listed(await after()), listed(await after("c"))
+        assert before[1][:2] == ["·", first["case"]]
+        assert now[1:4] == [["✓", *before[1][1:]], ["✓", "k0"], ["·", "k1"]]
+        assert now[4:] == before[2:-2]

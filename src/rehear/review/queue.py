@@ -1,7 +1,7 @@
 """The order in which a person meets the queue."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
@@ -12,6 +12,12 @@ def trial_slots(judged_run: JudgedRun, slot: int) -> list[int]:
     repeat_of = judged_run.index.repeat_of_slot
     case_slots = judged_run.case_slots(judged_run.case_of(slot))
     return [other for other in case_slots if repeat_of[other] == repeat_of[slot]]
+
+
+def by_trial(judged_run: JudgedRun, slots: Iterable[int], first: int) -> list[int]:
+    """Return some judgements of one case trial by trial: `first`, its trial's others, and then the next repeats."""
+    repeat_of = judged_run.index.repeat_of_slot
+    return sorted(slots, key=lambda slot: (repeat_of[slot] < repeat_of[first], slot != first, slot))
 
 
 def review_order(state: RunState) -> list[tuple[int, str]]:

@@ -10,7 +10,6 @@ from rehear.model.text import one_line, visible
 from rehear.present.page import JudgementsLink, SideBySideLink
 from rehear.present.terminal import Line, Styles, wrap
 from rehear.review.bitsets import bitset_of
-from rehear.review.quotes import quotes
 from rehear.tui.keys import Action, Actions
 from rehear.tui.transcript.pane import TranscriptPane
 from rehear.tui.widgets.key_bar import Offer
@@ -28,19 +27,21 @@ class _Side:
     def __init__(self, session: Session, name: str, run: str, slot: int) -> None:
         self.view = session.view_of(run, slot)
         self.transcript = TranscriptPane(name)
-        self.transcript.title = f"{name}: {one_line(session.title(run))}, repeat {self.view.place.repeat}"
+        self.transcript.title = Text(f"{name}: {one_line(session.title(run))}, repeat {self.view.place.repeat}")
         self.reason = Lines(f"{name}-reason")
 
     def show_transcript(self) -> None:
-        self.transcript.show(self.view.trial, quotes(self.view.grade) if self.view.grade else [])
+        self.transcript.show(self.view)
 
     def draw(self, styles: Styles) -> None:
         view = self.view
         texts = [answer_text(answer, view.scale, styles) for answer in view.resolution.live]
         if view.grade:
             texts.append(Text(visible(view.grade.reason[:LONGEST_REASON])))
+        if view.trial.reference:
+            texts.append(Text.assemble(("Reference ", styles["key"]), visible(view.trial.reference[:LONGEST_REASON])))
         self.transcript.redraw()
-        self.reason.set_title(verdict_title(view, styles))
+        self.reason.title = verdict_title(view, styles)
         self.reason.show(lambda width: [Line(row) for text in texts for row in wrap(text, width)])
 
 

@@ -1,31 +1,56 @@
 """The review screen's panes, and keeping them in step with the session."""
 
+from collections.abc import Callable
+from typing import Literal
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.widget import Widget
 
-from rehear.present.terminal import Line, render
-from rehear.review.quotes import quotes
+from rehear.present.terminal import render
 from rehear.tui.clock import Clock
 from rehear.tui.keys import Action, Keymap
-from rehear.tui.review.answer_keys import AnswerKeys
-from rehear.tui.review.case_pane import CaseText
+from rehear.tui.review.brief import brief_in_full, brief_of
 from rehear.tui.review.guard import Guard
-from rehear.tui.review.header import header_line, question_lines
-from rehear.tui.review.judge_pane import JudgeText, laid_out
+from rehear.tui.review.header import header_line, trial_title
+from rehear.tui.review.offers import offers
 from rehear.tui.review.queue_pane import QueuePane
-from rehear.tui.transcript.pane import TranscriptPane
-from rehear.tui.widgets.key_bar import Offer
+from rehear.tui.review.side_panes import Layout, SidePanes
+from rehear.tui.transcript.block_pane import BlockPane
+from rehear.tui.transcript.pane import TranscriptPane, quoted_texts
 from rehear.tui.widgets.key_screen import KeyScreen
 from rehear.tui.widgets.lines import Lines
 from rehear.tui.widgets.pane import Band
 from rehear.tui.widgets.prompt import Prompt
 from rehear.tui.widgets.verdict_text import verdict_title
+from rehear.workspace.session.details import has_stand_in
 from rehear.workspace.session.session import Session
 from rehear.workspace.session.views import JudgementView
 
+Zoom = Literal["transcript", "judge", "brief", "queue"]
+ZOOMS: tuple[Zoom, ...] = ("transcript", "judge", "brief", "queue")
+"""The panes that can fill the screen, in the order in which the key goes through them."""
+
 _WIDE = 120
-"""Below this width the judge goes under the transcript, and the queue is laid over both when it is wanted."""
+"""Below this width the judge goes under the transcript, and the queue is shown only when it fills the screen."""
+_KEEP_PLACE_SECONDS = 2
+_BANDS = 3
+"""The rows of the header, the message and the keys."""
+
+
+class _Panes(Container):
+    """Keeps the reader's place when the app ends, and now and then before, as a link may drop without warning."""
+
+    def __init__(self, *panes: Widget, keep_place: Callable[[], None]) -> None:
+        super().__init__(*panes, id="panes")
+        self._keep_place = keep_place
+
+    def on_mount(self) -> None:
+        self.set_interval(_KEEP_PLACE_SECONDS, self._keep_place)
+
+    def on_unmount(self) -> None:
+        self._keep_place()
 
 
 class ReviewDisplay:
@@ -36,27 +61,27 @@ class ReviewDisplay:
         self._session = session
         self._clock = clock
         self.guard = Guard()
-        self.question = Band("question")
+        self.brief = Band("brief")
+        self.whole_brief = BlockPane("whole-brief")
         self.queue = QueuePane(session)
         self.transcript = TranscriptPane()
-        self.judge = Lines("judge")
-        self.case = Lines("case", fitted=True)
+        self.side = SidePanes(session, screen, self.transcript)
+        self.zoomed: Zoom | None = None
         self.summary = Lines("summary")
         """Stands in place of the transcript and the judge once there is nothing left to do."""
         self._on_view: tuple[object, ...] | None = None
         """What a key would decide about. Whenever it changes, deciding waits for the next paint."""
         self._in_transcript: tuple[object, ...] | None = None
+        self._place_to_resume = session.resumed
 
     @property
     def keymap(self) -> Keymap:
         return self.screen.keymap
 
     def compose(self) -> ComposeResult:
-        self.case.border_title = "This case"
-        self.judge.more_hint = f"▼ {self.keymap[Action.JUDGE_DOWN]} for more"
-        side = Container(self.judge, self.case, id="side")
-        yield from (self.screen.header, self.question)
-        yield Container(self.queue, self.transcript, side, self.summary, id="panes")
+        yield from (self.screen.header, self.brief)
+        panes = (self.queue, self.transcript, self.side.container, self.whole_brief, self.summary)
+        yield _Panes(*panes, keep_place=self.keep_place)
         yield from (self.screen.message_band, self.screen.key_band)
 
     # What the other parts ask for
@@ -69,14 +94,41 @@ class ReviewDisplay:
         self.screen.ask(prompt, message)
 
     @property
+    def is_narrow(self) -> bool:
+        return self.screen.size.width < _WIDE
+
+    @property
     def queue_covers_transcript(self) -> bool:
-        return self.screen.has_class("narrow") and self.screen.has_class("toggled")
+        return self.zoomed == "queue"
+
+    @property
+    def pane_being_read(self) -> BlockPane:
+        """The pane that is searched and copied from."""
+        return self.whole_brief if self.zoomed == "brief" else self.transcript
 
     def toggle_queue(self) -> None:
         """Hide the queue on a wide screen, or lay it over a narrow one, or go back from either."""
-        self.screen.toggle_class("toggled")
+        if self.is_narrow or self.zoomed:
+            self.zoom(None if self.queue_covers_transcript else "queue")
+        else:
+            self.screen.toggle_class("without-queue")
+            self.wait_for_paint()
+
+    def zoom(self, pane: Zoom | None) -> None:
+        """Have one pane fill the screen, or with None show them all."""
+        self.zoomed = pane
+        if pane == "brief" and self._session.view:
+            self.whole_brief.title = Text("Task and check")
+            self.whole_brief.verbatim = self.transcript.verbatim
+            self.whole_brief.show_blocks(brief_in_full(self._session.view))
+        self.draw()
+        self.side.judge.scroll_to(y=0, animate=False, immediate=True)
         self.wait_for_paint()
-        self.draw_keys()
+
+    def keep_place(self) -> None:
+        """Remember how far the transcript has been read."""
+        if self._place_to_resume is None:
+            self._session.keep_place(self.transcript.reading_place())
 
     def wait_for_paint(self) -> None:
         """Have the guard refuse decisions until the screen has been painted as it now is."""
@@ -99,10 +151,10 @@ class ReviewDisplay:
         width = screen.size.width
         if not width:
             return
-        screen.set_class(width < _WIDE, "narrow")
+        screen.set_class(self.is_narrow, "narrow")
         screen.set_class(view is None, "finished")
-        title = session.title(session.run)
-        screen.header.show(header_line(title, session.progress(), session.standing(), width, screen.tones))
+        names = session.title(session.run), session.subtitle(session.run)
+        screen.header.show(header_line(*names, session.progress(), session.standing(), width, screen.tones))
         self.queue.update()
         if view is None:
             self._draw_summary()
@@ -110,6 +162,8 @@ class ReviewDisplay:
         else:
             self._draw_judgement(view)
             on_view = (view.item, view.slot, view.judge_value, view.adjudicating, len(view.decisions))
+        for pane in ZOOMS:
+            screen.set_class(self.zoomed == pane, f"zoom-{pane}")
         if on_view != self._on_view:
             self._on_view = on_view
             self.wait_for_paint()
@@ -118,84 +172,42 @@ class ReviewDisplay:
     def _draw_summary(self) -> None:
         page = self._session.closing_page()
         tones = self.screen.tones
-        self.question.show(Text())
+        self.brief.show(Text())
+        self._in_transcript = None
+        self.zoomed = "queue" if self.queue_covers_transcript else None
         self.summary.show(lambda width: render(page, width, tones), keep_place=True)
 
     def _draw_judgement(self, view: JudgementView) -> None:
         tones = self.screen.tones
-        is_narrow = self.screen.has_class("narrow")
-        question = question_lines(view, self.screen.size.width, tones)
-        self.question.show(*question.lines)
-        is_new = self._show_transcript(view)
-        judge = JudgeText(view, self.transcript, tones)
-        case = CaseText(view, self._session.case(), tones)
-
-        def judge_lines(width: int) -> list[Line]:
-            parts = [judge.question()] if question.is_cut else []
-            parts += [judge.answers(), judge.reason(), judge.other_opinions()]
-            # On a narrow screen the case has no pane of its own, and follows the reason.
-            parts += [case.effect(), case.grid(width)] if is_narrow else [judge.reference()]
-            return laid_out(parts, width, spaced=not is_narrow)
-
-        self.judge.set_title(verdict_title(view, tones))
-        self.judge.show(judge_lines, keep_place=not is_new)
-        if not is_narrow:
-            self.case.show(lambda width: laid_out([case.effect(), case.grid(width)], width, spaced=True))
-
-    def _show_transcript(self, view: JudgementView) -> bool:
-        """Show a judgement's transcript, unless it is being read already. Returns whether it was new."""
-        passages = [view.check.about] if view.check.about else []
-        if view.grade:
-            passages += quotes(view.grade)
-        wanted = (view.item, view.slot, view.on_view.masked, passages)
-        if wanted == self._in_transcript:
-            return False
+        width, height = self.screen.size
+        wanted = (self._session.run, view.item, view.slot, view.on_view.masked, quoted_texts(view))
+        is_new = wanted != self._in_transcript
         self._in_transcript = wanted
-        self.transcript.show(view.trial, passages)
-        return True
+        if is_new and self.zoomed in ("judge", "brief"):
+            # Nobody should decide a transcript that they have not had in front of them.
+            self.zoomed = None
+        brief = brief_of(view, width, height, self.keymap[Action.ZOOM], tones)
+        self.brief.show(*brief.lines)
+        self.transcript.title = trial_title(view, tones)
+        if self.zoomed in ("transcript", "brief"):
+            self.pane_being_read.title = Text("  ").join([verdict_title(view, tones), trial_title(view, tones)])
+        if is_new:
+            self._show_transcript(view)
+        else:
+            self.pane_being_read.redraw()
+        layout: Layout = "narrow" if self.is_narrow else "wide"
+        if self.zoomed == "judge":
+            layout = "whole"
+        self.side.draw(view, brief.question, layout, rows=height - _BANDS - len(brief.lines), is_new=is_new)
+
+    def _show_transcript(self, view: JudgementView) -> None:
+        session = self._session
+        attachments = session.details.attachments(session.run, view.slot) if has_stand_in(view.trial) else []
+        self.transcript.show(view, attachments)
+        if self._place_to_resume:
+            self.transcript.resume(self._place_to_resume)
+            self._place_to_resume = None
 
     def draw_keys(self) -> None:
         """Offer the keys that apply."""
-        if self._session.selection_title is not None and self.screen.size.width >= _WIDE:
-            self.screen.offer([self._offer(Action.BACK, "whole queue"), *self._offers()])
-        else:
-            self.screen.offer(self._offers())
-
-    def _offers(self) -> list[Offer]:
-        offer = self._offer
-        view = self._session.view
-        both_ways = f"{self.keymap[Action.NEXT]}/{self.keymap[Action.PREVIOUS]}"
-        if self.queue_covers_transcript:
-            return [
-                Offer("↑/↓", "move"),
-                offer(Action.OPEN, "read it"),
-                offer(Action.FILTER, "filter"),
-                offer(Action.ALL, "all"),
-                offer(Action.RUNS, "runs"),
-            ]
-        if view is None:
-            return [
-                offer(Action.RESULTS, "results"),
-                offer(Action.EXTEND, "more passes"),
-                offer(Action.UNDO, "undo"),
-                offer(Action.RUNS, "runs"),
-                Offer(both_ways, "browse"),
-            ]
-        # A blind answer does not move on by itself.
-        onward = [offer(Action.NEXT_OPEN, "next")] if self._session.is_blind and view.judge_value else []
-        return [
-            *onward,
-            *AnswerKeys(view, self.keymap).offers(),
-            offer(Action.UNDO, "undo"),
-            offer(Action.RESULTS, "results"),
-            Offer(both_ways, "next/prev"),
-            offer(Action.QUEUE, "queue"),
-            offer(Action.EVIDENCE, "evidence"),
-            offer(Action.SEARCH, "search"),
-            offer(Action.FILTER, "filter"),
-            offer(Action.NOTE, "note"),
-            offer(Action.RUNS, "runs"),
-        ]
-
-    def _offer(self, action: Action, effect: str) -> Offer:
-        return Offer(self.keymap[action], effect)
+        self.screen.offer(offers(self._session, self.keymap, self.transcript, self.zoomed, is_narrow=self.is_narrow))

@@ -1,33 +1,29 @@
-"""The lines above the panes: the run's progress and result so far, and the question."""
+"""The top line, with the run's progress and its result so far, and the title that says which trial is on view."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from rich.text import Text
 
 from rehear.model.base import Labels
 from rehear.model.text import one_line
 from rehear.present import words
-from rehear.present.terminal import Styles, wrap
+from rehear.present.run_names import shortened
+from rehear.present.terminal import Styles
 from rehear.workspace.session.views import GroupStanding, JudgementView, Progress, Standing
 
-_WHY_QUEUED = {
-    "fail": "judge fail",
-    "no_answer": "no answer",
-    "sample": "sampled pass",
-    "contested": "contested fail",
-    "policy": "required by policy",
-    "suspect": "suspect pass",
-    "slip": "behind a slip",
-    "disputed": "disputed",
-    None: "not queued",
-}
-_QUESTION_LINES = 3
+_SHORTEST_SUBTITLE = 14
+_ROOM_FOR_THE_REST = 48
+"""How many cells the progress and the shortest result need."""
 
 
-def header_line(title: str, progress: Progress, standing: Standing | None, width: int, styles: Styles) -> Text:
+def header_line(
+    title: str, subtitle: str, progress: Progress, standing: Standing | None, width: int, styles: Styles
+) -> Text:
     """Return the top line. Its right side is the fullest wording of the result that fits."""
-    left = Text.assemble(" ", (one_line(title, max(14, width // 4)), "bold"))
+    room = max(14, min(width - _ROOM_FOR_THE_REST, width * 2 // 5))
+    left = Text.assemble(" ", (shortened(title, room), "bold"))
+    if subtitle and (room_left := room - left.cell_len) >= min(len(subtitle), _SHORTEST_SUBTITLE):
+        left.append(f" {shortened(subtitle, room_left)}", styles["dim"])
     left.append(f"  {progress.done:,} of {progress.asked:,} decided ")
     bar_width = 20 if width >= 140 else 8
     filled = bar_width * progress.done // progress.asked if progress.asked else bar_width
@@ -65,36 +61,19 @@ def _group_text(group: GroupStanding, styles: Styles) -> Text:
     return Text.assemble(f"{one_line(group.name, 20)} {group.figure} ", (word, styles[outcome.tone]))
 
 
-class Question(NamedTuple):
-    lines: list[Text]
-    is_cut: bool
-
-
-def question_lines(view: JudgementView, width: int, styles: Styles) -> Question:
-    """Return a line that says where the judgement stands and why it is queued, and then its question."""
-    why = Text(_WHY_QUEUED[view.why] if view.judge_value else "", styles["dim"])
-    where = Text(f" {_place_text(view)}", styles["dim"])
-    room_for_labels = width - where.cell_len - why.cell_len - 7
-    if view.trial.labels and room_for_labels > 12:
-        where.append(f" · {one_line(_labels_text(view.trial.labels), room_for_labels)}")
-    where.truncate(max(width - why.cell_len - 3, 8), overflow="ellipsis")
-    question = wrap(Text.assemble((one_line(view.check.question, 2000), "bold")), width - 2, 1)
-    is_cut = len(question) > _QUESTION_LINES
-    if is_cut:
-        question[_QUESTION_LINES - 1].append("…")
-    return Question([_spread(where, why, width), *question[:_QUESTION_LINES]], is_cut)
-
-
-def _place_text(view: JudgementView) -> str:
+def place_text(view: JudgementView) -> str:
+    """Return a judgement's case, and its repeat where there are several."""
     place = view.place
-    parts = [one_line(words.case_name(place.case), 48)]
+    case = shortened(words.case_name(place.case), 40)
     if place.repeat > max(view.repeats, 1):
-        parts.append(f"repeat {place.repeat}")
-    elif view.repeats > 1:
-        parts.append(f"repeat {place.repeat} of {view.repeats}")
-    if place.check != view.check.question:
-        parts.append(one_line(place.check, 40))
-    return " · ".join(filter(None, parts))
+        return f"{case} · repeat {place.repeat}"
+    return f"{case} · repeat {place.repeat} of {view.repeats}" if view.repeats > 1 else case
+
+
+def trial_title(view: JudgementView, styles: Styles) -> Text:
+    """Return the title of the transcript's pane: the trial's place, and then its labels."""
+    labels = f" · {one_line(_labels_text(view.trial.labels))}" if view.trial.labels else ""
+    return Text.assemble(place_text(view), (labels, styles["dim"]))
 
 
 def _labels_text(labels: Labels) -> str:

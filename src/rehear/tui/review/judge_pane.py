@@ -1,6 +1,8 @@
 """What the judge's pane says about a judgement: people's answers, the judge's reason, and other opinions."""
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from rich.text import Text
 
@@ -8,27 +10,29 @@ from rehear.model.records import Grade
 from rehear.model.text import one_line, visible
 from rehear.present import words
 from rehear.present.terminal import Line, Styles
-from rehear.review.quotes import quotes
+from rehear.review.quotes import find, quotes
 from rehear.review.resolve import not_undone
+from rehear.tui.review.conclusion import conclusion_start
 from rehear.tui.transcript.pane import TranscriptPane
-from rehear.tui.typeset.colouring import emphasise, hanging
+from rehear.tui.typeset.colouring import hanging
+from rehear.tui.typeset.text import TypesetText
 from rehear.tui.widgets.verdict_text import LONGEST_REASON, answer_text
 from rehear.workspace.session.views import JudgementView
 
 Paragraphs = Iterable[Text]
 """Texts that belong together, and are set apart from the next ones."""
 
-_LONG_TRANSCRIPT = 3000
-"""In characters. The reference at the end of a longer one is likely to be out of view."""
 _WORDS_IN_A_QUOTE = 4
 """Fewer words in quotation marks are more often a turn of phrase than evidence."""
+_SHORT_VERDICT_LINE = re.compile(r"\n\s*(?=[^\n]{1,20}$)")
+_BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 def laid_out(parts: Iterable[Paragraphs], width: int, *, spaced: bool) -> list[Line]:
     """Return some parts wrapped to a width, with a blank line between them if `spaced`."""
     rows: list[Text] = []
     for part in parts:
-        lines = [line for text in part for line in text.split("\n", allow_blank=True)]
+        lines = [line for text in part for line in (text.split("\n", allow_blank=True) if "\n" in text else [text])]
         if lines and rows and spaced:
             rows.append(Text())
         for line in lines:
@@ -36,16 +40,30 @@ def laid_out(parts: Iterable[Paragraphs], width: int, *, spaced: bool) -> list[L
     return [Line(row) for row in rows]
 
 
-class JudgeText:
-    """The parts of the judge's pane for one judgement."""
+@lru_cache(maxsize=16)
+def _typeset(text: str, verbatim: bool) -> TypesetText:
+    return TypesetText(text, verbatim=verbatim)
 
-    def __init__(self, view: JudgementView, transcript: TranscriptPane, styles: Styles) -> None:
+
+class JudgeText:
+    """The parts of the judge's pane for one judgement, at one width."""
+
+    def __init__(
+        self, view: JudgementView, transcript: TranscriptPane, styles: Styles, *, width: int, reason_rows: int | None
+    ) -> None:
+        """A reason that needs more than `reason_rows` is shown from its conclusion. With None it is shown whole."""
         self._view = view
         self._transcript = transcript
         self._styles = styles
+        self._width = width
+        self._reason = view.grade.reason.strip() if view.grade else ""
+        self._reason_rows = reason_rows
+        fits = reason_rows is None or self._fits(self._reason)
+        self._conclusion_at = 0 if fits else conclusion_start(self._reason, self._fits)
 
-    def question(self) -> Paragraphs:
-        return [self._text(self._view.check.question, "strong")]
+    def _fits(self, ending: str) -> bool:
+        rows = self._reason_rows or 0
+        return len(ending) <= rows * self._width * 2 and len(self._rows(f"… {_tightened(ending)}")) <= rows
 
     def answers(self) -> Iterator[Text]:
         """Yield where the judgement stands, and people's answers and notes."""
@@ -77,46 +95,56 @@ class JudgeText:
         return self._text("✓ Confirmed, adjusted" if is_adjusted else "✓ Confirmed", "good")
 
     def reason(self) -> Iterator[Text]:
-        """Yield what is being judged and on what scale, and then why the judge gave its value."""
+        """Yield why the judge gave its value, and anything that casts doubt on it."""
         view = self._view
         judged = view.judge_value
         grade = view.grade
-        if view.check.about:
-            yield Text.assemble(("Claim: ", self._styles["key"]), self._text(view.check.about))
         if judged is None:
             yield self._text("Give your own answer first. The judge's then appears, and you may revise.", "dim")
+        elif grade:
+            if judged.value is None:
+                yield self._text(grade.error or "The judge's repeats are tied.", "warn")
+            yield from self._judges_words(judged.by_code)
+            if grade.proposal:
+                yield Text.assemble(("Proposed, not applied: ", self._styles["key"]), self._text(grade.proposal))
+            if missing := self._missing_quote(grade):
+                yield self._text(f"❝ Not in the transcript: {one_line(missing, 200)}", "warn")
+            if judged.doubt:
+                yield self._text(f"Suspect: {judged.doubt}.", "warn")
+
+    def remarks(self) -> Iterator[Text]:
+        """Yield where the judge's quote is, the source's own score, and the scale."""
+        view = self._view
+        if view.grade and self._transcript.quotes:
+            where = self._transcript.blocks[self._transcript.quotes[0].block].title
+            yield self._text(f"❝ Quote found in {where}", "accent")
+        if view.grade and view.grade.raw:
+            yield self._text(f"The source's score: {view.grade.raw}", "dim")
         if view.scale.bounds or view.scale.labels:
             yield self._text(f"Scale: {view.scale.describe()}", "dim")
-        if judged is None or grade is None:
-            return
-        if judged.value is None:
-            yield self._text(grade.error or "The judge's repeats are tied.", "warn")
-        if grade.raw:
-            yield self._text(f"The source's score: {grade.raw}", "dim")
-        yield self._judges_words(grade)
-        if grade.proposal:
-            yield Text.assemble(("Proposed, not applied: ", self._styles["key"]), self._text(grade.proposal))
-        if whereabouts := self._quote_whereabouts(grade):
-            yield whereabouts
-        if judged.doubt:
-            yield self._text(f"Suspect: {judged.doubt}.", "warn")
 
-    def _judges_words(self, grade: Grade) -> Text:
-        if not grade.reason:
-            return self._text("The judge gave no reason.", "dim")
-        reason = emphasise(self._text(grade.reason), self._styles)
+    def _judges_words(self, by_code: bool) -> list[Text]:
+        if not self._reason:
+            return [] if by_code else [self._text("The judge gave no reason.", "dim")]
+        shown = self._reason if self._reason_rows is None else _tightened(self._reason[self._conclusion_at :])
+        rows = self._rows(f"… {shown}" if self._conclusion_at else shown)
         # Under people's reasons, it has to say whose it is.
-        return Text.assemble(("The judge: ", "bold"), reason) if self._view.resolution.live else reason
+        return [Text("The judge:", "bold"), *rows] if self._view.resolution.live else rows
 
-    def _quote_whereabouts(self, grade: Grade) -> Text | None:
-        if self._transcript.quotes:
-            block = self._transcript.blocks[self._transcript.quotes[0].block]
-            where = f"turn {block.turn}" if block.turn else block.title
-            return self._text(f"❝ Quote found in {where}", "accent")
+    def working(self) -> Paragraphs:
+        """Return the whole reason, where only its conclusion was given before."""
+        if not self._conclusion_at:
+            return []
+        return [self._text("The whole reason", "key"), *self._rows(self._reason)]
+
+    def _missing_quote(self, grade: Grade) -> str:
+        """Return what the judge quotes as evidence, if none of it is in what the judge was shown."""
         quoted = quotes(grade)
-        if grade.quote or any(len(quote.split()) >= _WORDS_IN_A_QUOTE for quote in quoted):
-            return self._text(f"❝ Not in the transcript: {one_line(quoted[0], 200)}", "warn")
-        return None
+        asked = (self._view.trial.reference, self._view.check.question)
+        if self._transcript.quotes or any(find(quote, text) for quote in quoted for text in asked):
+            return ""
+        is_evidence = grade.quote or any(len(quote.split()) >= _WORDS_IN_A_QUOTE for quote in quoted)
+        return quoted[0] if is_evidence else ""
 
     def other_opinions(self) -> Iterator[Text]:
         """Yield the other grades of the judgement, and the ratings that came with its source."""
@@ -136,15 +164,34 @@ class JudgeText:
             text.append(f": {reason}", self._styles["dim"])
         return text
 
-    def reference(self) -> Paragraphs:
-        """Return the reference answer, where the transcript is long enough to push its own copy out of view."""
-        reference = self._view.trial.reference
-        if not reference or sum(len(block.raw) for block in self._transcript.blocks) <= _LONG_TRANSCRIPT:
+    def reference(self, *, compact: bool) -> Paragraphs:
+        """Return the reference answer. A `compact` one of a single line follows its heading at once."""
+        reference = self._view.trial.reference.strip()
+        if not reference:
             return []
-        return [self._text("Reference answer", "key"), self._text(one_line(reference, 900))]
+        if not compact or "\n" in reference:
+            return [self._text("Reference", "key"), *self._rows(reference)]
+        first, *rest = self._rows(f"Reference: {reference}")
+        first = first.copy()
+        first.stylize(self._styles["key"], 0, len("Reference:"))
+        return [first, *rest]
+
+    def _rows(self, text: str) -> list[Text]:
+        longest = LONGEST_REASON if self._reason_rows else LONGEST_REASON * 10
+        rows = list(_typeset(text[:longest], self._transcript.verbatim).all_rows(self._width, self._styles))
+        if len(text) > longest:
+            rows.append(self._text(f"… {len(text) - longest:,} more characters are in the details.", "dim"))
+        return rows
 
     def _text(self, text: str, tone: str = "") -> Text:
         shown = visible(text[:LONGEST_REASON].strip())
         if len(text) > LONGEST_REASON:
-            shown += f" … ({len(text) - LONGEST_REASON:,} more characters: see the history)"
+            shown += f" … ({len(text) - LONGEST_REASON:,} more characters are in the details)"
         return Text.assemble((shown, self._styles[tone]))
+
+
+def _tightened(text: str) -> str:
+    """Return a text without blank lines, and with a short last line such as `GRADE: I` run on, to save rows."""
+    if "```" in text or text.endswith(("|", "}", "]")):
+        return text
+    return _BLANK_LINES.sub("\n", _SHORT_VERDICT_LINE.sub("  ", text))

@@ -83,12 +83,12 @@ class Moving:
             display.say(f"{title}: {listed}. {display.keymap[Action.BACK]} returns to the whole queue.")
 
     def _go_back(self) -> None:
-        """Leave the innermost of the queue's overlay, a search and a selection."""
+        """Leave the innermost of a search, a pane that fills the screen, and a selection."""
         display = self._display
-        if display.queue_covers_transcript:
-            display.toggle_queue()
-        elif display.transcript.matches:
-            display.transcript.search("")
+        if display.pane_being_read.clear_marks():
+            return
+        if display.zoomed:
+            display.zoom(None)
         elif self._session.selection_title is not None:
             self._session.open_queue(self._session.run)
             display.draw()

@@ -1,4 +1,4 @@
-"""The keys that open a page over the review: results, runs, a judgement's history and the write-back's preview."""
+"""The keys that open a page over the review: results, runs, details, a history and the write-back's preview."""
 
 from functools import partial
 from pathlib import Path
@@ -6,13 +6,16 @@ from pathlib import Path
 from rehear.model.errors import RehearError
 from rehear.present.page import JudgementsLink
 from rehear.tui.keys import Action, Actions
+from rehear.tui.results.details_screen import DetailsScreen
 from rehear.tui.results.judgement_history import judgement_history
 from rehear.tui.results.page_screen import PageScreen
 from rehear.tui.results.side_by_side import SideBySideScreen
 from rehear.tui.review.display import ReviewDisplay
+from rehear.tui.review.header import place_text
 from rehear.tui.review.moving import Moving
 from rehear.tui.widgets.prompt import Prompt
 from rehear.workspace.session.session import Session
+from rehear.workspace.session.views import JudgementView
 
 
 class OpeningPages:
@@ -28,6 +31,7 @@ class OpeningPages:
             Action.RESULTS: self._open_results,
             Action.RUNS: self._open_runs,
             Action.HISTORY: self._open_history,
+            Action.DETAILS: self._open_details,
             Action.WRITE_BACK: self._open_write_back,
         }
 
@@ -46,11 +50,20 @@ class OpeningPages:
         self._open(PageScreen({"Runs": self._session.runs_page}, open_effect="review it", closed_by=Action.RUNS))
 
     def _open_history(self) -> None:
-        view = self._session.view
-        if view is None:
-            raise RehearError("No judgement is on view.")
+        view = self._view()
         tabs = {f"History of {view.place.case}": lambda: judgement_history(view)}
         self._open(PageScreen(tabs, closed_by=Action.HISTORY))
+
+    def _open_details(self) -> None:
+        view = self._view()
+        details = self._session.details.sections(self._session.run, view.slot)
+        screen = DetailsScreen(place_text(view), details)
+        self._screen.app.push_screen(screen, lambda _: self._display.wait_for_paint())
+
+    def _view(self) -> JudgementView:
+        if self._session.view is None:
+            raise RehearError("No judgement is on view.")
+        return self._session.view
 
     def _open(self, pages: PageScreen) -> None:
         def closed(choice: object) -> None:

@@ -1,16 +1,19 @@
-"""The keys for reading: scrolling, folding and searching."""
+"""The keys for reading a judgement: scrolling, folding, stepping, zooming, searching and copying."""
 
+from collections.abc import Callable
 from functools import partial
 
 from rehear.model.errors import RehearError
 from rehear.tui.keys import Action, Actions
-from rehear.tui.review.display import ReviewDisplay
+from rehear.tui.review.display import ZOOMS, ReviewDisplay
 from rehear.tui.review.moving import Moving
-from rehear.tui.widgets.prompt import Prompt
+from rehear.tui.transcript.pane_keys import PAGE_OVERLAP, PaneKeys, copy
+from rehear.tui.transcript.passages import words_of_check
+from rehear.tui.widgets.lines import Lines
 from rehear.workspace.session.session import Session
+from rehear.workspace.session.views import JudgementView
 
-_PAGE_OVERLAP = 2
-"""How many lines stay in view when a page is turned."""
+Handler = Callable[[], None]
 
 
 class Reading:
@@ -21,76 +24,117 @@ class Reading:
         self._moving = moving
 
     def actions(self) -> Actions:
+        """Return the handlers. Scrolling moves whatever fills the screen; other keys bring the transcript back."""
+        display = self._display
+        subject = "the task and check" if display.zoomed == "brief" else "this transcript"
+        pane_keys = PaneKeys(display.screen, display.pane_being_read, subject).actions()
+        transcript_keys: dict[Action, Handler] = {
+            Action.NEXT_TURN: partial(self._step_to_turn, 1),
+            Action.PREVIOUS_TURN: partial(self._step_to_turn, -1),
+            Action.NEXT_CALL: partial(self._step_to_call, 1),
+            Action.PREVIOUS_CALL: partial(self._step_to_call, -1),
+            Action.EVIDENCE: self._go_to_evidence,
+        }
+        if display.zoomed != "brief":
+            transcript_keys |= pane_keys
         return {
-            Action.DOWN: partial(self._scroll, 1),
-            Action.UP: partial(self._scroll, -1),
-            Action.PAGE_DOWN: partial(self._turn_page, 1),
-            Action.PAGE_UP: partial(self._turn_page, -1),
-            Action.TOP: partial(self._transcript.jump, to_end=False),
-            Action.BOTTOM: partial(self._transcript.jump, to_end=True),
+            **pane_keys,
+            **{action: partial(self._in_transcript, handler) for action, handler in transcript_keys.items()},
+            **self._scrolling_elsewhere(),
+            Action.RAW: partial(self._then_draw, pane_keys[Action.RAW]),
             Action.JUDGE_DOWN: partial(self._scroll_judge, 1),
             Action.JUDGE_UP: partial(self._scroll_judge, -1),
-            Action.EVIDENCE: self._go_to_quote,
-            Action.SEARCH: self._ask_for_search,
-            Action.NEXT_MATCH: partial(self._go_to_match, 1),
-            Action.PREVIOUS_MATCH: partial(self._go_to_match, -1),
-            Action.OPEN: self._open,
-            Action.UNFOLD: self._toggle_every_fold,
+            Action.ZOOM: self._zoom_next,
+            Action.COPY_REASON: self._copy_reason,
         }
 
-    def _scroll(self, rows: int) -> None:
-        """Scroll whatever fills the screen: the queue where it covers the rest, the transcript, or the summary."""
-        if self._display.queue_covers_transcript:
-            self._moving.step(1 if rows > 0 else -1)
-        elif self._session.view:
-            self._transcript.move(rows)
-        else:
-            self._display.summary.move(rows)
+    def _scrolling_elsewhere(self) -> Actions:
+        """Return the scrolling keys for the queue, the summary or the judge, where one of them fills the screen."""
+        display = self._display
+        if display.queue_covers_transcript:
+            return {
+                **dict.fromkeys((Action.DOWN, Action.PAGE_DOWN), partial(self._moving.step, 1)),
+                **dict.fromkeys((Action.UP, Action.PAGE_UP), partial(self._moving.step, -1)),
+                Action.OPEN: display.toggle_queue,
+            }
+        if self._session.view is None:
+            return _scrolling(display.summary)
+        if display.zoomed == "judge":
+            return {**_scrolling(display.side.judge), Action.COPY: self._copy_reason}
+        return {}
 
-    def _turn_page(self, direction: int) -> None:
-        # Only one of the two is shown, and the other has no height.
-        height = max(self._transcript.size.height, self._display.summary.size.height)
-        self._scroll(direction * max(1, height - _PAGE_OVERLAP))
+    def _in_transcript(self, handler: Handler) -> None:
+        self._view()
+        if self._display.zoomed not in (None, "transcript"):
+            self._display.zoom(None)
+        handler()
+        self._display.draw_keys()
+
+    def _then_draw(self, handler: Handler) -> None:
+        handler()
+        self._display.draw()
 
     def _scroll_judge(self, direction: int) -> None:
-        judge = self._display.judge
-        judge.move(direction * max(1, judge.size.height // 2))
+        if self._display.zoomed not in (None, "judge"):
+            self._display.zoom(None)
+            return
+        judge = self._display.side.judge
+        judge.move(direction * max(1, judge.size.height - PAGE_OVERLAP))
 
-    def _open(self) -> None:
-        if self._display.queue_covers_transcript:
-            self._display.toggle_queue()
-        elif not self._transcript.toggle_in_view():
-            raise RehearError("No fold is in view.")
+    def _zoom_next(self) -> None:
+        self._view()
+        display = self._display
+        order = [None, *ZOOMS]
+        display.zoom(order[(order.index(display.zoomed) + 1) % len(order)])
+        names = {"transcript": "the judge", "judge": "the task and check", "brief": "the queue", "queue": "every pane"}
+        if display.zoomed:
+            keymap = display.keymap
+            display.say(f"{keymap[Action.ZOOM]} again shows {names[display.zoomed]}; {keymap[Action.BACK]} goes back.")
 
-    def _toggle_every_fold(self) -> None:
-        if not self._transcript.toggle_all():
-            raise RehearError("Nothing in this transcript is folded.")
+    def _step_to_turn(self, direction: int) -> None:
+        if not self._transcript.step_to_turn(direction):
+            raise RehearError(f"This is the {'end' if direction > 0 else 'start'} of the transcript.")
 
-    def _go_to_quote(self) -> None:
-        quotes = self._transcript.quotes
-        view = self._session.view
-        if quotes:
-            self._display.say(f"Quote {self._transcript.visit(quotes)} of {len(quotes)}.")
-        elif view and view.judge_value is None:
+    def _step_to_call(self, direction: int) -> None:
+        if not self._transcript.step_to_call(direction):
+            raise RehearError(f"There is no {'later' if direction > 0 else 'earlier'} tool call.")
+
+    def _go_to_evidence(self) -> None:
+        """Go through the judge's quotes, and then through the paragraphs with the most words of the check."""
+        transcript = self._transcript
+        view = self._view()
+        quotes = transcript.quotes
+        paragraphs = words_of_check(transcript.blocks, view.check.question)
+        if not quotes and not paragraphs:
+            why = "The judge quotes nothing" if view.judge_value else "The judge is hidden until you answer"
+            raise RehearError(f"{why}, and no telling word of the check is in what the agent wrote.")
+        starts = [paragraph[0] for paragraph in paragraphs if paragraph[0] not in quotes]
+        number = transcript.visit([*quotes, *starts])
+        if number <= len(quotes):
+            self._display.say(f"Quote {number} of {len(quotes)}.")
+        else:
+            transcript.mark([passage for paragraph in paragraphs for passage in paragraph])
+            self._display.say(f"Words of the check: place {number - len(quotes)} of {len(starts)}, the closest first.")
+
+    def _copy_reason(self) -> None:
+        view = self._view()
+        if view.judge_value is None:
             raise RehearError("The judge is hidden until you answer.")
-        else:
-            raise RehearError("The judge quotes nothing that is in the transcript.")
+        copy(self._display.screen, view.grade.reason if view.grade else "", "the judge's reason")
 
-    def _ask_for_search(self) -> None:
-        self._display.ask(Prompt("Search", self._search), "Enter searches this transcript, Esc cancels.")
+    def _view(self) -> JudgementView:
+        if self._session.view is None:
+            raise RehearError("No judgement is on view.")
+        return self._session.view
 
-    def _search(self, text: str) -> None:
-        self._transcript.search(text)
-        if self._transcript.matches:
-            self._go_to_match(1)
-        else:
-            self._display.say(f"{text!r} is not in this transcript.", "warn")
 
-    def _go_to_match(self, step: int) -> None:
-        matches = self._transcript.matches
-        keymap = self._display.keymap
-        if not matches:
-            raise RehearError(f"Search first, with {keymap[Action.SEARCH]}.")
-        number = self._transcript.visit(matches, step)
-        keys = f"{keymap[Action.NEXT_MATCH]} next, {keymap[Action.PREVIOUS_MATCH]} previous."
-        self._display.say(f"Match {number} of {len(matches)}. {keys}")
+def _scrolling(pane: Lines) -> Actions:
+    page = max(1, pane.size.height - PAGE_OVERLAP)
+    return {
+        Action.DOWN: partial(pane.move, 1),
+        Action.UP: partial(pane.move, -1),
+        Action.PAGE_DOWN: partial(pane.move, page),
+        Action.PAGE_UP: partial(pane.move, -page),
+        Action.TOP: partial(pane.move, -len(pane.lines)),
+        Action.BOTTOM: partial(pane.move, len(pane.lines)),
+    }

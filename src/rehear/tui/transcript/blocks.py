@@ -1,178 +1,185 @@
-"""A trial as blocks of text: one for each message, thought, tool call and file.
+"""A block: one message, thought, tool call, file or section, which is either open or folded to a preview.
 
-A block is cut into pieces, each a line or a part of a very long line. A piece is coloured and wrapped
-only when it comes into view, so a huge transcript costs no more than a screenful.
+A transcript's blocks share a gutter, and a section has none:
+
+     4 user   │ Please cancel it.
+     5 agent  │ ▸ cancel_booking                     the lead, which names a tool or a file
+              │ {"id": "B-17"}                       the text
+     6 tool   │ ◂ status: cancelled · fee: 0…  ▸     folded, so a preview stands for the text
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rich.text import Text
 
-from rehear.model.records import Message, Trial
-from rehear.model.text import count, one_line, visible
+from rehear.model.text import count, one_line
 from rehear.present.terminal import Styles, wrap
-from rehear.tui.typeset.colouring import colour_code, colour_json, emphasise, hanging
-from rehear.tui.typeset.pretty_json import LONGEST_FORMATTED, pretty_json
+from rehear.tui.typeset.text import Highlight, TypesetText, one_line_of
 
 HEADING = -1
-"""Stands for a block's heading wherever an offset into its text is expected."""
+"""Stands for a block's lead, or its preview, wherever an offset into its text is expected."""
+Kind = Literal["system", "user", "agent", "thought", "call", "result", "context", "file", "picture", "note", "section"]
 
-_LONGEST_PIECE = 2000
-_RAIL = "    │ "
-_FENCE = re.compile(r"^ *```(\w*)", re.MULTILINE)
-_ROLES = {
-    "assistant": ("agent", "accent"),
-    "user": ("user", "user"),
-    "system": ("system", "dim"),
-    "tool": ("tool", "tool"),
-}
-"""Each role's title and tone."""
+_LABEL_WIDTH = 6
+_NESTING = "┊ "
+_DEEPEST_SHOWN = 4
+_SECTION_INDENT = "  "
 
 
-class Highlight(NamedTuple):
-    start: int
-    stop: int
-    tone: str
+class Gutter(NamedTuple):
+    """What stands to the left of a transcript's block."""
+
+    label: str
+    number: str
+    """The turn's number, or as many spaces."""
+    depth: int = 0
+    """How many sub-agents it is inside."""
+
+    @property
+    def width(self) -> int:
+        return len(self.number) + 1 + _LABEL_WIDTH + len(" │ ") + len(self.nesting)
+
+    @property
+    def nesting(self) -> str:
+        return _NESTING * min(self.depth, _DEEPEST_SHOWN)
 
 
 @dataclass(eq=False)
 class Block:
-    turn: int
-    """The number of its message, or 0 for what belongs to none, such as a file."""
-    title: str
-    tone: str
+    kind: Kind
     raw: str
-    preview_rows: int | None = None
-    """How many rows show while it is folded. None if it cannot be folded."""
+    tone: str
+    gutter: Gutter | None = None
+    turn: int = 0
+    """The number of its message, or 0 for what belongs to none, such as a file."""
+    lead: str = ""
+    short_lead: str = ""
+    """Stands for the lead in a preview."""
+    warning: str = ""
+    name: str = ""
+    """The tool's, the file's or the speaker's."""
+    summary: Callable[[int], str] | None = None
+    """Given a length, returns a better preview than the start of the text."""
+    drawing: Callable[[int], Sequence[Text]] | None = None
+    """Given a width, returns rows to show under the lead."""
+    answers: "Block | None" = None
+    """The call of which it is the result."""
     folded: bool = False
-    is_output: bool = False
-    """The agent wrote it."""
-    shows_turn: bool = True
+    preview_rows: int = 1
+    verbatim: bool = False
     highlights: list[Highlight] = field(default_factory=list)
 
+    @property
+    def is_output(self) -> bool:
+        """Whether the agent wrote it."""
+        return self.kind in ("agent", "call", "file")
+
+    @property
+    def title(self) -> str:
+        """What it is called in a sentence."""
+        return f"turn {self.turn}" if self.turn else one_line(self.name or self.lead, 60)
+
     @cached_property
+    def typeset(self) -> TypesetText:
+        return TypesetText(self.raw, file_name=self.name if self.kind == "file" else "", verbatim=self.verbatim)
+
+    @property
     def text(self) -> str:
-        """The text as it is shown. Every offset is into this."""
-        return self._as_json or self.raw.rstrip().lstrip("\n")
+        """The text that is shown when it is open. Every offset is into this."""
+        return self.typeset.text
 
-    @cached_property
-    def _as_json(self) -> str | None:
-        return pretty_json(self.raw)
+    def set_verbatim(self, verbatim: bool) -> None:
+        self.verbatim = verbatim
+        self.__dict__.pop("typeset", None)
 
-    def piece_start(self, offset: int) -> int:
-        """Return where the piece that holds an offset starts."""
-        line_start = self.text.rfind("\n", 0, offset) + 1
-        return offset - (offset - line_start) % _LONGEST_PIECE
+    # Its pieces, which are laid out one at a time
 
-    def piece_end(self, start: int) -> int:
-        """Return where the piece after the one at `start` begins."""
-        newline = self.text.find("\n", start, start + _LONGEST_PIECE)
-        return min(len(self.text), start + _LONGEST_PIECE) if newline < 0 else newline + 1
+    @property
+    def first_piece(self) -> int:
+        return HEADING if self.folded or self.lead or self.warning or not self.text else 0
 
-    def rows(self, start: int, width: int, styles: Styles) -> list[Text]:
-        """Return the screen rows of the piece at `start`, or of the heading with any preview."""
-        rail = Text.assemble((_RAIL, styles["line" if self.tone == "dim" else self.tone]))
-        text_width = width - len(_RAIL)
-        if start == HEADING:
-            return [self._heading(styles), *(rail + row for row in self._preview(text_width, styles))]
-        return [rail + row for row in hanging(self._piece(start, styles), text_width)]
+    @property
+    def last_piece(self) -> int:
+        return HEADING if self.folded or not self.text else self.typeset.piece_start(len(self.text) - 1)
 
-    def _heading(self, styles: Styles) -> Text:
-        number = f"{self.turn:>3} " if self.shows_turn and self.turn else "    "
-        heading = Text.assemble((number, styles["dim"]), (one_line(self.title, 200), f"bold {styles[self.tone]}"))
+    def piece_after(self, piece: int) -> int | None:
         if self.folded:
-            lines = self.text.count("\n") + 1
-            size = count(lines, "line") if lines > 3 else count(len(self.text), "character")
-            heading.append(f"  ▸ {size}, folded", styles["dim"])
-        elif self.preview_rows is not None:
-            heading.append("  ▾", styles["dim"])
-        return heading
+            return None
+        following = 0 if piece == HEADING else self.typeset.piece_end(piece)
+        return following if following < len(self.text) else None
+
+    def piece_before(self, piece: int) -> int | None:
+        if piece == self.first_piece:
+            return None
+        return self.typeset.piece_start(piece - 1) if piece else HEADING
+
+    @property
+    def margin(self) -> int:
+        """How many cells stand to the left of its text."""
+        return self.gutter.width if self.gutter else len(_SECTION_INDENT)
+
+    def rows(self, piece: int, width: int, styles: Styles) -> Sequence[Text]:
+        """Return the rows of one piece, without their margin."""
+        room = max(width - self.margin, 8)
+        if piece != HEADING:
+            return self.typeset.rows(piece, room, styles, self.highlights)
+        if self.folded:
+            return self._preview(room, styles)
+        lead = self._lead(self.lead, styles)
+        if self.kind == "section":
+            lead.append(" " + "─" * (room - lead.cell_len - 1), styles["line"])
+        return [*wrap(lead, room), *(self.drawing(room) if self.drawing else ())]
+
+    def margin_text(self, styles: Styles, *, is_first: bool, is_chosen: bool) -> Text:
+        """Return what stands to the left of one row."""
+        if self.gutter is None:
+            return Text.assemble(("▌ " if is_chosen and is_first else _SECTION_INDENT, styles["accent"]))
+        gutter = self.gutter
+        number = gutter.number if is_first else " " * len(gutter.number)
+        label = (gutter.label if is_first else "").ljust(_LABEL_WIDTH)
+        return Text.assemble(
+            (f"{number} ", styles["key" if is_chosen else "dim"]),
+            (label, f"bold {styles[self.tone]}"),
+            (" ┃ ", styles["accent"]) if is_chosen else (" │ ", styles["line"]),
+            (gutter.nesting, styles["tool"]),
+        )
+
+    def _lead(self, lead: str, styles: Styles) -> Text:
+        weight = "bold " if self.kind in ("call", "file", "section") else ""
+        parts = [Text.assemble((one_line(lead, 200), weight + styles[self.tone]))] if lead else []
+        if self.warning:
+            parts.append(Text.assemble((f"⚠ {one_line(self.warning, 200)}", styles["warn"])))
+        return Text(" ").join(parts)
 
     def _preview(self, width: int, styles: Styles) -> list[Text]:
-        if not self.folded or not self.preview_rows:
-            return []
-        # A little short of the rows' room, as wrapping at words wastes some.
-        length = self.preview_rows * max(width, 8) - 12
-        return wrap(Text(one_line(self.raw, length) + " ", styles["dim"]), width)[: self.preview_rows]
+        """Return the rows of a folded block. They end in a mark, unless they hold all that it says."""
+        length = self.preview_rows * width
+        if self.verbatim:
+            summary = one_line(self.raw, length)
+        else:
+            summary = self.summary(length) if self.summary else one_line_of(self.raw, length)
+        line = self._lead(self.short_lead or self.lead, styles)
+        if line.plain and summary:
+            line.append(" ")
+        line.append(summary, "" if self.kind in ("user", "agent", "call") else styles["dim"])
+        is_whole = not summary.endswith("…") and self.drawing is None
+        if is_whole and len(rows := wrap(line, width)) <= self.preview_rows:
+            return rows
+        mark = Text.assemble((self._fold_mark(), styles["dim"]))
+        rows = wrap(line, width)[: self.preview_rows] if self.preview_rows > 1 else [line]
+        rows[-1].rstrip()
+        rows[-1].truncate(max(1, width - mark.cell_len), overflow="ellipsis", pad=True)
+        return [*rows[:-1], rows[-1] + mark]
 
-    def _piece(self, start: int, styles: Styles) -> Text:
-        end = self.piece_end(start)
-        piece = self.text[start:end].rstrip("\r\n")
-
-        def shown_at(offset: int) -> int:
-            # A tab or a control character takes more room once it is made visible.
-            return len(visible(piece[: max(0, offset - start)]))
-
-        text = self._coloured(visible(piece), start, styles)
-        for highlight in self.highlights:
-            if highlight.start < end and highlight.stop > start:
-                text.stylize(styles[highlight.tone], shown_at(highlight.start), shown_at(highlight.stop))
-        return text
-
-    def _coloured(self, line: str, start: int, styles: Styles) -> Text:
-        if _FENCE.match(line):
-            return Text(line, styles["dim"])
-        text = Text(line, styles["dim"] if self.tone == "dim" else "")
-        if (language := self._code_language(start)) is not None:
-            return colour_code(text, language, styles)
-        return colour_json(text, styles) if self._as_json else emphasise(text, styles)
-
-    def _code_language(self, offset: int) -> str | None:
-        """Return the language of the fenced code that an offset is in, which may be empty. None outside code."""
-        if len(self.text) >= LONGEST_FORMATTED or "```" not in self.text:
-            return None
-        fences: list[str] = _FENCE.findall(self.text, 0, offset)
-        return fences[-1] if len(fences) % 2 else None
+    def _fold_mark(self) -> str:
+        lines = self.raw.count("\n") + 1
+        is_document = self.kind in ("system", "file", "section")
+        return f" {count(lines, 'line')} ▸" if is_document and lines > 1 else " ▸"
 
 
-def blocks_of(trial: Trial) -> list[Block]:
-    """Return a trial's messages, files, error and reference as blocks."""
-    blocks: list[Block] = []
-    tool_names = {call.id: call.name for message in trial.messages for call in message.tool_calls}
-    for turn, message in enumerate(trial.messages, 1):
-        first, *rest = _message_blocks(turn, message, tool_names)
-        for block in rest:
-            block.shows_turn = False
-        blocks += (first, *rest)
-    for name, content in trial.files.items():
-        blocks.append(Block(0, f"file {name}", "accent", content, preview_rows=0, is_output=True))
-    if trial.error:
-        blocks.append(Block(0, "the trial crashed", "bad", trial.error))
-    if not blocks:
-        blocks.append(Block(0, "no transcript", "warn", "The source holds no messages or output for this trial."))
-    if trial.reference:
-        blocks.append(Block(0, "reference answer", "good", trial.reference))
-    return blocks
-
-
-def _message_blocks(turn: int, message: Message, tool_names: dict[str, str]) -> Iterator[Block]:
-    """Yield a message's reasoning, content and tool calls. There is always at least one block."""
-    title, tone = _ROLES.get(message.role, (message.role, "warn"))
-    if message.reasoning:
-        yield _fold_if_long(Block(turn, f"{title} thinks", "dim", message.reasoning), longest=300, preview_rows=1)
-    if message.role == "tool":
-        tool = message.name or tool_names.get(message.tool_call_id) or "tool"
-        yield _fold_if_long(Block(turn, f"◂ {tool}", tone, message.content), longest=300, preview_rows=2)
-    elif message.role == "system":
-        yield _fold_if_long(Block(turn, title, tone, message.content), longest=200, preview_rows=0)
-    elif message.content or not (message.tool_calls or message.reasoning):
-        if message.name:
-            title += f" ({message.name})"
-        if not message.content.strip():
-            title += "  (empty)"
-        yield Block(turn, title, tone, message.content, is_output=message.role == "assistant")
-    for call in message.tool_calls:
-        block = Block(turn, f"agent ▸ {call.name}", "tool", call.arguments, is_output=True)
-        yield _fold_if_long(block, longest=1200, preview_rows=2)
-
-
-def _fold_if_long(block: Block, longest: int, preview_rows: int) -> Block:
-    """Fold a block of more than `longest` characters, where a line counts as fifty at least."""
-    if len(block.raw) > longest or block.raw.count("\n") > longest // 50:
-        block.folded = True
-        block.preview_rows = preview_rows
-    return block
+def section(title: str, text: str) -> Block:
+    """Return a block for a text that is no part of a transcript."""
+    return Block("section", text, "accent", lead=title, name=title)

@@ -1,227 +1,177 @@
-"""The transcript's pane. It keeps a place in the text, not a scroll offset, so nothing out of view is measured."""
+"""The transcript's pane: it opens at what the verdict turns on, and steps by turn and by tool call."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
 
-from rich.text import Text
-from textual import events
-from textual.strip import Strip
+from rehear.model.details import Attachment
+from rehear.model.task import task_of
+from rehear.review.quotes import quotes
+from rehear.tui.transcript import passages
+from rehear.tui.transcript.block_pane import BlockPane
+from rehear.tui.transcript.blocks import HEADING
+from rehear.tui.transcript.outline import deciding_blocks, final_answer_in, fold_to_fit, rows_when_whole
+from rehear.tui.transcript.passages import Passage
+from rehear.tui.transcript.rows import Position
+from rehear.tui.transcript.turns import blocks_of
+from rehear.workspace.session.views import JudgementView, ReadingPlace
 
-from rehear.model.records import Trial
-from rehear.model.text import one_line
-from rehear.present.terminal import Styles
-from rehear.review.quotes import find
-from rehear.tui.transcript.blocks import HEADING, Block, Highlight, blocks_of
-from rehear.tui.transcript.rows import START, Position, Rows
-from rehear.tui.widgets.pane import Pane, strip_of, styles_of
-
-_MOST_MATCHES = 1000
-_NARROWEST = 8
-_WIDEST = 126
-"""Longer lines than this are hard to read, however wide the terminal."""
-_WHEEL_ROWS = 3
+_SHORTEST_EVIDENCE = 14
 
 
-class Passage(NamedTuple):
-    """A stretch of a block's text. One that starts at `HEADING` stands for the whole block."""
-
-    block: int
-    start: int
-    stop: int
+def quoted_texts(view: JudgementView) -> list[str]:
+    """Return the passages that a judgement is about: its check's statement, and what the judge quotes."""
+    return [*filter(None, [view.check.about]), *(quotes(view.grade) if view.grade else [])]
 
 
-class TranscriptPane(Pane, can_focus=False):
+class TranscriptPane(BlockPane):
     def __init__(self, id: str = "transcript") -> None:
         super().__init__(id)
-        self.title = "Transcript"
-        self.blocks: list[Block] = []
         self.quotes: list[Passage] = []
-        self.matches: list[Passage] = []
-        self.top = START
-        self.rows = Rows([], 0, {})
-        self._pinned: Passage | None = None
-        """What is kept in view, through any resizing, until the reader scrolls."""
-        self._last_visited: Passage | None = None
-        self._in_view: list[tuple[Position, Text]] = []
+        self._quoted_texts: list[str] = []
+        self._deciding: list[int] = []
+        self._opens_at_quote = False
+        self._is_untouched = False
+        """It still shows its first screen, which is made anew for each size."""
+        self._stepped_open: list[int] = []
+        """The blocks that the last step opened. The next one folds them again."""
 
-    def show(self, trial: Trial, quoted: list[str]) -> None:
-        """Show a trial from the first of the quotes that is really in it, or else from the agent's last turn."""
-        self.blocks = blocks_of(trial)
-        self.matches = []
-        located = (self._locate(quote) for quote in quoted)
-        self.quotes = list(dict.fromkeys(passage for passage in located if passage))
-        self._highlight()
-        self._go_to(self.quotes[0] if self.quotes else Passage(self._last_output(), HEADING, HEADING))
-
-    def redraw(self) -> None:
-        """Wrap the text again, after a change of width, theme or folds."""
-        self._forget_rows()
-        self.top = self.top._replace(row=0)
-        self._update_view()
-
-    def strips(self, rows: range, width: int, styles: Styles) -> Iterator[Strip]:
-        return (strip_of(text, width, styles) for _, text in self._in_view[: len(rows)])
-
-    def on_resize(self) -> None:
+    def show(self, view: JudgementView, attachments: Sequence[Attachment] = ()) -> None:
+        """Show a trial at the first quote that is really in it, or else at the agent's deciding act."""
+        judges_words = " ".join([view.grade.reason, view.grade.quote]) if view.grade else ""
+        judges_words = f"{judges_words[-4000:]} {view.check.question[:1000]}"
+        self.set_blocks(blocks_of(view.trial, judges_words, attachments))
+        self._quoted_texts = quoted_texts(view)
+        self._find_quotes()
+        numbers = {block: number for number, block in enumerate(self.blocks)}
+        self._deciding = [numbers[block] for block in deciding_blocks(self.blocks, judges_words)]
+        self._opens_at_quote = bool(self.quotes) and self._is_evidence(self.quotes[0], view)
+        if self._opens_at_quote:
+            self._deciding = list(dict.fromkeys([self.quotes[0].block, *self._deciding]))
+        self.highlight()
+        self._stepped_open = []
+        self._is_untouched = True
         self.redraw()
 
-    # Quotes and searches
+    def _is_evidence(self, quote: Passage, view: JudgementView) -> bool:
+        """Return whether a quote is what was judged. A reason also quotes the task, the policy and single words."""
+        if view.check.about or (view.grade and view.grade.quote):
+            return True
+        block = self.blocks[quote.block]
+        words = block.text[quote.start : quote.stop]
+        is_from_task = block.kind in ("user", "system") or words in task_of(view.trial)
+        return len(words) >= _SHORTEST_EVIDENCE and not is_from_task
 
-    def search(self, text: str) -> None:
-        """Highlight a text wherever it stands, in any letter case. An empty one clears the search."""
-        self.matches = list(islice(self._occurrences(text), _MOST_MATCHES)) if text else []
-        self._highlight()
-        self._update_view()
+    def _find_quotes(self) -> None:
+        located = (passages.quoted(self.blocks, text) for text in self._quoted_texts)
+        found = list(dict.fromkeys(passage for passage in located if passage))
+        self.quotes = sorted(found, key=lambda quote: self.blocks[quote.block].kind in ("user", "system"))
 
-    def visit(self, passages: list[Passage], step: int = 1) -> int:
-        """Go to the next of some passages, or with -1 the one before, and return its number."""
-        index = (passages.index(self._last_visited) + step) % len(passages) if self._last_visited in passages else 0
-        self._last_visited = passages[index]
-        self._go_to(passages[index])
-        return index + 1
+    def highlighted(self) -> Iterable[tuple[str, Sequence[Passage]]]:
+        return [("quote", self.quotes), *super().highlighted()]
 
-    def _occurrences(self, text: str) -> Iterator[Passage]:
-        pattern = re.compile(re.escape(text), re.IGNORECASE)
-        for number, block in enumerate(self.blocks):
-            for match in pattern.finditer(block.text):
-                yield Passage(number, match.start(), match.end())
-
-    def _locate(self, quote: str) -> Passage | None:
-        """Return where a quote stands. The agent's own words are tried first, and later turns before earlier."""
-        latest_first = list(enumerate(self.blocks))[::-1]
-        for number, block in sorted(latest_first, key=lambda entry: not entry[1].is_output):
-            # The raw text is searched first, as formatting every block would be slow.
-            span = find(quote, block.raw)
-            if span and block.text is not block.raw:
-                span = find(quote, block.text)
-            if span:
-                return Passage(number, *span)
-        return None
-
-    def _last_output(self) -> int:
-        """Return the block of the agent's last turn, or else its first file, or else the very first."""
-        outputs = [number for number, block in enumerate(self.blocks) if block.is_output]
-        turns = [number for number in outputs if self.blocks[number].turn]
-        if turns:
-            return turns[-1]
-        return outputs[0] if outputs else 0
-
-    def _highlight(self) -> None:
+    def set_verbatim(self, verbatim: bool) -> None:
         for block in self.blocks:
-            block.highlights = []
-        for tone, passages in (("quote", self.quotes), ("match", self.matches)):
-            for passage in passages:
-                self.blocks[passage.block].highlights.append(Highlight(passage.start, passage.stop, tone))
-        self._last_visited = None
-        self._forget_rows()
+            block.set_verbatim(verbatim)
+        self._find_quotes()
+        super().set_verbatim(verbatim)
 
-    def _go_to(self, passage: Passage) -> None:
-        block = self.blocks[passage.block]
-        if passage.start != HEADING and block.folded:
-            block.folded = False
-            self._forget_rows()
-        self._pinned = passage
-        self._update_view()
+    # The first screen
 
-    # Scrolling and folding
+    def top_for_place(self) -> Position:
+        if not self._is_untouched:
+            return super().top_for_place()
+        deciding = [self.blocks[number] for number in self._deciding]
+        fold_to_fit(self.blocks, deciding, self.text_width, self.size.height)
+        self.chosen = self._deciding[0]
+        self._place = self._opening_place()
+        self._place_is_top = False
+        return self._with_the_ending(super().top_for_place())
 
-    def move(self, rows: int) -> None:
-        """Scroll down, or up with a negative number."""
-        if not self._in_view:
-            return
-        if rows > 0:
-            *_, top = islice(self.rows.onward(self.top), rows + 1)
-        else:
-            top = self.rows.back(self.top, -rows)
-        self._scroll_to_row(top)
+    def _opening_place(self) -> Passage:
+        if self._opens_at_quote and self.quotes:
+            return self.quotes[0]
+        final_answer = final_answer_in(self.blocks[self.chosen])
+        offset = HEADING if final_answer is None else final_answer
+        return Passage(self.chosen, offset, offset)
 
-    def jump(self, to_end: bool) -> None:
-        if self._in_view:
-            self._scroll_to_row(self.rows.last() if to_end else START)
+    def _with_the_ending(self, top: Position) -> Position:
+        """Return a later top row if that shows the end of the other deciding blocks too, and keeps the place."""
+        place = self.rows.holding(self._place.block, self._place.start)
+        for_the_ending = self.rows.back(self.rows.last(max(self._deciding)), self.size.height - 1)
+        return for_the_ending if top < for_the_ending <= place and max(self._deciding) > self.chosen else top
 
-    def toggle_all(self) -> bool:
-        """Open every fold, or close them all if they are open. Returns whether there are any."""
-        return self._toggle(self.blocks)
+    def rows_wanted(self, width: int, most: int) -> int:
+        """Return about how many rows would show every block open, counting no further than `most`."""
+        return min(most, sum(rows_when_whole(block, width) for block in self.blocks[:most]))
 
-    def toggle_in_view(self) -> bool:
-        """Open the last closed fold in view, which is nearest to the agent's answer, or else close those in view."""
-        in_view = list(dict.fromkeys(self.blocks[position.block] for position, _ in self._in_view))
-        closed = [block for block in in_view if block.folded]
-        return self._toggle(closed[-1:] or in_view)
-
-    def on_click(self, event: events.Click) -> None:
-        offset = event.get_content_offset(self)
-        if offset and offset.y < len(self._in_view):
-            position, _ = self._in_view[offset.y]
-            if position.piece == HEADING:
-                self._toggle([self.blocks[position.block]])
-
-    def on_mouse_scroll_down(self) -> None:
-        self.move(_WHEEL_ROWS)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.move(-_WHEEL_ROWS)
+    def go_to(self, passage: Passage, *, at_top: bool = False) -> None:
+        self._is_untouched = False
+        super().go_to(passage, at_top=at_top)
 
     def _scroll_to_row(self, top: Position) -> None:
-        self._pinned = None
-        self.top = top
-        self._update_view()
+        self._is_untouched = False
+        super()._scroll_to_row(top)
 
-    def _toggle(self, blocks: Iterable[Block]) -> bool:
-        foldable = [block for block in blocks if block.preview_rows is not None]
-        if not foldable:
+    def toggle_all(self) -> None:
+        """Open every fold, or go back to the outline if they are all open."""
+        self._stepped_open = []
+        if any(block.folded for block in self.blocks):
+            super().toggle_all()
+        else:
+            self._is_untouched = True
+            self.redraw()
+
+    # Stepping
+
+    def step_to_turn(self, direction: int) -> bool:
+        """Open the next turn or file, or with -1 the one before. Returns whether there was one."""
+        here = self.blocks[self.chosen].turn
+        ahead = (number for number in self._beyond(direction) if not here or self.blocks[number].turn != here)
+        if (target := next(ahead, None)) is None:
             return False
-        all_open = not any(block.folded for block in foldable)
-        for block in foldable:
-            block.folded = all_open
-        self._pinned = None
-        if self.blocks[self.top.block].folded:
-            self.top = Position(self.top.block, HEADING, 0)
-        self.redraw()
+        turn = self.blocks[target].turn
+        self._step([number for number, block in enumerate(self.blocks) if block.turn == turn] if turn else [target])
         return True
 
-    # The rows in view
+    def step_to_call(self, direction: int) -> bool:
+        """Open the next tool call with its result, or with -1 the one before. Returns whether there was one."""
+        target = next((number for number in self._beyond(direction) if self.blocks[number].kind == "call"), None)
+        if target is None:
+            return False
+        results = [number for number, block in enumerate(self.blocks) if block.answers is self.blocks[target]]
+        self._step([target, *results])
+        return True
 
-    def _forget_rows(self) -> None:
-        self.rows = Rows(self.blocks, min(self.size.width - 1, _WIDEST), styles_of(self))
+    def _beyond(self, direction: int) -> range:
+        return range(self.chosen + direction, len(self.blocks) if direction > 0 else -1, direction)
 
-    def _update_view(self) -> None:
-        height = self.size.height
-        if not self.blocks or self.size.width < _NARROWEST or not height:
-            return
-        if self._pinned:
-            self.top = self._top_for(self._pinned)
-        # One row more than fits tells whether there is more below.
-        positions = list(islice(self.rows.onward(self.top), height + 1))
-        if len(positions) < height:
-            self.top = self.rows.back(self.rows.last(), height - 1)
-            positions = list(islice(self.rows.onward(self.top), height + 1))
-        self._in_view = [(position, self.rows.text(position)) for position in positions[:height]]
-        self.set_title(Text(self._title_text()))
-        self.set_subtitle(Text(self._whereabouts(has_more=len(positions) > height)))
-        self.repaint()
+    def _step(self, numbers: list[int]) -> None:
+        for number in self._stepped_open:
+            self.blocks[number].folded = True
+        self._stepped_open = [number for number in numbers if self.blocks[number].folded]
+        for number in self._stepped_open:
+            self.blocks[number].folded = False
+        first = self.rows.first(numbers[0])
+        onward = islice(self.rows.onward(first), self.size.height)
+        needed = sum(position.block <= numbers[-1] for position in onward)
+        self.chosen = numbers[0]
+        self._scroll_to_row(self.rows.back(first, (self.size.height - needed) // 2))
 
-    def _top_for(self, passage: Passage) -> Position:
-        """Return a top row that shows a passage with some of what led up to it."""
-        if passage.start == HEADING:
-            return self.rows.back(Position(passage.block, HEADING, 0), self.size.height // 5)
-        return self.rows.back(self.rows.holding(passage.block, passage.start), self.size.height // 3)
+    # Coming back
 
-    def _title_text(self) -> str:
-        """Return the title, which says who is speaking when their heading has scrolled away."""
-        if self.top.piece == HEADING:
-            return self.title
-        block = self.blocks[self.top.block]
-        return f"{self.title} · {block.turn or ''} {one_line(block.title, 40)}, continued"
+    def reading_place(self) -> ReadingPlace | None:
+        """Return how far the reader has got, or None if they have not left the first screen."""
+        if self._is_untouched or not self._in_view:
+            return None
+        opened = tuple(number for number, block in enumerate(self.blocks) if not block.folded)
+        return ReadingPlace(self.top.block, self.rows.offset_of(self.top), self.chosen, opened)
 
-    def _whereabouts(self, has_more: bool) -> str:
-        parts = [] if self.top == START else ["▲"]
-        turns = [self.blocks[position.block].turn for position, _ in self._in_view]
-        if turns := [turn for turn in turns if turn]:
-            shown = f"turn {turns[0]}" if turns[0] == turns[-1] else f"turns {turns[0]}–{turns[-1]}"
-            parts.append(f"{shown} of {max(block.turn for block in self.blocks)}")
-        if has_more:
-            parts.append("▼ more")
-        return " ".join(parts)
+    def resume(self, place: ReadingPlace) -> None:
+        """Show the transcript as it was left."""
+        opened = set(place.opened)
+        for number, block in enumerate(self.blocks):
+            block.folded = number not in opened
+        last = len(self.blocks) - 1
+        self.go_to(Passage(min(place.block, last), place.offset, place.offset), at_top=True)
+        self.chosen = min(place.chosen, last)
+        self.redraw()

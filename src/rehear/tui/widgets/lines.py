@@ -54,6 +54,7 @@ class Lines(Scroller):
         self._build_lines: Callable[[int], list[Line]] = lambda width: []
         self._built_for_width = 0
         self._most_lines = 0
+        self.title = Text()
         self.more_hint = ""
         """Shown in the bottom border while there are more lines than fit."""
         self.lines: list[Line] = []
@@ -91,6 +92,7 @@ class Lines(Scroller):
     def move(self, rows: int) -> None:
         """Scroll, and bring the cursor along if it is left behind."""
         super().move(rows)
+        self._hint_at_more()
         if self.choice is None:
             in_view = [row for row in self._choice_rows() if row in self._rows_in_view()]
             if in_view:
@@ -134,7 +136,8 @@ class Lines(Scroller):
         self._hint_at_more()
 
     def _hint_at_more(self) -> None:
-        self.set_subtitle(Text(self.more_hint if len(self.lines) > self.size.height else ""))
+        has_more = len(self.lines) > self.scroll_offset.y + self.size.height
+        self.set_captions(self.title, self.more_hint if has_more else "")
 
     def _choice_rows(self) -> list[int]:
         return [row for row, line in enumerate(self.lines) if line.choice is not None]

@@ -15,6 +15,9 @@ from textual.widget import Widget
 from rehear.present.terminal import Styles
 from rehear.tui.theme import STYLES
 
+_TITLE_MARGINS = 4
+"""How many cells of a border Textual keeps free of its title."""
+
 
 def styles_of(widget: Widget) -> Styles:
     """Return the styles of the current theme."""
@@ -91,6 +94,19 @@ class Pane(Widget):
         """Set the text in the top border. That repaints the whole pane, so the same text is not set twice."""
         if text != self._title_shown:
             self._title_shown = self.border_title = text
+
+    def set_captions(self, title: Text, remark: str) -> None:
+        """Set the title, and a remark for the bottom border. Without that border, it ends the top one."""
+        if self.styles.border_bottom[0] or not self.styles.border_top[0]:
+            self.set_title(title)
+            self.set_subtitle(Text(remark))
+            return
+        styles = styles_of(self)
+        ending = Text.assemble((f" {remark} " if remark else "", styles["dim"]))
+        room = self.outer_size.width - _TITLE_MARGINS - ending.cell_len
+        title = Text.assemble(" ", title)
+        title.truncate(max(1, room - 2), overflow="ellipsis")
+        self.set_title(Text.assemble(title, (" " + "─" * (room - title.cell_len - 1), styles["line"]), ending))
 
     def set_subtitle(self, text: Text) -> None:
         """Set the text in the bottom border, if it has changed."""

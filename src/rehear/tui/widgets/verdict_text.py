@@ -10,7 +10,7 @@ from rehear.present.terminal import Styles
 from rehear.workspace.session.views import JudgementView
 
 LONGEST_REASON = 6000
-"""In characters. A pane shows no more of a reason, and the judgement's history has the rest."""
+"""In characters. A pane shows no more of a reason, and the details have the rest."""
 
 
 def verdict_title(view: JudgementView, styles: Styles) -> Text:

@@ -1,13 +1,15 @@
 """The list that a reviewer walks through: their part of the queue, or a selection of judgements."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
-from rehear.review.bitsets import BitSet, has, without
+from rehear.review.bitsets import BitSet, without
+from rehear.review.judged_run import JudgedRun
 from rehear.review.order import SampleOrder
-from rehear.review.queue import shuffled_together
+from rehear.review.queue import by_trial, shuffled_together
 from rehear.review.run_state import GROUPS, RunState
 from rehear.workspace.session.workload import Workload
 
@@ -19,47 +21,83 @@ class Selection(NamedTuple):
     slots: BitSet
 
 
-class Group(NamedTuple):
-    """The listed judgements under one heading."""
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The listed judgements under one heading. Those of a case stand together, where the first of them would."""
 
     title: str
-    slots: list[int]
     members: BitSet
-    """The same judgements as `slots`."""
-    rank: Sequence[int] | None = None
-    """By slot, the number that `slots` is sorted by. None if they are shuffled."""
+    cases: list[list[int]]
+    """The slots of each case."""
+    position_of_case: dict[int, int]
+    """By a case's number, where it stands in `cases`."""
 
-    def position(self, slot: int) -> int:
-        """Return where a member stands in `slots`."""
-        if self.rank is None:
-            return self.slots.index(slot)
-        return bisect_left(self.slots, self.rank[slot], key=self.rank.__getitem__)
+    @classmethod
+    def of(cls, title: str, members: BitSet, in_order: Iterable[int], judged_run: JudgedRun) -> "Group":
+        by_case: dict[int, list[int]] = {}
+        for slot in in_order:
+            by_case.setdefault(judged_run.case_of(slot), []).append(slot)
+        cases = [slots if len(slots) == 1 else by_trial(judged_run, slots, slots[0]) for slots in by_case.values()]
+        return cls(title, members, cases, {case: position for position, case in enumerate(by_case)})
+
+    @property
+    def slots(self) -> list[int]:
+        return [slot for case in self.cases for slot in case]
+
+
+class ListPlace(NamedTuple):
+    """Where a case stands in a listing."""
+
+    group: int
+    case: int
 
 
 @dataclass
 class Listing:
-    groups: list[Group] = field(default_factory=list)
-    asked: BitSet = 0
+    judged_run: JudgedRun
+    groups: list[Group]
+    asked: BitSet
     """The listed judgements that this reviewer is asked for."""
-    to_do: BitSet = 0
+    to_do: BitSet
 
     def __len__(self) -> int:
-        return sum(len(group.slots) for group in self.groups)
+        return sum(group.members.bit_count() for group in self.groups)
+
+    def place_of(self, slot: int | None) -> ListPlace | None:
+        """Return where a judgement is listed. If it is not, where its case first is, if anywhere."""
+        if slot is None:
+            return None
+        case = self.judged_run.case_of(slot)
+        places = [
+            ListPlace(number, group.position_of_case[case])
+            for number, group in enumerate(self.groups)
+            if case in group.position_of_case
+        ]
+        return next((place for place in places if slot in self.slots_at(place)), places[0] if places else None)
+
+    def slots_at(self, place: ListPlace) -> list[int]:
+        return self.groups[place.group].cases[place.case]
 
     def after(self, slot: int | None, step: int = 1) -> Iterator[int]:
         """Yield every listed slot once, starting beyond this one and going round. A `step` of -1 goes backwards."""
-        groups = self.groups[::step]
-        # A group's slots with the positions to visit. They are ranges, as a group may be very long.
-        stretches = [(group.slots, range(len(group.slots))[::step]) for group in groups]
-        for at, group in enumerate(groups):
-            if slot is not None and has(group.members, slot):
-                slots, positions = stretches[at]
-                cut = positions.index(group.position(slot)) + 1
-                stretches = [(slots, positions[cut:]), *stretches[at + 1 :], *stretches[:at], (slots, positions[:cut])]
-                break
-        for slots, positions in stretches:
-            for position in positions:
-                yield slots[position]
+        if not self.groups:
+            return
+        start = self.place_of(slot) or (ListPlace(0, 0) if step > 0 else self._beside(ListPlace(0, 0), -1))
+        own = self.slots_at(start)[::step]
+        cut = own.index(slot) + 1 if slot in own else 0
+        yield from own[cut:]
+        place = self._beside(start, step)
+        while place != start:
+            yield from self.slots_at(place)[::step]
+            place = self._beside(place, step)
+        yield from own[:cut]
+
+    def _beside(self, place: ListPlace, step: int) -> ListPlace:
+        """Return the next case's place, or with -1 that of the one before, going round."""
+        if 0 <= place.case + step < len(self.groups[place.group].cases):
+            return ListPlace(place.group, place.case + step)
+        group = (place.group + step) % len(self.groups)
+        return ListPlace(group, 0 if step > 0 else len(self.groups[group].cases) - 1)
 
 
 class Lister:
@@ -67,8 +105,7 @@ class Lister:
 
     def __init__(self, workload: Workload) -> None:
         self._workload = workload
-        self._sorted: dict[tuple[SampleOrder, BitSet], list[int]] = {}
-        self._shuffled: dict[tuple[SampleOrder, tuple[BitSet, ...]], list[int]] = {}
+        self._groups: dict[tuple[JudgedRun, SampleOrder, str, tuple[BitSet, ...]], Group] = {}
 
     def listing(self, state: RunState, selection: Selection | None, *, blind: bool) -> Listing:
         """Return a run's queue, or a selection, in groups. A blind listing is one shuffled group of queued items."""
@@ -78,23 +115,16 @@ class Lister:
         by_title = {GROUPS[why]: slots & asked for why, slots in state.groups.items()}
         if selection and not blind:
             by_title["Not queued"] = without(selection.slots, asked)
-        groups = self._sorted_groups(state.plan.order, by_title)
-        if blind and groups:
-            groups = [Group("Blind review", self._shuffle(state, groups), asked)]
-        return Listing(groups, asked, self._workload.to_do(state) & asked)
+        parts: dict[str, tuple[BitSet, ...]] = {title: (members,) for title, members in by_title.items() if members}
+        if blind and parts:
+            parts = {"Blind review": tuple(filter(None, by_title.values()))}
+        keys = [(state.judged_run, state.plan.order, title, members) for title, members in parts.items()]
+        self._groups = {key: self._groups.get(key) or _group(state, *key[2:]) for key in keys}
+        return Listing(state.judged_run, list(self._groups.values()), asked, self._workload.to_do(state) & asked)
 
-    def _sorted_groups(self, order: SampleOrder, by_title: dict[str, BitSet]) -> list[Group]:
-        earlier = self._sorted
-        self._sorted = {}
-        groups = []
-        for title, members in by_title.items():
-            if members:
-                slots = self._sorted[order, members] = earlier.get((order, members)) or order.sorted(members)
-                groups.append(Group(title, slots, members, order.rank))
-        return groups
 
-    def _shuffle(self, state: RunState, groups: list[Group]) -> list[int]:
-        key = (state.plan.order, tuple(group.members for group in groups))
-        if key not in self._shuffled:
-            self._shuffled = {key: shuffled_together([group.slots for group in groups], state.plan.draw.salt)}
-        return self._shuffled[key]
+def _group(state: RunState, title: str, parts: tuple[BitSet, ...]) -> Group:
+    """Return a group in the sample's order. Several parts are shuffled together."""
+    in_order = [state.plan.order.sorted(part) for part in parts]
+    slots = in_order[0] if len(parts) == 1 else shuffled_together(in_order, state.plan.draw.salt)
+    return Group.of(title, reduce(or_, parts), slots, state.judged_run)

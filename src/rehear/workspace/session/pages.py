@@ -11,6 +11,7 @@ from rehear.present.history import history_page
 from rehear.present.judge import judge_page
 from rehear.present.page import JudgementsLink, Page, Row, Section, Span
 from rehear.present.people import people_page
+from rehear.present.run_names import telling_facts
 from rehear.present.spot_check import spot_check_page
 from rehear.present.verdict import verdict_page
 from rehear.review.bitsets import BitSet
@@ -78,10 +79,17 @@ class Pages:
         rows = [self._run_row(name, is_current=name == current) for name in self._store.runs]
         return [Section("", columns=("run", "decided", "", ""), rows=rows)]
 
+    def subtitle(self, run: str) -> str:
+        """Return what tells a run from the others, where its name may not. A masked run has nothing."""
+        named = [stored.run for name, stored in self._store.runs.items() if not self._visibility.is_masked(name)]
+        return "" if self._visibility.is_masked(run) else telling_facts(self._store.run(run).run, named)
+
     def _run_row(self, name: str, is_current: bool) -> Row:
         run = self._store.run(name).run
         progress = self._workload.progress(name)
-        about = [run.date[:10], self._visibility.model_of(name), "diagnostic" if run.role == "diagnostic" else ""]
+        subtitle = self.subtitle(name)
+        usual = [self._visibility.model_of(name), run.date[:10], "diagnostic" if run.role == "diagnostic" else ""]
+        about = [subtitle, *(fact for fact in usual if fact not in subtitle)]
         cells = (
             Span(self._visibility.title(name), "strong" if is_current else ""),
             f"{progress.done:,}/{progress.asked:,}",

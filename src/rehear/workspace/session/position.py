@@ -5,7 +5,7 @@ from itertools import chain
 
 from rehear.model.errors import StoreError
 from rehear.review.bitsets import Members
-from rehear.review.queue import trial_slots
+from rehear.review.queue import by_trial, trial_slots
 from rehear.workspace.operations.sampling import ensure_drawn
 from rehear.workspace.session.listing import Lister, Selection
 from rehear.workspace.session.visibility import Visibility
@@ -28,7 +28,7 @@ class Position:
         self.slot: int | None = None
         """The judgement that is open. None once there is nothing left to do."""
         self.anchor: int | None = None
-        """The place in the list to go on from. It stays put while a transcript's other checks are decided."""
+        """The place in the list to go on from. It stays put while a case's other judgements are decided."""
         self.relist()
         self.advance()
 
@@ -78,7 +78,7 @@ class Position:
             self.open(next(self.listing.after(None), None) if selection else None)
 
     def advance(self) -> None:
-        """Go to the next thing to do: on this transcript, in this listing, or in the next run."""
+        """Go to the next thing to do: on this transcript, in this case, in this listing, or in the next run."""
         if self._advance_in_listing():
             return
         # A selection that is done stays open, to be browsed.
@@ -102,23 +102,32 @@ class Position:
     def _advance_in_listing(self) -> bool:
         """Open the next judgement to do that no other app has open. Returns whether there was any to do."""
         to_do = Members(self.listing.to_do)
-        same_trial = self._same_trial()
-        in_order = chain(same_trial, self.listing.after(self.anchor))
+        same_case = self._same_case()
+        in_order = chain(same_case, self.listing.after(self.anchor))
         candidates = (slot for slot in in_order if slot in to_do and slot != self.slot)
         chosen = self._store.ledger_file.take_lease((slot, self._store.item(self.run, slot)) for slot in candidates)
         if chosen is None:
             return False
         self.slot = chosen
-        if chosen not in same_trial:
+        if chosen not in same_case:
             self.anchor = chosen
         return True
 
-    def _same_trial(self) -> list[int]:
-        """Return the open trial's judgements. Disputes are left out, as they come last."""
+    def _same_case(self) -> list[int]:
+        """Return the open case's judgements: its trial's, those listed with it, and the rest.
+
+        Disputes are left out, as they come last.
+        """
         if self.slot is None:
             return []
+        judged_run = self.state.judged_run
+        place = self.listing.place_of(self.anchor)
+        listed = set(self.listing.slots_at(place) if place else ())
+        whole_case = by_trial(judged_run, judged_run.case_slots(judged_run.case_of(self.slot)), first=self.slot)
+        listed_with_it = [slot for slot in whole_case if slot in listed]
+        in_order = dict.fromkeys([*trial_slots(judged_run, self.slot), *listed_with_it, *whole_case])
         disputed = Members(self.state.answers.disputed)
-        return [slot for slot in trial_slots(self.state.judged_run, self.slot) if slot not in disputed]
+        return [slot for slot in in_order if slot not in disputed]
 
     def _next_unfinished_run(self) -> str | None:
         start = self._runs.index(self.run) + 1 if self.run in self._runs else 0

@@ -5,20 +5,32 @@ from typing import TYPE_CHECKING
 
 from rehear.model.errors import RehearError
 from rehear.present.page import Page
-from rehear.review.bitsets import BitSet, Members
+from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
 from rehear.scoring.gates.one_gate import Ruling
 from rehear.scoring.gates.rulings import rule_on_gates
 from rehear.workspace.session import more_passes, view_building
+from rehear.workspace.session.bookmarks import Bookmark, Bookmarks
 from rehear.workspace.session.details import TrialDetails
 from rehear.workspace.session.filters import apply_filter
-from rehear.workspace.session.listing import Listing, Selection
+from rehear.workspace.session.listing import Listing, ListPlace, Selection
 from rehear.workspace.session.own_decisions import OwnDecisions
 from rehear.workspace.session.pages import Pages, Tabs
 from rehear.workspace.session.position import Position, draw_if_possible
+from rehear.workspace.session.queue_rows import QueueRows
 from rehear.workspace.session.repeats import Repeats
 from rehear.workspace.session.second_opinion import SecondJudge, SecondOpinion, ask_second_judge
-from rehear.workspace.session.views import Answer, CaseView, DecisionKind, JudgementView, Progress, QueueEntry, Standing
+from rehear.workspace.session.views import (
+    Answer,
+    CaseEntry,
+    CaseView,
+    DecisionKind,
+    JudgementView,
+    Progress,
+    QueueEntry,
+    ReadingPlace,
+    Standing,
+)
 from rehear.workspace.session.visibility import Revealing, ReviewMode, Visibility
 from rehear.workspace.session.workload import Share, Workload
 from rehear.workspace.state.open_store import OpenStore
@@ -49,6 +61,8 @@ class Session:
         self._visibility = Visibility(store, self._workload, ReviewMode(blind, masked))
         self._pages = Pages(store, self._workload, self._visibility)
         self._decisions = OwnDecisions(store, reviewer)
+        self._queue_rows = QueueRows(store, self._visibility)
+        self._bookmarks = Bookmarks(store, self._workload)
         self.details = TrialDetails(store, self._visibility)
         self.repeats = Repeats(store, self._visibility)
         self._last_rulings: tuple[RunState, RunState | None, list[Ruling]] | None = None
@@ -56,7 +70,21 @@ class Session:
         recent_runs = (decision.place.run for decision in self._decisions.latest_first())
         first_run = next((run for run in recent_runs if run in self._runs), self._runs[0])
         self._position = Position(store, self._workload, self._visibility, self._runs, first_run)
+        self.resumed = self._resume()
+        """How far the reviewer had read, if the review opened on a transcript that they had left half read."""
         self._update_view()
+
+    def _resume(self) -> ReadingPlace | None:
+        bookmark = self._bookmarks.undecided(self._runs)
+        if bookmark is None:
+            return None
+        self._position.open_in(bookmark.run, bookmark.slot)
+        return bookmark.place
+
+    def keep_place(self, place: ReadingPlace | None) -> None:
+        """Remember how far the open transcript has been read, for the next sitting."""
+        slot = self._position.slot
+        self._bookmarks.keep(Bookmark(self.run, slot, place) if place and slot is not None else None)
 
     def close(self) -> None:
         self._position.release()
@@ -71,6 +99,10 @@ class Session:
     def title(self, run: str) -> str:
         """Return what a run is called on screen."""
         return self._visibility.title(run)
+
+    def subtitle(self, run: str) -> str:
+        """Return what tells a run from the others, where its title may not."""
+        return self._pages.subtitle(run)
 
     @property
     def listing(self) -> Listing:
@@ -113,14 +145,12 @@ class Session:
         )
 
     def queue_entries(self, slots: Iterable[int]) -> list[QueueEntry]:
-        """Return the queue's rows for some of the listed judgements."""
-        asked = Members(self.listing.asked)
-        to_do = Members(self.listing.to_do)
-        entries = [
-            view_building.queue_entry(self._position.state, slot, is_asked=slot in asked, is_to_do=slot in to_do)
-            for slot in slots
-        ]
-        return self._visibility.queue_entries(self.run, entries)
+        """Return the queue's rows for some judgements."""
+        return self._queue_rows.judgements(self._position.state, self.listing, slots)
+
+    def case_entries(self, places: Iterable[ListPlace]) -> list[CaseEntry]:
+        """Return the queue's rows for some of the listed cases."""
+        return self._queue_rows.cases(self._position.state, self.listing, places)
 
     def view_of(self, run: str, slot: int) -> JudgementView:
         """Return any judgement of any run, without opening it."""

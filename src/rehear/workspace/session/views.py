@@ -116,13 +116,35 @@ class Standing(NamedTuple):
 
 
 class QueueEntry(NamedTuple):
-    """One row of the queue. The repeat and the check are None where the run has only one."""
+    """A judgement's row in the queue. The repeat and the check are None where the run has only one."""
 
     case: str
     repeat: int | None
     check: str | None
+    """In the first words of its question."""
     status: QueueStatus
     is_to_do: bool
+
+
+class CaseEntry(NamedTuple):
+    """A case's row in the queue."""
+
+    name: str
+    gist: str
+    """The first telling words of its task."""
+    listed: int
+    to_do: int
+    status: QueueStatus
+    """That of its listed judgements, or the most notable where they differ."""
+
+
+class ReadingPlace(NamedTuple):
+    """How far a reviewer has got in a transcript, in terms of the blocks that it is shown as."""
+
+    block: int
+    offset: int
+    chosen: int
+    opened: tuple[int, ...]
 
 
 class GridValue(NamedTuple):
