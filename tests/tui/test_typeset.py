@@ -79,6 +79,10 @@ def test_a_list_item_hangs():
     assert shown("  10. one two three four five", 20) == ["  10. one two three", "      four five"]
 
 
+def test_a_word_that_no_row_holds_is_broken_at_a_joint():
+    assert shown("src/package/some_module.py", 20) == ["src/package/some_", "module.py"]
+
+
 def test_a_table_is_aligned():
     assert shown(PLANS) == [
         "Plan  │ Price │         What it covers",

@@ -1,6 +1,7 @@
 """LaTeX is converted only where the meaning stays exactly the same."""
 
 import random
+import re
 from fractions import Fraction
 
 import pytest
@@ -80,3 +81,28 @@ def test_converted_arithmetic_has_the_same_value():
     for _ in range(300):
         formula, exact = expression(4)
         assert eval(shown(f"${formula}$").strip("$"), values) == eval(exact, values), formula
+
+
+def test_no_formula_loses_or_reorders_its_own_letters():
+    chance = random.Random(2)
+    commands = [
+        "frac",
+        "sqrt",
+        "text",
+        "hat",
+        "mathrm",
+        "operatorname",
+        "left",
+        "right",
+        "sin",
+        "pi",
+        "cdot",
+        "unknown",
+        "boxed",
+        ",",
+        "\\",
+    ]
+    tokens = [*(f"\\{name}" for name in commands), *"{}{}^_[]().+ \n", "{Q}", "{W+Z}", " Q", " W", " Z"]
+    for _ in range(2000):
+        raw = "$$" + "".join(chance.choices(tokens, k=chance.randrange(1, 12))) + "$$"
+        assert re.findall("[QWZ+]", shown(raw).replace("⁺", "+")) == re.findall("[QWZ+]", raw), raw

@@ -8,6 +8,10 @@ from rich.cells import cell_len
 from rich.text import Span, Text
 
 _SPACES = re.compile(" *")
+_LAST_JOINT = re.compile(r".*(?:[/_=)]|(?<=[a-z])\.)(?=[A-Za-z(\\])")
+"""Where a path, a name or a formula that no row could hold is best broken."""
+_LONGEST_GIVEN_UP = 12
+"""How many characters short of its end a row may stop, to stop at a joint."""
 
 
 def wrapped(text: Text, width: int, indent: int = 0) -> list[Text]:
@@ -38,9 +42,10 @@ def _row_stretches(plain: str, width: int, indent: int) -> Iterator[tuple[int, i
         stop = _fitting(plain, start, room)
         if stop < len(plain) and plain[stop] != " ":
             space = plain.rfind(" ", max(start, indent) + 1, stop)
-            # A word that no row could hold is broken where it stands.
             if space >= 0 and plain[start:space].strip() and _word_fits(plain, space + 1, width - indent):
                 stop = space
+            elif joint := _LAST_JOINT.match(plain, max(start + room // 2, stop - _LONGEST_GIVEN_UP), stop):
+                stop = joint.end()
         yield start, stop
         spaces = _SPACES.match(plain, stop)
         start, room = spaces.end() if spaces else stop, width - indent
