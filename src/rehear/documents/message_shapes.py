@@ -121,7 +121,7 @@ def _turns(raw: JsonObject) -> Iterator[JsonObject]:
 
 def _split_message(raw: JsonObject) -> list[JsonObject]:
     """Return a message as turns, in order: each tool's answer in it becomes one, and so does what lies between."""
-    speaker = {key: raw[key] for key in ("role", "name", "agent") if key in raw}
+    speaker: JsonObject = {key: raw[key] for key in ("role", "name", "agent") if key in raw}
     turns: list[JsonObject] = []
     said: list[Any] = []
     for part in _body(raw):
@@ -189,7 +189,7 @@ def _has_failed(part: JsonObject) -> bool:
 def _result_turn(part: JsonObject) -> JsonObject:
     """Return a tool's answer as a tool's message."""
     if part["type"] in LATER_MEDIA and part.get("result"):
-        answer = placeholder(part)
+        answer: Any = placeholder(part)
     else:
         answer = next((part[key] for key in ("content", *_OUTCOME_KEYS) if part.get(key) is not None), None)
     return {

@@ -13,7 +13,7 @@ from rehear.documents.messages import (
     release_1_messages,
 )
 from rehear.documents.run_grades import grade_to_line, grades_from_lines
-from rehear.documents.run_lines import FINAL_KEYS, GradeLine, RunLine, TrialLine, unread_keys
+from rehear.documents.run_lines import FINAL_KEYS, SURE_GRADE_KEYS, GradeLine, RunLine, TrialLine, unread_keys
 from rehear.files.json_data import JsonObject, as_text
 from rehear.files.shape_errors import reading
 from rehear.model.errors import InputError
@@ -130,8 +130,11 @@ def _earlier_transcripts(line: TrialLine, messages: tuple[Message, ...]) -> tupl
 def _unread_keys(line: TrialLine, data: JsonObject) -> list[str]:
     """Return the keys of a trial's line and of its grades that were not read."""
     keys = unread_keys(line, data)
-    for grade, raw_grade in zip(line.grades or (), data.get("grades") or (), strict=True):
-        keys += unread_keys(grade, raw_grade)
+    raw_grades = data.get("grades") or ()
+    # Most grades have no other key, and this saves a few percent of an import.
+    if not all(map(SURE_GRADE_KEYS.issuperset, raw_grades)):
+        for grade, raw_grade in zip(line.grades or (), raw_grades, strict=True):
+            keys += unread_keys(grade, raw_grade)
     return keys
 
 

@@ -130,6 +130,8 @@ class RunLine(Line):
 
 _LATER_KEYS = frozenset(("task", "warnings", "earlier_evidence", "earlier_checks", "withheld"))
 """The keys that are read only if they are valid."""
+SURE_GRADE_KEYS = frozenset(GradeLine.model_fields) - _LATER_KEYS
+"""The keys of a grade that are always read."""
 
 
 def unread_keys(line: Line, data: dict[str, Any]) -> list[str]:

@@ -84,7 +84,7 @@ def _conversation_in_object(value: dict[str, Any]) -> list[dict[str, Any]]:
         return [value]
     choices = value.get("choices")
     if isinstance(choices, list) and len(choices) == 1 and isinstance(choices[0], dict):
-        message = choices[0].get("message")
+        message: Any = choices[0].get("message")
         return [{**message, "finish_reason": choices[0].get("finish_reason")}] if _has_role(message) else []
     if value.get("object") == "response" and (items := conversation_in(value.get("output"))):
         is_cut_off = value.get("status") == "incomplete"

@@ -9,6 +9,7 @@ from rehear.documents.run_lines import TrialLine
 from rehear.files.json_data import cleaned, dump_json, json_lines, read_json
 from rehear.files.shape_errors import reading
 from rehear.formats.final_columns import final_fields
+from rehear.formats.run_file_details import explain
 from rehear.formats.source import Format, Reviewed, Source
 from rehear.model.records import Run, Trial
 
@@ -83,4 +84,4 @@ def _mark_grades(data: dict[str, Any], source: Source, place: str, reviewed: Rev
             raw_grade.update(fields.cells)
 
 
-FORMAT = Format("run file", detect, read, write)
+FORMAT = Format("run file", detect, read, write, explain=explain, version=2)

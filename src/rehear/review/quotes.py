@@ -1,9 +1,10 @@
 """Finding the passage that a judge quotes, and noticing when it is not in the transcript."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rehear.model.records import Grade, Trial
+from rehear.review.spelling import may_be_respelt, respelt, span_as_given
 
 _QUOTED = re.compile(r'"([^"\n]{1,400})"|“([^”\n]{1,400})”|«\s*([^»\n]{1,400})»|`([^`\n]{1,400})`')
 """Up to 400 characters of one line, between straight quotes, curly quotes, guillemets or backticks."""
@@ -41,7 +42,23 @@ def find(quote: str, text: str) -> tuple[int, int] | None:
     """Return where a quote starts and ends in a text, or None if it is not there.
 
     Letter case, spacing, punctuation and markup may differ; words may not. An ellipsis stands for any passage.
+    Either text may have JSON's escapes, or be in another Unicode normal form.
     """
+    if span := _find_as_spelt(quote, text):
+        return span
+    span = _find_respelt(quote, text)
+    return span_as_given(text, span) if span else None
+
+
+def _find_respelt(quote: str, text: str) -> tuple[int, int] | None:
+    """Return a quote's span in the respelt text. Where respelling changes neither, nothing is searched."""
+    if not may_be_respelt(text) and not may_be_respelt(quote):
+        return None
+    plain_quote, plain_text = respelt(quote), respelt(text)
+    return None if (plain_quote, plain_text) == (quote, text) else _find_as_spelt(plain_quote, plain_text)
+
+
+def _find_as_spelt(quote: str, text: str) -> tuple[int, int] | None:
     words = _WORD.findall(quote)
     start = text.find(quote)
     exact_span = (start, start + len(quote)) if start >= 0 else None
@@ -76,11 +93,30 @@ def _texts(trial: Trial) -> Iterator[str]:
 
 
 def is_unfounded(grade: Grade, trial: Trial) -> bool:
-    """Say whether the judge quotes evidence, and none of it is in what the judge was shown."""
+    """Say whether the judge quotes evidence, and none of it is in what the judge was shown. A grade may say so."""
+    # The same two searches as `find` makes. Most quotes stand as they are spelt, so that is tried everywhere first.
+    return grade.unfounded or _is_not_found(grade, trial, _find_as_spelt, _find_respelt)
+
+
+def doubted_as_in_release_1(trial: Trial) -> Trial:
+    """Return a trial with `unfounded` set on each grade whose quote release 1 did not find, as it knew no escapes.
+
+    Such a pass is a suspect, and a result that release 1 published certifies how many there are.
+    """
+    if trial.withheld:
+        return trial
+    grades = [
+        grade.model_copy(update={"unfounded": _is_not_found(grade, trial, _find_as_spelt)}) for grade in trial.grades
+    ]
+    return trial.model_copy(update={"grades": tuple(grades)})
+
+
+def _is_not_found(grade: Grade, trial: Trial, *searches: Callable[[str, str], tuple[int, int] | None]) -> bool:
     if not grade.quote and not _reason_quotes_evidence(grade):
         return False
-    shown = [*_texts(trial), trial.reference, grade.check.question]
-    return not any(find(quote, text) for quote in quotes(grade) for text in shown)
+    shown = [*_texts(trial), trial.reference, grade.check.question, trial.task]
+    passages = quotes(grade)
+    return not any(search(quote, text) for search in searches for text in shown for quote in passages)
 
 
 def _reason_quotes_evidence(grade: Grade) -> bool:

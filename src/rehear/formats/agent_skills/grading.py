@@ -120,6 +120,14 @@ def grade_of(row: JsonObject, check: Check, judge: str) -> Grade:
     return Grade(check=check, judge=judge, value=value, error="", reason=reason)
 
 
+def unread_in(row: JsonObject, check: Check) -> JsonObject:
+    """Return what a row holds beside its question, name, verdict and reason."""
+    read_keys = (verdict_key(row), next((key for key in _REASON_KEYS if row.get(key)), None))
+    return {
+        key: value for key, value in row.items() if key not in read_keys and value not in (check.name, check.question)
+    }
+
+
 def _why_no_verdict(row: JsonObject) -> str:
     raw_text = as_text(_raw_verdict(row))
     return f"the verdict is {raw_text!r}" if raw_text else "no verdict"

@@ -2,7 +2,11 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 from rehear.files.folders import files_in
 from rehear.files.json_data import JsonObject, as_text, read_json
@@ -14,6 +18,7 @@ from rehear.formats.agent_skills.layout import (
     is_grading_file,
     suite_file,
 )
+from rehear.formats.agent_skills.outputs import INPUT_FOLDER
 from rehear.model.errors import InputError
 from rehear.model.text import storable
 
@@ -36,6 +41,7 @@ class Iteration:
         self.attempts = find_attempts(folder, self._files)
         self.meta = self.optional_json(folder / "meta.json")
         self.benchmark = self.optional_json(self.benchmark_path)
+        self._suite_path = suite_file(folder)
         self._suite_cases = self._read_suite()
 
     def optional_json(self, path: Path) -> JsonObject:
@@ -61,7 +67,7 @@ class Iteration:
         return storable(path.name)
 
     def _read_suite(self) -> list[JsonObject]:
-        path = suite_file(self.folder)
+        path = self._suite_path
         if path is None:
             return []
         self._readable.add(path)
@@ -104,13 +110,60 @@ class Iteration:
 
         They are merged from the suite, the folders above the attempt and its own files. The nearest to it wins.
         """
-        folders = [folder for folder in (attempt.folder, *attempt.folder.parents) if folder.is_relative_to(self.folder)]
-        paths = [folder / "eval_metadata.json" for folder in reversed(folders)]
+        details = self._own_details(attempt, files)
+        return self._suite_case(attempt.case, details) | details
+
+    def suite_case(self, attempt: Attempt, files: dict[str, Path]) -> JsonObject:
+        """Return the suite's entry for an attempt's case, or {}. `files` are the attempt's own."""
+        return self._suite_case(attempt.case, self._own_details(attempt, files))
+
+    def _folders_down_to(self, attempt: Attempt) -> list[Path]:
+        folders = (*reversed(attempt.folder.parents), attempt.folder)
+        return [folder for folder in folders if folder.is_relative_to(self.folder)]
+
+    def _own_details(self, attempt: Attempt, files: dict[str, Path]) -> JsonObject:
+        paths = [folder / "eval_metadata.json" for folder in self._folders_down_to(attempt)]
         paths += [files[name] for name in ("config.json", "prompts.json") if name in files]
         details: JsonObject = {}
         for path in paths:
             details |= self.optional_json(path)
-        return self._suite_case(attempt.case, details) | details
+        return details
+
+    def case_files(self, attempt: Attempt, case: JsonObject) -> dict[str, Path]:
+        """Return the files that an attempt shares with others: its case's metadata, and its inputs as `inputs/…`.
+
+        `case` is the suite's entry, which may list input files.
+        """
+        files = {INPUT_FOLDER + name: path for name, path in self._listed_inputs(case)}
+        for folder in self._folders_down_to(attempt)[:-1]:
+            if folder / "eval_metadata.json" in self._readable:
+                steps_up = "../" * (len(attempt.folder.parts) - len(folder.parts))
+                files[f"{steps_up}eval_metadata.json"] = folder / "eval_metadata.json"
+            for file in self._files_under.get(folder / INPUT_FOLDER, ()):
+                files[storable(file.relative_to(folder).as_posix())] = file
+        return files
+
+    def _listed_inputs(self, case: JsonObject) -> Iterator[tuple[str, Path]]:
+        """Yield the files that a case lists, if they are inside the suite's own folder and not hidden."""
+        names = case.get("files")
+        if self._suite_path is None or not isinstance(names, list):
+            return
+        suite_folder = self._suite_path.parent.resolve()
+        # A path is written from the suite's folder, or from the skill's above it.
+        for name, start in product(map(as_text, names), (suite_folder.parent, suite_folder)):
+            with suppress(OSError, ValueError, RuntimeError):
+                path = (start / name).resolve()
+                if path.is_file() and not any(part.startswith(".") for part in path.relative_to(suite_folder).parts):
+                    yield name, path
+
+    def summary_files(self) -> dict[str, Any]:
+        """Return the data of each JSON file at the top of the iteration, such as the benchmark, by its name."""
+        summaries = {}
+        for file in self._files_under[self.folder]:
+            if file.parent == self.folder and file.suffix == ".json" and file != self.feedback_path:
+                with suppress(InputError):
+                    summaries[storable(file.name)] = read_json(file)
+        return summaries
 
     def _suite_case(self, case: str, details: JsonObject) -> JsonObject:
         """Return the suite's entry for a case, found by name or else by id, or {}.

@@ -14,7 +14,8 @@ The source is a folder. Only the grading files are required, and `layout` knows 
                 transcript.md
                 outputs/
 
-An arm is a run, an attempt is a trial (see `trials`), and a row is a grade.
+An arm is a run, an attempt is a trial (see `trials`), and a row is a grade. All else that is known of an attempt goes
+into its `record`, in which `details` finds what to show.
 """
 
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from typing import Any
 from rehear.files.json_data import JsonObject, as_text
 from rehear.formats.agent_skills.benchmark import arm_summary, stated_pass_rate
 from rehear.formats.agent_skills.iteration import Iteration
+from rehear.formats.agent_skills.record import Recorder
 from rehear.formats.agent_skills.trials import LoadedAttempt, load_attempts
 from rehear.formats.source import RATED_TOTALS, Source
 from rehear.model.errors import InputError
@@ -44,8 +46,9 @@ def read(source: Source) -> Iterator[Run | Trial]:
     for name in dict.fromkeys(loaded.trial.run for loaded in attempts):
         run_attempts = [loaded for loaded in attempts if loaded.trial.run == name]
         yield _run(iteration, run_attempts, notes)
+    recorder = Recorder(iteration)
     for loaded in attempts:
-        yield loaded.trial
+        yield loaded.trial.model_copy(update={"record": recorder.record(loaded)})
 
 
 def _notes(iteration: Iteration) -> tuple[str, ...]:

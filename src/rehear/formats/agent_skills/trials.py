@@ -1,7 +1,5 @@
 """From each attempt's files to a trial: grades from its grading file, and a transcript from the files round it."""
 
-import hashlib
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,23 +9,17 @@ from rehear.documents.suite_file import EVAL_LABELS
 from rehear.files.json_data import JsonObject, as_text, cleaned, read_json
 from rehear.files.limits import LARGEST_TRIAL, too_large
 from rehear.files.shape_errors import reading
-from rehear.files.text import decode, read_bytes
 from rehear.formats import marks
 from rehear.formats.agent_skills.feedback import feedback_ratings
 from rehear.formats.agent_skills.grading import checks_of, grade_of, rows_of
 from rehear.formats.agent_skills.iteration import Iteration
-from rehear.formats.agent_skills.layout import OUTPUT_FOLDERS, Attempt
+from rehear.formats.agent_skills.layout import Attempt
+from rehear.formats.agent_skills.outputs import conversations, file_text, read_outputs, reply_names
 from rehear.formats.source import labels_from
+from rehear.formats.unread import stop_warnings
 from rehear.model.errors import InputError
-from rehear.model.records import Grade, Message, Rating, Trial
+from rehear.model.records import Grade, Message, Rating, Transcript, Trial
 from rehear.model.text import storable
-
-_HARNESS_FILE = re.compile(r"(timing|config|meta|metadata|eval_metadata|metrics|prompts?|feedback|benchmark)\.\w+")
-"""A file that the harness wrote about an attempt, and not the agent."""
-_TRANSCRIPT_FILE = "transcript.md"
-_REPLY_FILE = re.compile(r"(response|output|answer|result|final(_\w+)?)\.(md|txt)")
-"""An output that is the agent's reply, and so is shown as a message."""
-_LEADING_OUTPUT_FOLDER = re.compile(f"^({'|'.join(OUTPUT_FOLDERS)})/")
 
 
 @dataclass(frozen=True)
@@ -38,6 +30,8 @@ class LoadedAttempt:
     trial: Trial
     grading: Any
     """The grading file's data, fit to be changed and written back, or None if it could not be read."""
+    conversation_files: tuple[str, ...] = ()
+    """The outputs that were read as turns. Their own text is in no trial."""
 
     @property
     def rows(self) -> list[JsonObject]:
@@ -61,8 +55,7 @@ def load_attempts(iteration: Iteration, progress: Callable[[float], None]) -> li
         progress(position / len(iteration.attempts))
         grading = _read_grading_file(iteration, attempt.grading_path)
         with reading(attempt.folder):
-            trial = _trial(iteration, attempt, grading)
-        loaded.append(LoadedAttempt(attempt, trial, grading.data))
+            loaded.append(_load(iteration, attempt, grading))
     return loaded
 
 
@@ -84,64 +77,50 @@ def _read_grading_file(iteration: Iteration, path: Path) -> _GradingFile:
     return _GradingFile(data=data, grades=grades, ratings=ratings, error="")
 
 
-def _trial(iteration: Iteration, attempt: Attempt, grading: _GradingFile) -> Trial:
+def _load(iteration: Iteration, attempt: Attempt, grading: _GradingFile) -> LoadedAttempt:
     files = iteration.files_of(attempt)
     if sum(file.stat().st_size for file in files.values()) > LARGEST_TRIAL:
         raise too_large(attempt.folder, "")
     details = iteration.case_details(attempt, files)
     prompt = _prompt(files, details)
-    outputs = _outputs(files)
-    reply_names = _reply_names(outputs)
+    outputs = read_outputs(files)
+    reply_files = reply_names(outputs)
     turns = [("system", as_text(details.get("system") or details.get("setup"))), ("user", prompt)]
-    turns += [("assistant", outputs[name]) for name in reply_names]
-    return Trial(
+    opening = [Message(role=role, content=content) for role, content in turns if content]
+    replies = [Message(role="assistant", content=outputs[name]) for name in reply_files if outputs[name]]
+    other_files = {name: text for name, text in outputs.items() if name not in reply_files}
+    logged = conversations(other_files)
+    messages = _without_copies(opening, [turn for turns in logged.values() for turn in turns], replies)
+    reference = as_text(details.get("expected_output"))
+    earlier = Transcript(messages=(*opening, *replies), files=other_files, reference=reference)
+    trial = Trial(
         run=iteration.run_name(attempt.arm),
         case=storable(attempt.case),
         repeat=attempt.repeat,
         labels=labels_from({key: details.get(key) for key in (*EVAL_LABELS, "skill")}),
-        messages=tuple(Message(role=role, content=content) for role, content in turns if content),
-        files={name: text for name, text in outputs.items() if name not in reply_names},
-        reference=as_text(details.get("expected_output")),
+        messages=messages,
+        files={name: text for name, text in other_files.items() if name not in logged},
+        reference=reference,
+        warnings=stop_warnings(details),
+        earlier_transcripts=(earlier,) if logged or messages != earlier.messages else (),
         error=grading.error,
         grades=tuple(grading.grades),
         ratings=(*feedback_ratings(iteration, attempt), *grading.ratings),
     )
+    return LoadedAttempt(attempt, trial, grading.data, conversation_files=tuple(logged))
+
+
+def _without_copies(opening: list[Message], logged: list[Message], replies: list[Message]) -> tuple[Message, ...]:
+    """Join the prompts, a logged conversation and the reply files. A harness often saves one text in two places."""
+    logged_texts = {(turn.role, turn.content.strip()) for turn in logged}
+    messages = [turn for turn in opening if (turn.role, turn.content.strip()) not in logged_texts] + logged
+    for reply in replies:
+        if not any(turn.role == reply.role and turn.content.strip() == reply.content.strip() for turn in messages):
+            messages.append(reply)
+    return tuple(messages)
 
 
 def _prompt(files: dict[str, Path], details: JsonObject) -> str:
     if "prompt.txt" in files:
-        return _file_text(files["prompt.txt"])
+        return file_text(files["prompt.txt"])
     return as_text(details.get("prompt") or details.get("user"))
-
-
-def _outputs(files: dict[str, Path]) -> dict[str, str]:
-    """Return the text of each file that the agent wrote, by its name without a leading `outputs/`."""
-    outputs = {}
-    for name, file in files.items():
-        if not _HARNESS_FILE.fullmatch(name) and not name.startswith("inputs/"):
-            outputs[_LEADING_OUTPUT_FOLDER.sub("", name)] = _file_text(file)
-    return outputs
-
-
-def _reply_names(outputs: dict[str, str]) -> list[str]:
-    """Return the outputs that are shown as the agent's messages and not as files, the transcript first."""
-    names = [name for name in outputs if _REPLY_FILE.fullmatch(name)]
-    if _TRANSCRIPT_FILE in outputs:
-        names.insert(0, _TRANSCRIPT_FILE)
-    return names
-
-
-def _file_text(path: Path) -> str:
-    """Return a file's text. A binary file gives its size and digest, so that a changed one is other evidence."""
-    data = read_bytes(path, LARGEST_TRIAL)
-    try:
-        text, _ = decode(data, path)
-    except InputError:
-        return _binary_placeholder(data)
-    if "\0" in text:
-        return _binary_placeholder(data)
-    return text.replace("\r\n", "\n")
-
-
-def _binary_placeholder(data: bytes) -> str:
-    return f"[{len(data):,} bytes that are not text, sha256 {hashlib.sha256(data).hexdigest()[:16]}]"

@@ -5,14 +5,17 @@ A table has no fixed columns, so reading one is a series of guesses. `reader` ta
 1. `rehear.files.grid` gives the rows and columns, and `tidy` drops the rows that are not results.
 2. `guess` gives each column its purpose in a `layout`, from its name (`names`), its cells (`contents`, `cells`) and the
    user's `--map` (`mapping`). It leaves the checks to `grade_columns` and `checks`.
-3. `grouping` finds the rows of each trial, and `trials` and `grades` turn them into records.
-4. `notes` tells the user what was guessed.
+3. `grouping` finds the rows of each trial, and `trials`, `transcript` and `grades` turn them into records.
+4. `notes` tells the user what was guessed, and `details` keeps the whole rows for the reviewer.
 
 Decisions attach to a hash of what is read, so a guess that changes can detach them.
 """
 
 from rehear.formats.source import Format
+from rehear.formats.table.details import explain
 from rehear.formats.table.reader import detect, read
 from rehear.formats.table.writer import write
 
-FORMAT = Format("table (CSV, TSV, JSON, JSON Lines, xlsx)", detect, read, write, takes_mapping=True)
+FORMAT = Format(
+    "table (CSV, TSV, JSON, JSON Lines, xlsx)", detect, read, write, takes_mapping=True, explain=explain, version=2
+)

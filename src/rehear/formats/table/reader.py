@@ -7,12 +7,14 @@ from rehear.files.grid import Grid, plain_name, read_grid
 from rehear.files.shape_errors import reading
 from rehear.formats.source import NotResultsError, Source
 from rehear.formats.table import names
+from rehear.formats.table.details import record_of, unread_columns
 from rehear.formats.table.grades import GradeReader
 from rehear.formats.table.grouping import TrialRows, group_rows
 from rehear.formats.table.guess import guess_layout
 from rehear.formats.table.mapping import UserMapping
 from rehear.formats.table.notes import columns_note, omission_notes
 from rehear.formats.table.tidy import drop_measurements, drop_totals, fill_merged_cells
+from rehear.formats.table.transcript import ExtraColumns
 from rehear.formats.table.trials import trial_from
 from rehear.model.errors import InputError
 from rehear.model.records import Run, Trial
@@ -38,12 +40,16 @@ def detect(source: Source) -> bool:
 def read(source: Source) -> Iterator[Run | Trial]:
     """Yield a table's runs and then its trials. All are read first, since the runs' notes depend on the grades."""
     table = Table(source)
-    trials = [table.trial(trial_rows) for trial_rows in table.rows_by_trial()]
+    rows_by_trial = table.rows_by_trial()
+    trials = [table.trial(trial_rows) for trial_rows in rows_by_trial]
     notes = table.notes()
     runs_are_models = "model" in plain_name(table.layout.roles.get("run", ""))
     for name in dict.fromkeys(trial.run for trial in trials):
         yield Run(name=name, subject={"model": name} if runs_are_models else {}, notes=notes)
-    yield from trials
+    unread = unread_columns(table.grid, table.layout)
+    # Records are made last and one at a time, as together they are as large as the table.
+    for trial, trial_rows in zip(trials, rows_by_trial, strict=True):
+        yield trial.model_copy(update={"record": record_of(trial_rows.rows, table.grid, table.layout, unread)})
 
 
 class Table:
@@ -63,6 +69,7 @@ class Table:
             fill_merged_cells(self.grid.rows, self.layout)
             self._tidying_notes += drop_measurements(self.grid, self.layout)
         self._grade_reader = GradeReader(source.path, self.grid.rows, self.layout, self._mapping)
+        self._extra_columns = ExtraColumns.among(self.layout.other_columns(self.grid.columns))
 
     def rows_by_trial(self) -> list[TrialRows]:
         return group_rows(self._source, self.grid, self.layout, self._mapping)
@@ -70,7 +77,7 @@ class Table:
     def trial(self, trial_rows: TrialRows) -> Trial:
         """Return the trial in some rows. Data of the wrong shape is reported at the first of them."""
         with reading(self._source.path, trial_rows.rows[0].place):
-            return trial_from(trial_rows, self.grid.columns, self.layout, self._grade_reader)
+            return trial_from(trial_rows, self.grid.columns, self.layout, self._extra_columns, self._grade_reader)
 
     def notes(self) -> tuple[str, ...]:
         """Return all that was assumed, as sentences for the user. They are complete once every trial has been read."""

@@ -2,48 +2,37 @@
 
 from typing import Any
 
+from rehear.documents.messages import earlier_transcripts
 from rehear.files.grid import Row
-from rehear.formats.chat import exchange, is_chat
 from rehear.formats.table import names
 from rehear.formats.table.cells import holds_words
 from rehear.formats.table.grades import GradeReader
 from rehear.formats.table.grouping import TrialRows
 from rehear.formats.table.layout import Layout
+from rehear.formats.table.transcript import ExtraColumns, content, transcript
+from rehear.formats.unread import stop_warnings
 from rehear.model.records import Message, Rating, Trial
 
 
-def trial_from(trial_rows: TrialRows, columns: list[str], layout: Layout, grade_reader: GradeReader) -> Trial:
+def trial_from(
+    trial_rows: TrialRows, columns: list[str], layout: Layout, extra: ExtraColumns, grade_reader: GradeReader
+) -> Trial:
     """Return the trial in some rows of a table that has the given columns. Its labels come from the first row."""
     rows = trial_rows.rows
-    messages = exchange(
-        prompt=_content(rows, layout, "input"),
-        output=_content(rows, layout, "output"),
-        context=_content(rows, layout, "context"),
-    )
+    messages, earlier = transcript(rows, layout, extra)
+    reference = str(content(rows, layout, "reference"))
     return Trial(
         run=trial_rows.run,
         case=trial_rows.case,
         repeat=trial_rows.repeat,
         labels=_labels(rows[0], layout),
         messages=messages or _other_cells_as_messages(rows[0], columns, layout),
-        reference=str(_content(rows, layout, "reference")),
+        reference=reference,
+        warnings=stop_warnings({"stop_reason": rows[0].text(extra.stop_reason)}) if extra.stop_reason else (),
+        earlier_transcripts=() if messages is earlier else earlier_transcripts(messages, earlier, {}, reference),
         grades=tuple(grade_reader.grade(row, check) for row in rows for check in layout.checks),
         ratings=tuple(_rating(row, column, layout) for row in rows for column in layout.ratings if row.text(column)),
     )
-
-
-def _content(rows: list[Row], layout: Layout, role: str) -> Any:
-    """Return a role's cell from the first row that fills it: a list of chat messages as it is, and all else as text.
-
-    A list of texts, such as retrieved passages, becomes paragraphs.
-    """
-    row = next((row for row in rows if layout.cell(row, role)), rows[0])
-    cell = row.cells.get(layout.roles.get(role, ""))
-    if is_chat(cell):
-        return cell
-    if isinstance(cell, list) and all(isinstance(passage, str) for passage in cell):
-        return "\n\n".join(cell)
-    return layout.cell(row, role)
 
 
 def _other_cells_as_messages(row: Row, columns: list[str], layout: Layout) -> tuple[Message, ...]:
