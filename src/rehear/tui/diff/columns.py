@@ -59,7 +59,9 @@ class Columns(NamedTuple):
         labels = heading.own, heading.other
         if self.is_stacked and (shared := _shared_label(heading)):
             return self._label_rows(shared, Text(shared.preview, self.styles["dim"]), heading, Side("±", "dim"))
-        previews = self._marked(*(label and label.preview for label in labels), is_same=bool(heading.sign))
+        previews = self._marked(
+            *(label and label.preview for label in labels), is_same=bool(heading.sign), is_loud=False
+        )
         own, other = (
             self._label_rows(label, preview, heading, side) if label else []
             for label, preview, side in zip(labels, previews, self.sides, strict=True)
@@ -81,7 +83,7 @@ class Columns(NamedTuple):
         ]
 
     def _hunk_rows(self, hunk: Hunk) -> list[Text]:
-        texts = self._marked(*(text and visible(text) for text in hunk), is_same=hunk.is_same)
+        texts = self._marked(*(text and visible(text) for text in hunk), is_same=hunk.is_same, is_loud=True)
         own, other = (
             [] if plain is None else self._text_rows(text, Side(" ", "") if hunk.is_same else side)
             for plain, text, side in zip(hunk, texts, self.sides, strict=True)
@@ -92,13 +94,16 @@ class Columns(NamedTuple):
         margin = Text.assemble((side.sign.ljust(_INDENT), self.styles[side.tone]))
         return [margin + row for line in text.split("\n", allow_blank=True) for row in hanging(line, self._text_width)]
 
-    def _marked(self, own: str | None, other: str | None, *, is_same: bool) -> list[Text]:
-        """Return two texts with the words in which they differ underlined, or both dim if they count as the same."""
+    def _marked(self, own: str | None, other: str | None, *, is_same: bool, is_loud: bool) -> list[Text]:
+        """Return two texts with the words in which they differ underlined, or both dim if they count as the same.
+
+        Only `is_loud` marks are coloured, so that those in folded talk do not draw the eye from the parting.
+        """
         texts = [Text.assemble((plain or "", self.styles["dim" if is_same else ""])) for plain in (own, other)]
         if own and other and not is_same:
             for text, spans, side in zip(texts, differing_words(own, other), self.sides, strict=True):
                 for start, stop in spans:
-                    text.stylize(f"bold underline {self.styles[side.tone]}", start, stop)
+                    text.stylize(f"bold underline {self.styles[side.tone]}" if is_loud else "underline", start, stop)
         return texts
 
     @property
