@@ -53,9 +53,13 @@ class QuoteFinder:
         self._shortest = shortest
         self.quoting: set[str] = set()
         self._spelt: dict[str, str] = {}
-        """The words of each watched text."""
-        self._passages: dict[tuple[str, ...], defaultdict[str, list[str]]] = {}
-        """By their first words: the passages that have not been found yet, and the texts that hold each."""
+        """The words of each watched text, spelt out."""
+        # These hold hashes, as thousands of long rubrics have a million passages.
+        self._starts: set[int] = set()
+        """The first words of every passage."""
+        self._texts_by_passage: defaultdict[int, list[str]] = defaultdict(list)
+        """The texts that hold each passage that has not been found yet."""
+        self._longest = 0
 
     def watch(self, text: str) -> None:
         if text in self._spelt:
@@ -65,8 +69,9 @@ class QuoteFinder:
         # Fewer words will do if they are all that the text has, or all that it puts in quotation marks.
         wholes = [words, *(_words("".join(groups)) for groups in _IN_QUOTATION_MARKS.findall(text))]
         for passage in chain(filter(_is_phrase, wholes), _passages(words, self._shortest)):
-            key = tuple(passage[:_KEY_WORDS])
-            self._passages.setdefault(key, defaultdict(list))[_spelt(passage)].append(text)
+            self._starts.add(hash(tuple(passage[:_KEY_WORDS])))
+            self._texts_by_passage[hash(tuple(passage))].append(text)
+            self._longest = max(self._longest, len(passage))
 
     def read(self, transcript: Iterable[str], own_texts: Iterable[str]) -> None:
         """Note each text that shares a passage with a transcript, given as its messages, files and so on.
@@ -83,12 +88,10 @@ class QuoteFinder:
 
     def _find_passages(self, words: list[str]) -> None:
         starts = zip(*(words[offset:] for offset in range(_KEY_WORDS)), strict=False)
-        keys = self._passages.keys() & starts
-        spelt = _spelt(words) if keys else ""
-        for key in keys:
-            passages = self._passages[key]
-            for passage in [passage for passage in passages if passage in spelt]:
-                self.quoting.update(passages.pop(passage))
+        for start, first_words in enumerate(map(hash, starts)):
+            if first_words in self._starts:
+                for stop in range(start + _KEY_WORDS, start + self._longest + 1):
+                    self.quoting.update(self._texts_by_passage.pop(hash(tuple(words[start:stop])), ()))
 
 
 def _words(text: str) -> list[str]:
@@ -124,8 +127,8 @@ def _passages(words: list[str], shortest: Length) -> Iterator[list[str]]:
 
 
 def _length_of(word: str) -> Length:
-    spaceless = _SPACELESS.match(word)
-    if spaceless is None:
+    spaceless = None if word.isascii() else _SPACELESS.match(word)
+    if not spaceless:
         # A number tells more than a word of its length.
         return Length(words=1, letters=len(word) * (3 if word.isdigit() else 1))
     return _IDEOGRAPH if spaceless[1] else _SPACELESS_LETTER

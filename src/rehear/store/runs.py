@@ -10,14 +10,13 @@ import json
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
-from rehear.files.compression import compressed, decompressed
+from rehear.files.compression import decompressed
 from rehear.model.errors import RunReplacedError, StoreError
-from rehear.model.identity import Items, earlier_evidence_ids, evidence_id
+from rehear.model.identity import Items
 from rehear.model.records import Check, Origin, Run, Trial
-from rehear.review.index import IndexBuilder, RunIndex, TrialSummary
+from rehear.review.index import RunIndex, TrialSummary
 from rehear.review.order import SampleOrder
 from rehear.store import codec
 from rehear.store.database import Database, Schema
@@ -60,10 +59,9 @@ SCHEMA = Schema(
     ],
     remedy="Import the sources again to rebuild it; decisions are safe in the ledger.",
 )
-_KEPT_APART = {"records": "record", "earlier_texts": "texts"}
+KEPT_APART = {"records": "record", "earlier_texts": "texts"}
 """The tables that hold what is no part of a stored trial, each with its column."""
 _ITEMS_A_QUERY = 500
-_ROWS_A_BATCH = 5000
 _START_OF_BODY = 40_000
 """In characters: enough to get past a long system prompt."""
 
@@ -78,87 +76,6 @@ class StoredRun:
     origin: Origin
     salt: str
     """Drawn at import, and used if nobody chooses another before the sample is first needed."""
-
-
-class RunWriter:
-    """Stores one run: `add` each trial, then `index`, then `finish`, all within `RunsFile.writing`.
-
-    The run has no name until it is finished, so the one that it replaces can be read until then.
-    """
-
-    def __init__(self, file: "RunsFile", name: str) -> None:
-        self._file = file
-        self.name = name
-        self.id = file.run("insert into runs (name) values (null)")
-        self._check_numbers: dict[Check, int] = {}
-
-    def add(self, trial: Trial) -> bool:
-        """Store a trial. Returns False if the run has its case and repeat already."""
-        if trial.earlier_transcripts:
-            trial = trial.model_copy(update={"earlier_evidence": earlier_evidence_ids(trial, self.name)})
-        numbers = self._check_numbers
-        checks = [numbers.setdefault(grade.check, len(numbers)) for grade in trial.grades]
-        row = self._file.run(
-            "insert or ignore into trials values (null, ?, ?, ?, ?, ?)",
-            self.id,
-            trial.case,
-            trial.repeat,
-            evidence_id(trial, self.name),
-            codec.pack_summary(trial, checks),
-        )
-        if row:
-            self._file.run("insert into bodies values (?, ?)", row, codec.pack_body(trial))
-        if row and trial.record:
-            self._file.run("insert into records values (?, ?)", row, compressed(trial.record))
-        if row and (texts := _only_in_earlier_transcripts(trial)):
-            self._file.run("insert into earlier_texts values (?, ?)", row, json.dumps(texts, ensure_ascii=False))
-        return bool(row)
-
-    def keep_records(self, earlier: int) -> None:
-        """Give the trials that were added the raw records and earlier texts that they have in another stored run."""
-        for table, column in _KEPT_APART.items():
-            sql = f"""
-                insert into {table} select new.id, {column}
-                from trials old join {table} on trial = old.id join trials new using ("case", repeat)
-                where old.run = ? and new.run = ?
-            """
-            self._file.run(sql, earlier, self.id)
-
-    def index(self, run: Run) -> RunIndex:
-        """Build and store the index of the trials that were added, and each judgement's items."""
-        builder = IndexBuilder(run, list(self._check_numbers))
-        judgements = builder.add(self._file.trial_summaries(self.id))
-        # In batches, as building rows and inserting them by turns evict each other from the processor's caches.
-        while batch := list(islice(judgements, _ROWS_A_BATCH)):
-            rows = [(self.id, slot, trial, bytes.fromhex(item)) for slot, trial, item, _ in batch]
-            self._file.run_many("insert into judgements values (?, ?, ?, ?)", rows)
-            earlier_rows = [
-                (self.id, slot, age, bytes.fromhex(item))
-                for slot, _, _, earlier in batch
-                if earlier
-                for age, item in enumerate(earlier)
-            ]
-            self._file.run_many("insert into earlier_items values (?, ?, ?, ?)", earlier_rows)
-        index = builder.finish()
-        self._file.store_derived(self.id, "index", codec.pack_index(index))
-        return index
-
-    def finish(self, run: Run, origin: Origin, salt: str) -> None:
-        """Give the run its name. It replaces any run of that name, and takes its place in the list."""
-        place = self.id
-        for earlier, earlier_place in self._file.rows("select id, place from runs where name = ?", self.name):
-            place = earlier_place
-            self._file.remove(earlier)
-        self._file.run(
-            "update runs set name = ?, place = ?, run = ?, origin = ?, checks = ?, salt = ? where id = ?",
-            self.name,
-            place,
-            run.model_copy(update={"name": self.name}).model_dump_json(),
-            origin.model_dump_json(),
-            json.dumps([check.model_dump_json(exclude_defaults=True) for check in self._check_numbers]),
-            salt,
-            self.id,
-        )
 
 
 class RunsFile(Database):
@@ -211,7 +128,7 @@ class RunsFile(Database):
 
     def remove(self, run: int) -> None:
         with self.writing():
-            for table in ("bodies", *_KEPT_APART):
+            for table in ("bodies", *KEPT_APART):
                 self.run(f"delete from {table} where trial in (select id from trials where run = ?)", run)
             for table in ("trials", "judgements", "earlier_items", "derived"):
                 self.run(f"delete from {table} where run = ?", run)
@@ -369,13 +286,6 @@ class RunsFile(Database):
         """Keep a reviewer's place. An import in progress or a read-only store must not stop them, so it may be lost."""
         with suppress(StoreError), self.writing(patience=0):
             self.run("insert or replace into bookmarks values (?, ?)", reviewer, bookmark)
-
-
-def _only_in_earlier_transcripts(trial: Trial) -> list[str]:
-    if not trial.earlier_transcripts:
-        return []
-    earlier = {text for transcript in trial.earlier_transcripts for text in transcript.texts()}
-    return sorted(earlier.difference(trial.transcript.texts()))
 
 
 def _replaced() -> RunReplacedError:

@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,10 +10,12 @@ from rehear.files.text import named_encoding, reading_as, windows_1252_notice
 from rehear.formats.discover import FoundSource
 from rehear.formats.source import Source
 from rehear.model.errors import InputError
-from rehear.model.records import BROKEN_HARNESS, Origin, Run, Trial
-from rehear.model.scale import FAIL
-from rehear.model.text import count, first_few, one_line, storable
-from rehear.store.runs import RunWriter, StoredRun
+from rehear.model.records import Origin, Run, Trial
+from rehear.model.text import count, first_few, storable
+from rehear.store.run_writer import RunWriter
+from rehear.store.runs import StoredRun
+from rehear.workspace.operations.harness_watch import HarnessWatch
+from rehear.workspace.operations.outdated_runs import outdated_readings
 from rehear.workspace.state.open_store import OpenStore
 
 Progress = Callable[[str, float], None]
@@ -39,47 +40,13 @@ class Imported:
     notices: list[str] = field(default_factory=list)
 
 
-class _HarnessWatch:
-    """Notices a run in which everything failed for one and the same reason, or on the same output."""
-
-    _FEWEST_ALIKE = 3
-    _REASON_LENGTH = 80
-    _OUTPUT_LENGTH = 200
-
-    def __init__(self) -> None:
-        self._grades = 0
-        self._all_failed = True
-        self._reasons: Counter[str] = Counter()
-        self._outputs: Counter[str] = Counter()
-
-    def see(self, trial: Trial) -> None:
-        self._all_failed = self._all_failed and all(grade.value in (None, FAIL, "0") for grade in trial.grades)
-        if not self._all_failed or not trial.grades:
-            return
-        self._grades += len(trial.grades)
-        self._reasons.update((grade.error or grade.reason)[: self._REASON_LENGTH] for grade in trial.grades)
-        answers = [message.content for message in trial.messages if message.role == "assistant"]
-        last_answer = answers[-1] if answers else ""
-        self._outputs[last_answer[: self._OUTPUT_LENGTH]] += 1
-
-    def notes(self) -> list[str]:
-        if not self._all_failed:
-            return []
-        for texts, how in ((self._reasons, "for the same reason"), (self._outputs, "on the same output")):
-            if len(texts) == 1 and texts.total() >= self._FEWEST_ALIKE:
-                text = one_line(next(iter(texts)), 100)
-                if text:
-                    return [f"{BROKEN_HARNESS}: all {self._grades:,} grades failed {how}: {text}"]
-        return []
-
-
 @dataclass
 class _IncomingRun:
     """A run whose trials are being stored."""
 
     run: Run
     writer: RunWriter
-    harness: _HarnessWatch = field(default_factory=_HarnessWatch)
+    harness: HarnessWatch = field(default_factory=HarnessWatch)
 
     def with_notes(self, on_encoding: list[str]) -> Run:
         """Return the run with all its notes, once its trials have been read."""
@@ -128,7 +95,7 @@ class Importer:
                 reader=found.format.version,
             )
             if unchanged := self._unchanged_runs(origin, stored, earlier):
-                for outdated in _readings([known for known in unchanged if _is_outdated(known.origin, origin)]):
+                for outdated in outdated_readings(unchanged, origin):
                     self._read_again(found, outdated)
                 self._report_unchanged(unchanged, origin, source.path)
                 return
@@ -299,36 +266,6 @@ class Importer:
         runs_file = self._store.runs_file
         items = list(self._store.ledger.decisions_by_item)
         return len(runs_file.slots(old_id, items).keys() - runs_file.slots(new_id, items).keys())
-
-
-def _is_outdated(stored: Origin, source: Origin) -> bool:
-    """Tell whether a run is to be read again from a source with the same content, as its reader has improved.
-
-    A written-back copy does not take the place of an original that is still there.
-    """
-    is_copy = source.path != stored.path and source.digest != stored.digest
-    is_older = stored.format == source.format and stored.reader < source.reader
-    return is_older and not (is_copy and Path(stored.path).exists())
-
-
-def _readings(runs: list[StoredRun]) -> list[dict[str, StoredRun]]:
-    """Group runs into those that one reading of their source gives, each by its name within the source.
-
-    There are several groups where a source was imported under several names.
-    """
-    readings: list[dict[str, StoredRun]] = []
-    for known in runs:
-        for reading in readings:
-            if known.origin.key not in reading and _is_read_alike(known.origin, next(iter(reading.values())).origin):
-                reading[known.origin.key] = known
-                break
-        else:
-            readings.append({known.origin.key: known})
-    return readings
-
-
-def _is_read_alike(first: Origin, second: Origin) -> bool:
-    return (first.path, first.mapping, first.encoding) == (second.path, second.mapping, second.encoding)
 
 
 def _read_ahead(records: Iterator[Run | Trial]) -> Iterator[Run | Trial]:

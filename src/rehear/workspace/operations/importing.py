@@ -12,7 +12,7 @@ from rehear.model.ledger import PolicySnapshot
 from rehear.model.policy import Policy
 from rehear.model.text import first_few, storable
 from rehear.store.database import DamagedError
-from rehear.store.runs import RunWriter
+from rehear.store.run_writer import RunWriter
 from rehear.workspace.operations.importer import Imported, Importer, Progress, no_progress
 from rehear.workspace.state.open_store import OpenStore
 
