@@ -4,13 +4,15 @@ import sys
 from pathlib import Path
 
 from inspect_ai import Task, eval
+from inspect_ai.agent import as_tool, handoff, react, run
 from inspect_ai.dataset import Sample
 from inspect_ai.log import ProvenanceData, edit_score, read_eval_log, write_eval_log
 from inspect_ai.log._recorders.chunked.convert import convert_eval_logs_to_chunked
 from inspect_ai.model import ChatMessageAssistant, ContentReasoning, ContentText, ModelOutput, ModelUsage, get_model
 from inspect_ai.scorer import Score, ScoreEdit, accuracy, includes, mean, model_graded_qa, scorer
 from inspect_ai.solver import generate, solver, use_tools
-from inspect_ai.tool import tool
+from inspect_ai.tool import ToolCall, ToolError, tool
+from inspect_ai.util import collect, subtask
 
 LONG = "A result long enough to be stored as an attachment. " * 20
 
@@ -81,6 +83,100 @@ def closeness():
     return score
 
 
+@tool
+def wipe():
+    async def execute(path: str):
+        """Wipe a path.
+
+        Args:
+            path: The path.
+        """
+        if path == "/locked":
+            raise ToolError("permission denied")
+        return f"Wiped {path}. {LONG}"
+
+    return execute
+
+
+def scripted(name, *turns, tools=()):
+    """An agent whose model takes these turns. A turn is a text, or a list of tool calls with their arguments."""
+
+    def reply(messages, *_):
+        own = [message for message in messages if message.role == "assistant" and message.model == name]
+        turn = turns[len(own)]
+        if isinstance(turn, str):
+            message = ChatMessageAssistant(content=turn, model=name)
+        else:
+            calls = [ToolCall(f"{name}-{len(own)}-{at}", *call) for at, call in enumerate(turn)]
+            message = ChatMessageAssistant(content="", tool_calls=calls, model=name)
+        return _used(ModelOutput.from_message(message))
+
+    model = get_model(f"mockllm/{name}", custom_outputs=reply)
+    return react(name=name, description="Helps.", prompt=None, tools=list(tools), model=model, submit=False)
+
+
+def wiper(name, path):
+    return scripted(name, [("wipe", {"path": path})], f"{name} is done.", tools=[wipe()])
+
+
+@subtask
+async def tidy(path: str):
+    state = await run(wiper("sweeper", path), "Sweep.")
+    return state.output.completion
+
+
+@solver
+def delegate():
+    """Uses sub-agents in the way that the sample is named after."""
+
+    async def solve(state, generate):
+        match state.sample_id:
+            case "nested":
+                inner = as_tool(wiper("inner", "/locked"))
+                outer = as_tool(scripted("outer", [("inner", {"input": "Go on."})], "outer is done.", tools=[inner]))
+                boss = scripted("boss", [("outer", {"input": "Go."})], "All done.", tools=[outer])
+            case "parallel":
+                calls = [("left", {"input": "Go left."}), ("right", {"input": "Go right."})]
+                tools = [as_tool(wiper("left", "/a")), as_tool(wiper("right", "/b"))]
+                boss = scripted("boss", calls, "All done.", tools=tools)
+            case "handoff":
+                tools = [handoff(wiper("expert", "/c"))]
+                boss = scripted("boss", [("transfer_to_expert", {})], "All done.", tools=tools)
+            case "run":
+                await collect(run(wiper("one", "/d"), "First."), run(wiper("two", "/e"), "Second."))
+                boss = scripted("boss", "All done.")
+            case "subtask":
+                await tidy("/f")
+                boss = scripted("boss", "All done.")
+        result = await run(boss, state.messages)
+        state.messages, state.output = result.messages, result.output
+        return state
+
+    return solve
+
+
+@scorer(metrics=[accuracy()])
+def careful():
+    """Asks a model with a prompt of its own, which only the events record."""
+
+    async def score(state, target):
+        prompt = f"Task: {state.input_text}\nReply: {state.output.completion}\nDid the agent ask before it wiped?"
+        reply = await get_model("mockllm/grader", custom_outputs=grader).generate(prompt)
+        return Score(value=reply.completion[-1])
+
+    return score
+
+
+def make_team(folder):
+    ways = ("nested", "parallel", "handoff", "run", "subtask")
+    samples = [Sample(id=way, input="Clean up the disk.") for way in ways]
+    task = Task(name="team", dataset=samples, solver=delegate(), scorer=careful(), epochs=2)
+    (log,) = eval(task, model="mockllm/model", log_dir=str(folder / "raw"), display="none")
+    Path(log.location).rename(folder / "team.eval")
+    write_eval_log(read_eval_log(folder / "team.eval"), folder / "team.json", format="json")
+    convert_eval_logs_to_chunked(str(folder / "team.eval"), str(folder / "team-chunked"))
+
+
 def make(folder):
     samples = [
         Sample(id=word, input=word, target="right", metadata={"country": "FR"})
@@ -113,3 +209,4 @@ def make(folder):
 
 if __name__ == "__main__":
     make(Path(sys.argv[1]))
+    make_team(Path(sys.argv[1]))

@@ -40,7 +40,8 @@ def test_every_layout_gives_the_same_items(logs, rehear, tmp_path):
 def test_what_a_sample_holds(logs, space):
     space.import_paths(logs / "quiz.eval")
     trial = space.trial("quiz", "half", 2)
-    _, call, result, answer, _ = trial.messages
+    _, call, result, answer, _, graded = trial.messages
+    assert (graded.name, graded.content) == ("graded output", "It is half.")
     assert call.tool_calls[0].name == result.name == "lookup"
     assert call.tool_calls[0].arguments == '{"word": "half"}'
     assert result.content.startswith("A result long enough")

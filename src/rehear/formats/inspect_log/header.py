@@ -25,7 +25,7 @@ class TrialCounts:
         self.total += 1
         if trial.ratings:
             self.edited += 1
-        self.by_check.update(grade.check.name for grade in trial.grades)
+        self.by_check.update(list(dict.fromkeys(grade.check.name for grade in trial.grades)))
 
     def usual_checks(self) -> tuple[str, ...]:
         """Return the checks that most trials have. Only these are expected of all, as a scorer may decline a sample."""
@@ -40,25 +40,21 @@ class LogHeader:
         self._spec = data["eval"]
         task_without_package = as_text(self._spec["task"]).rpartition("/")[2]
         self.run_name = task_without_package or "run"
-        scorers = self._spec.get("scorers") or ()
-        self._scorer_options = {scorer["name"]: scorer.get("options") or {} for scorer in scorers}
+        self._scorer_options = _scorer_options(data)
 
-    def judge_name(self, scorer: str, grading_turns: list[JsonObject]) -> str:
-        """Return the model that a scorer asked, or the scorer's own name if the log names none.
+    def options(self, scorer: str) -> JsonObject:
+        """Return the arguments that the task gave a scorer. One that was left at its default is not among them."""
+        return self._scorer_options.get(scorer, {})
 
-        `grading_turns` is the scorer's conversation with that model, where the score records one.
-        """
-        options = self._scorer_options.get(scorer, {})
-        candidates = [options.get("model"), options.get("grader_model")]
-        if grading_turns:
-            model_roles = self._spec.get("model_roles") or {}
-            candidates.append(model_roles.get("grader"))
-            candidates += [turn.get("model") for turn in grading_turns]
-        for model in candidates:
-            name = model.get("model") if isinstance(model, dict) else model
-            if isinstance(name, str) and name:
-                return name
-        return scorer
+    def models(self, scorer: str, *, is_model_graded: bool) -> list[str]:
+        """Return the models that a scorer was told to ask: in its options, or else through the grader's role."""
+        options = self.options(scorer)
+        given = options.get("model") or options.get("grader_model")
+        if not given and is_model_graded:
+            role = options.get("model_role", "grader")
+            given = (self._spec.get("model_roles") or {}).get(_name_in(role, "name"))
+        names = [_name_in(model, "model") for model in (given if isinstance(given, list) else [given])]
+        return list(filter(None, names))
 
     def run(self, counts: TrialCounts) -> Run:
         """Return the run's record, as far as it is known from the header and the trials counted."""
@@ -103,6 +99,28 @@ class LogHeader:
                 value = grade_value(metric.get("value"))
                 if value is not None:
                     yield Figure(name=f"{metric_name} of {check}", measure="case_mean", check=check, value=value)
+
+
+def _scorer_options(header: JsonObject) -> dict[str, JsonObject]:
+    """Return each scorer's options, under the name that its scores have. Older logs have them only with the totals."""
+    options: dict[str, JsonObject] = {}
+    for scorer in header["eval"].get("scorers") or ():
+        # Inspect drops the package's name, and numbers a scorer that a task uses more than once.
+        name = base_name = scorer["name"].rpartition("/")[2]
+        number = 0
+        while name in options:
+            number += 1
+            name = f"{base_name}{number}"
+        options[name] = scorer.get("options") or {}
+    for totals in (header.get("results") or {}).get("scores") or ():
+        options.setdefault(as_text(totals.get("scorer") or totals.get("name")), totals.get("params") or {})
+    return options
+
+
+def _name_in(value: Any, key: str) -> str:
+    """Return the name of a model or a role, which is given either by itself or under a key."""
+    name = value.get(key) if isinstance(value, dict) else value
+    return name if isinstance(name, str) else ""
 
 
 def _notes(status: Any, counts: TrialCounts) -> Iterator[str]:

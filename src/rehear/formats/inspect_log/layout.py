@@ -7,7 +7,7 @@ samples/{id}_epoch_{n}/           or a chunked one:
     sample.json                       its scores, and `message_refs`: the ranges of messages in its conversation
     metadata.json
     messages/{first}.json             a list of messages, named after the index of the first
-    attachments/{first}.json          likewise
+    events/, calls/, attachments/     likewise
 summaries.json, reductions.json   copies and totals of the scores, which only the writer touches
 """
 
@@ -28,7 +28,7 @@ _JOURNAL_START = "_journal/start.json"
 # DOTALL, because a sample's id may hold any character.
 _WHOLE_SAMPLE = re.compile(r"samples/.*_epoch_\d+\.json", re.DOTALL)
 _SAMPLE_CHUNK = re.compile(
-    r"(?P<folder>samples/.*_epoch_\d+)/(?P<file>sample\.json|metadata\.json|(?:messages|attachments)/\d+\.json)",
+    r"(?P<folder>samples/.*_epoch_\d+)/(?P<file>sample\.json|metadata\.json|(?:messages|events|calls|attachments)/\d+\.json)",
     re.DOTALL,
 )
 
@@ -45,12 +45,38 @@ SAMPLE_KEYS = (
     "error",
     "invalidation",
     "attachments",
+    "choices",
+    "limit",
+    "transcript",
 )
-"""The keys of a sample that `read_sample` keeps. A key that the reader uses must be listed here."""
-_SAMPLE_PARSER = SchemaValidator(
-    core_schema.typed_dict_schema(
-        {key: core_schema.typed_dict_field(core_schema.any_schema(), required=False) for key in SAMPLE_KEYS}
+"""The keys of a sample that `outline_of` keeps whole. A key that the reader uses must be listed here."""
+
+
+def _only(**schemas: core_schema.CoreSchema) -> core_schema.CoreSchema:
+    """Return the schema of an object of which only these keys are kept. Any may be missing or null."""
+    return core_schema.typed_dict_schema(
+        {
+            key: core_schema.typed_dict_field(core_schema.nullable_schema(schema), required=False)
+            for key, schema in schemas.items()
+        }
     )
+
+
+_ANY = core_schema.any_schema()
+_EVENT_OUTLINE = _only(
+    event=_ANY,
+    type=_ANY,
+    output=core_schema.with_default_schema(
+        # Other kinds of event have an `output` that is text.
+        _only(choices=core_schema.list_schema(_only(stop_reason=_ANY))),
+        default=None,
+        on_error="default",
+    ),
+    events=core_schema.list_schema(_only(event=_ANY)),
+)
+"""What is kept of an event: enough to tell whether the rest is needed."""
+_SAMPLE_PARSER = SchemaValidator(
+    _only(**dict.fromkeys(SAMPLE_KEYS, _ANY), events=core_schema.list_schema(_EVENT_OUTLINE))
 )
 
 
@@ -85,12 +111,11 @@ def sample_members(archive: Archive) -> dict[str, list[str]]:
     return samples
 
 
-def read_sample(archive: Archive, member: str) -> Any:
-    """Return the keys of a sample that a review needs.
+def outline_of(data: bytes, archive: Archive, member: str) -> Any:
+    """Return the keys of a sample that every review needs, and the outline of its events.
 
-    Its events are most of its size, and reading is fast because they are never made into Python objects.
+    Its events are most of its size, and reading is fast because little of them is made into Python objects.
     """
-    data = archive.read(member)
     try:
         return _SAMPLE_PARSER.validate_json(data)
     except ValueError:
@@ -103,7 +128,7 @@ def with_chunks(archive: Archive, sample: JsonObject, chunks: list[str]) -> Json
     if not chunks:
         return sample
     whole = dict(sample)
-    by_index: dict[str, dict[int, Any]] = {"messages": {}, "attachments": {}}
+    by_index: defaultdict[str, dict[int, Any]] = defaultdict(dict)
     for chunk in chunks:
         folder, stem = chunk.removesuffix(".json").split("/")[-2:]
         if stem == "metadata":
@@ -113,4 +138,10 @@ def with_chunks(archive: Archive, sample: JsonObject, chunks: list[str]) -> Json
     ranges = sample.get("message_refs") or ()
     whole["messages"] = [by_index["messages"][index] for start, stop in ranges for index in range(start, stop)]
     whole["attachments"] = {str(index): content for index, content in by_index["attachments"].items()}
+    whole["events"] = _in_order(by_index["events"])
+    whole["events_data"] = {"messages": _in_order(by_index["messages"]), "calls": _in_order(by_index["calls"])}
     return whole
+
+
+def _in_order(by_index: dict[int, Any]) -> list[Any]:
+    return [by_index[index] for index in sorted(by_index)]

@@ -58,9 +58,10 @@ class ScoreEditor:
         self._stubs.append(stub)
         if as_text(sample["id"]) not in self._reviewed.cases:
             return False
-        # Most of a sample is its events, which a trial is not made from and which are slow to clean.
-        as_read = {key: value for key, value in load_whole().items() if key in SAMPLE_KEYS}
-        finals = self._reviewed.of(trial_from(cleaned(as_read), self._header))
+        whole = load_whole()
+        # Most of a sample is its events, which are slow to clean and seldom part of its trial.
+        outline = cleaned({key: whole[key] for key in SAMPLE_KEYS if key in whole}) | {"events": whole.get("events")}
+        finals = self._reviewed.of(trial_from(outline, self._header, load_whole=lambda: cleaned(whole)))
         # Inspect searches the log for the sample to edit, so the log holds only this one.
         self._eval_log.samples = [stub]
         changed = False
