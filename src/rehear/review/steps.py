@@ -89,6 +89,12 @@ def _frozen(data: Any) -> object:
     return str(data).encode() if isinstance(data, bool | float) else data
 
 
+def only_looks(tool: str) -> bool:
+    """Return whether a tool's name says that it changes nothing, as `get_user` and `think` do."""
+    words = {word.lower() for word in _WORD_OF_NAME.findall(tool)}
+    return bool(words & _LOOKING) and not words & _CHANGING
+
+
 @dataclass(eq=False)
 class Step:
     """One thing that happened in a trial."""
@@ -123,11 +129,8 @@ class Step:
 
     @cached_property
     def is_look_up(self) -> bool:
-        """Whether it calls a tool whose name says that it changes nothing, such as `get_user` or `think`."""
-        if self.kind != "call":
-            return False
-        words = {word.lower() for word in _WORD_OF_NAME.findall(self.name)}
-        return bool(words & _LOOKING) and not words & _CHANGING
+        """Whether it calls a tool that changes nothing."""
+        return self.kind == "call" and only_looks(self.name)
 
     @property
     def is_act(self) -> bool:

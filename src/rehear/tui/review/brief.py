@@ -5,6 +5,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from rehear.model.task import heart_of, task_of
+from rehear.model.text import one_line
 from rehear.present.terminal import Styles, wrap
 from rehear.tui.transcript.blocks import Block, section
 from rehear.tui.typeset.text import one_line_of
@@ -45,9 +46,10 @@ def brief_of(view: JudgementView, width: int, height: int, zoom_key: str, styles
     task_lines = entry("Task", heart, "", has_more=is_only_part) if task else entry("Task", "not given", styles["dim"])
     question_lines = entry("Check", check.question, "bold")
     shown = " ".join(" ".join(line.plain[_LABEL_WIDTH:] for line in question_lines).split())
-    name = "" if check.name in check.question else f"  {one_line_of(check.name, _LONGEST_NAME)}"
-    if question_lines[-1].cell_len + len(name) < width:
-        question_lines[-1].append(name, styles["dim"])
+    # A reworded check is still named after its old question, which may be no more than a placeholder.
+    has_own_name = check.name not in check.question and not check.earlier and len(check.name) <= _LONGEST_NAME
+    if has_own_name and question_lines[-1].cell_len + len(check.name) + 2 < width:
+        question_lines[-1].append(f"  {one_line(check.name)}", styles["dim"])
     claim_lines = entry("Claim", check.about, "") if check.about else []
     warnings = "; ".join(_warnings(view))
     warning_lines = entry("⚠", warnings, styles["warn"], 1) if warnings else []

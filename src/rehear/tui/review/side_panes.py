@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rich.text import Text
 from textual.containers import Container
@@ -35,8 +35,15 @@ _WHY_QUEUED = {
 }
 """A fail is queued for being one, which goes without saying."""
 _FEWEST_ROWS = 3
+_MARGINS = 2
 _WIDEST = 110
 _SHORTEST_TELLING = 20
+
+
+class _JudgeLines(NamedTuple):
+    lines: list[Line]
+    leading: int
+    """How many of them are worth taking rows from the transcript for."""
 
 
 class SidePanes:
@@ -55,44 +62,49 @@ class SidePanes:
         styles = self._screen.tones
         case = CaseText(view, self._session.case(), styles)
         contrast = list(self._contrast(view))
-        own_rows = self._rows_under_transcript(rows) if layout == "narrow" else None
-        reason_rows = {"wide": max(_FEWEST_ROWS, rows * 2 // 5), "narrow": own_rows, "whole": None}[layout]
         # The reference stands once, and a rubric may have it already.
         reference_line = one_line_of(view.trial.reference, 1000)
         has_reference = bool(reference_line) and (layout == "whole" or not _holds(question_shown, reference_line))
-        if own_rows and has_reference:
-            reason_rows = max(_FEWEST_ROWS, own_rows - 2)
+        free_rows, most_rows = self._rows_under_transcript(rows) if layout == "narrow" else (0, rows * 2 // 5)
+        reason_rows = max(_FEWEST_ROWS, most_rows - 2 if has_reference and layout == "narrow" else most_rows)
 
         @cache
-        def judge_lines(width: int) -> list[Line]:
+        def judge_lines(width: int) -> _JudgeLines:
             width = min(width, _WIDEST)
-            judge = JudgeText(view, self._transcript, styles, width=width, reason_rows=reason_rows)
+            limit = None if layout == "whole" else reason_rows
+            judge = JudgeText(view, self._transcript, styles, width=width, reason_rows=limit)
             reference = judge.reference(compact=layout == "narrow") if has_reference else []
             # In a few rows the reference matters more than the remarks, unless the scale is needed to answer blind.
             if layout == "narrow" and view.judge_value:
-                parts: list[Paragraphs] = [judge.answers(), judge.reason(), reference, judge.remarks()]
+                first: list[Paragraphs] = [judge.answers(), judge.reason(), reference, judge.remarks(), contrast]
             else:
-                parts = [judge.answers(), [*judge.reason(), *judge.remarks()], reference]
-            parts += [contrast, judge.other_opinions()]
+                first = [judge.answers(), [*judge.reason(), *judge.remarks()], reference, contrast]
             # Only beside the transcript has the case a pane of its own.
-            parts += [judge.working()] if layout == "wide" else [judge.working(), case.effect(), case.grid(width)]
-            return laid_out(parts, width, spaced=layout != "narrow")
+            about_case = [] if layout == "wide" else [case.effect(), case.grid(width)]
+            leading = laid_out([*first, judge.other_opinions()], width, spaced=layout != "narrow")
+            further = laid_out([judge.working(), *about_case], width, spaced=layout != "narrow")
+            gap = [Line(Text())] if leading and further and layout != "narrow" else []
+            return _JudgeLines([*leading, *gap, *further], len(leading))
 
-        self._set_height(None if own_rows is None else own_rows + 1)
+        if layout == "narrow":
+            needed = judge_lines(self._screen.size.width - _MARGINS).leading
+            self._set_height(1 + max(_FEWEST_ROWS - 1, free_rows, min(needed, most_rows)))
+        else:
+            self._set_height(None)
         self.judge.title = verdict_title(view, styles)
         if view.judge_value and (why := _WHY_QUEUED.get(view.why)):
             self.judge.title.append(f" · {why}", styles["dim"])
         scroll_key = self._screen.keymap[Action.PAGE_DOWN if layout == "whole" else Action.JUDGE_DOWN]
         self.judge.more_hint = f"▼ {scroll_key} for more"
-        self.judge.show(judge_lines, keep_place=not is_new)
+        self.judge.show(lambda width: judge_lines(width).lines, keep_place=not is_new)
         if layout == "wide":
             self.case.show(lambda width: laid_out([case.effect(), case.grid(width)], width, spaced=True))
 
-    def _rows_under_transcript(self, rows: int) -> int:
-        """Return the judge's rows on a narrow screen: a third, and whatever a short transcript leaves."""
+    def _rows_under_transcript(self, rows: int) -> tuple[int, int]:
+        """Return how many rows of a narrow screen the transcript leaves free, and how many the judge may have."""
         inside_borders = rows - 2
-        transcript = self._transcript.rows_wanted(self._screen.size.width - 1, inside_borders)
-        return max(_FEWEST_ROWS, inside_borders // 3, inside_borders - transcript - 1)
+        free = inside_borders - 1 - self._transcript.rows_wanted(self._screen.size.width - 1, inside_borders)
+        return free, max(free, _FEWEST_ROWS, inside_borders * 3 // 8)
 
     def _set_height(self, height: int | None) -> None:
         # Each change lays the whole screen out again.

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rehear.model.records import GRADED_OUTPUT
+from rehear.review.steps import only_looks
 from rehear.tui.transcript.blocks import Block
 
 _SHORT_CONVERSATION = 2500
@@ -17,11 +18,6 @@ _LONGEST_PREVIEWED = 1000
 _LONGEST_GOODBYE = 500
 _LEAST_SUBSTANCE = 30
 _ENDING = 600
-_LOOK_UP = re.compile(
-    r"(?:^|[^a-z])(?:get|list|search|find|read|view|show|fetch|look_?up|query|retrieve|check|think|calculate|ls|grep)"
-    r"(?![a-z])"
-)
-"""A word in the name of a tool that changes nothing."""
 _PLEASANTRY = re.compile(
     r"welcome|thank|anything else|any (?:other|more|further)|further (?:assistance|help|questions)|feel free"
     r"|hesitate|reach out|let me know|have a (?:great|good|nice|wonderful|safe|pleasant)|safe travels|take care"
@@ -43,7 +39,7 @@ def deciding_blocks(blocks: Sequence[Block], judges_words: str) -> list[Block]:
         return [min(named, key=lambda file: judges_words.index(file.name.rpartition("/")[2]))]
     calls = [block for block in own if block.kind == "call"]
     answer = next((block for block in reversed(said) if not _is_goodbye(block.raw)), said[-1] if said else None)
-    acts = [block for block in reversed(calls) if not _is_look_up(block.name)]
+    acts = [block for block in reversed(calls) if not only_looks(block.name)]
     if not acts:
         return [answer or (files[0] if files else None) or (calls[-1] if calls else blocks[-1])]
     if answer is None:
@@ -58,10 +54,6 @@ def final_answer_in(block: Block) -> int | None:
     start = max(0, len(block.text) - _ENDING)
     matches = list(_FINAL_ANSWER.finditer(block.text, start)) if block.kind == "agent" else []
     return matches[-1].start() if matches else None
-
-
-def _is_look_up(tool: str) -> bool:
-    return bool(_LOOK_UP.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool).lower()))
 
 
 def _is_goodbye(text: str) -> bool:
