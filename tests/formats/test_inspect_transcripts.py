@@ -194,3 +194,10 @@ def test_a_picture_is_found_under_its_stand_in():
     trial = read_trial(sample_of(messages=messages, attachments={"1": picture}))
     (attachment,) = details(trial).attachments
     assert (attachment.data, attachment.stand_in) == (b"PICTURE", trial.messages[0].content)
+
+
+def test_a_sub_agent_that_says_what_the_main_one_says_is_still_shown():
+    task, answer = user("Go", id="t"), reply("42", id="main")
+    events = [*span("subtask", "guess", model_event([task], reply("42", id="sub"))), model_event([task], answer)]
+    trial = read_trial(sample_of("42", messages=[task, answer], events=events))
+    assert outline(trial) == ["> Go", "guess> 42", "> 42"]

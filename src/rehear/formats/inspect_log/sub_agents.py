@@ -29,8 +29,11 @@ class _SubAgent(NamedTuple):
 
 def nested_turns(conversation: list[JsonObject], root: Span, final_reply: JsonObject) -> list[Turn]:
     """Return the main conversation with its sub-agents' turns in it. `final_reply` is the message of the output."""
+    # A message that is one call's very reply is known by its id alone, as another agent may have said the same.
+    reply_ids = {call.reply.get("id") for span in root.walk() for call in span.calls} - {None}
+    marks = [{"id": message["id"]} if message.get("id") in reply_ids else message for message in conversation]
     # An agent edits its last reply when it submits, and the output keeps the id that the reply had.
-    known = Positions([*conversation, {"id": final_reply.get("id")}])
+    known = Positions([*marks, {"id": final_reply.get("id")}])
     main_spans = [root, *_main_agents(root, known)]
     calls = sorted((call for span in main_spans for call in span.calls), key=lambda call: call.order)
     sub_agents = [
