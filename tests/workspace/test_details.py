@@ -130,10 +130,23 @@ def test_a_masked_review_masks_names_that_only_the_record_knows(planted):
         model_usage={"acme/ibex-1": {"tokens": 1}, "acme/ibex-2": {"tokens": 2}},
         provider={"id": "lemur:chat", "label": "Marmot"},
         events=[{"model": "quokka", "said": "I am\nQuokka, or okapi-7", "id": "chatcmpl-9x", "call": "toolu_01AB"}],
-        judged="by heron-2",
+        judged="by heron-2 at Acme",
         arguments={"provider": "Beta Insurance"},
     )
-    names = ["walrus", "okapi", "heron", "tapir", "ibex", "lemur", "marmot", "quokka", "secret-", "chatcmpl", "toolu"]
+    names = [
+        "walrus",
+        "okapi",
+        "heron",
+        "tapir",
+        "ibex",
+        "lemur",
+        "marmot",
+        "quokka",
+        "secret-",
+        "chatcmpl",
+        "toolu",
+        "acme",
+    ]
     plain, masked = shown(space).lower(), shown(space, masked=True)
     assert [name for name in names if name in plain] == names
     assert [name for name in names if name in masked.lower()] == []

@@ -31,7 +31,10 @@ class DetailMask:
 
     def __init__(self, mask: NameMask, record: Any, runs: Mapping[str, str]) -> None:
         """`runs` gives the stand-ins for more names of runs."""
-        self._mask = mask.extended(list(dict.fromkeys(filter(_is_telling, _model_names(record)))), runs)
+        models = list(dict.fromkeys(_model_names(record)))
+        # The provider of `acme/ibex` may be named alone, as in an address or a traceback.
+        providers = [model.partition("/")[0] for model in models if "/" in model and ":" not in model]
+        self._mask = mask.extended(list(filter(_is_telling, [*models, *providers])), runs)
 
     def text(self, text: str) -> str:
         return without_vendors_of_ids(self._mask.sentence(text))
