@@ -76,7 +76,9 @@ class SidePanes:
             reference = judge.reference(compact=layout == "narrow") if has_reference else []
             # In a few rows the reference matters more than the remarks, unless the scale is needed to answer blind.
             if layout == "narrow" and view.judge_value:
-                first: list[Paragraphs] = [judge.answers(), judge.reason(), reference, judge.remarks(), contrast]
+                first: list[Paragraphs] = [judge.answers(), judge.reason(), reference, judge.remarks()]
+                # Where the judge gives no reason, another trial is the best clue that there is.
+                first.insert(len(first) if view.grade and view.grade.reason else 2, contrast)
             else:
                 first = [judge.answers(), [*judge.reason(), *judge.remarks()], reference, contrast]
             # Only beside the transcript has the case a pane of its own.

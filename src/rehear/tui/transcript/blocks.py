@@ -67,6 +67,8 @@ class Block:
     """Given a width, returns rows to show under the lead."""
     answers: "Block | None" = None
     """The call of which it is the result."""
+    is_error: bool = False
+    """It is a result that reports an error, which must stand out in an outline."""
     folded: bool = False
     preview_rows: int = 1
     verbatim: bool = False
@@ -164,7 +166,8 @@ class Block:
         line = self._lead(self.short_lead or self.lead, styles)
         if line.plain and summary:
             line.append(" ")
-        line.append(summary, "" if self.kind in ("user", "agent", "call") else styles["dim"])
+        usual_tone = "" if self.kind in ("user", "agent", "call") else "dim"
+        line.append(summary, styles["warn" if self.is_error else usual_tone])
         is_whole = not summary.endswith("…") and self.drawing is None
         if is_whole and len(rows := wrap(line, width)) <= self.preview_rows:
             return rows

@@ -5,9 +5,14 @@ there is room for. So a short transcript is shown whole, and a long one as an ou
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from rich.text import Text
+
 from rehear.model.records import GRADED_OUTPUT
+from rehear.model.text import count, one_line
+from rehear.present.terminal import Styles
 from rehear.review.steps import only_looks
 from rehear.tui.transcript.blocks import Block
 
@@ -62,6 +67,21 @@ def _is_goodbye(text: str) -> bool:
         return False
     rest = "".join(sentence for sentence in _SENTENCE_END.split(text) if not _PLEASANTRY.search(sentence))
     return len(rest) < _LEAST_SUBSTANCE and not any(map(str.isdigit, text))
+
+
+def summary_of_calls(blocks: Sequence[Block], styles: Styles) -> Text:
+    """Return one line for some blocks: the calls that may have changed something, and how many only looked."""
+    calls = Counter(block.name for block in blocks if block.kind == "call")
+    acts = {name: times for name, times in calls.items() if not only_looks(name)}
+    parts = [
+        Text.assemble((one_line(name, 60), styles["tool"]), f" ×{times}" if times > 1 else "")
+        for name, times in acts.items()
+    ]
+    if look_ups := calls.total() - sum(acts.values()):
+        parts.append(Text(count(look_ups, "look-up")))
+    line = Text.assemble(" ⋮ earlier calls: ", Text(", ").join(parts) if parts else "none")
+    line.stylize_before(styles["dim"])
+    return line
 
 
 def fold_to_fit(blocks: Sequence[Block], deciding: Sequence[Block], width: int, height: int) -> None:

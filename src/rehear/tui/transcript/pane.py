@@ -1,18 +1,28 @@
 """The transcript's pane: it opens at what the verdict turns on, and steps by turn and by tool call."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+
+from textual.strip import Strip
 
 from rehear.model.details import Attachment
 from rehear.model.task import task_of
+from rehear.present.terminal import Styles
 from rehear.review.quotes import quotes
 from rehear.tui.transcript import passages
 from rehear.tui.transcript.block_pane import BlockPane
 from rehear.tui.transcript.blocks import HEADING
-from rehear.tui.transcript.outline import deciding_blocks, final_answer_in, fold_to_fit, rows_when_whole
+from rehear.tui.transcript.outline import (
+    deciding_blocks,
+    final_answer_in,
+    fold_to_fit,
+    rows_when_whole,
+    summary_of_calls,
+)
 from rehear.tui.transcript.passages import Passage
 from rehear.tui.transcript.rows import Position
 from rehear.tui.transcript.turns import blocks_of
+from rehear.tui.widgets.pane import strip_of
 from rehear.workspace.session.views import JudgementView, ReadingPlace
 
 _SHORTEST_EVIDENCE = 14
@@ -29,6 +39,7 @@ class TranscriptPane(BlockPane):
         self.quotes: list[Passage] = []
         self._quoted_texts: list[str] = []
         self._deciding: list[int] = []
+        self._has_calls = False
         self._opens_at_quote = False
         self._is_untouched = False
         """It still shows its first screen, which is made anew for each size."""
@@ -42,6 +53,7 @@ class TranscriptPane(BlockPane):
         self.set_blocks(blocks_of(view.trial, judges_words, attachments))
         self._quoted_texts = quoted_texts(view)
         self._find_quotes()
+        self._has_calls = any(block.kind == "call" for block in self.blocks)
         numbers = {block: number for number, block in enumerate(self.blocks)}
         self._deciding = [numbers[block] for block in deciding_blocks(self.blocks, judges_words)]
         self._opens_at_quote = bool(self.quotes) and self._is_evidence(self.quotes[0], view)
@@ -85,7 +97,31 @@ class TranscriptPane(BlockPane):
         self.chosen = self._deciding[0]
         self._place = self._opening_place()
         self._place_is_top = False
-        return self._with_the_ending(super().top_for_place())
+        last_top = self.rows.back(self.rows.last(), self.size.height - 1)
+        top = min(self._with_the_ending(super().top_for_place()), last_top)
+        return self._above_a_whole_block(top) if self._has_calls else top
+
+    def strips(self, rows: range, width: int, styles: Styles) -> Iterator[Strip]:
+        """On the first screen, the top row sums up the calls that are out of view above it."""
+        strips = super().strips(rows, width, styles)
+        if self._is_untouched and self._has_calls and self.top.block > 0 and self.top != self._place_row():
+            next(strips)
+            begun_in_view = (row.block for row in self._in_view[1:] if row == self.rows.first(row.block))
+            above = self.blocks[: next(begun_in_view, self.chosen)]
+            yield strip_of(summary_of_calls(above, styles), width, styles)
+        yield from strips
+
+    def _place_row(self) -> Position:
+        return self.rows.holding(self._place.block, self._place.start)
+
+    def _above_a_whole_block(self, top: Position) -> Position:
+        """Return a top row after which a block begins, as the rest of a call tells little without its name."""
+        second = next(islice(self.rows.onward(top), 1, None), top)
+        if second == self.rows.first(second.block) or second.block >= self.chosen:
+            return top
+        higher = self.rows.back(self.rows.first(second.block), 1)
+        still_shown = islice(self.rows.onward(higher), self.size.height)
+        return higher if self.rows.last(self.chosen) in still_shown else self.rows.last(second.block)
 
     def _opening_place(self) -> Passage:
         if self._opens_at_quote and self.quotes:
@@ -96,9 +132,9 @@ class TranscriptPane(BlockPane):
 
     def _with_the_ending(self, top: Position) -> Position:
         """Return a later top row if that shows the end of the other deciding blocks too, and keeps the place."""
-        place = self.rows.holding(self._place.block, self._place.start)
         for_the_ending = self.rows.back(self.rows.last(max(self._deciding)), self.size.height - 1)
-        return for_the_ending if top < for_the_ending <= place and max(self._deciding) > self.chosen else top
+        is_better = top < for_the_ending < self._place_row() and max(self._deciding) > self.chosen
+        return for_the_ending if is_better else top
 
     def rows_wanted(self, width: int, most: int) -> int:
         """Return about how many rows would show every block open, counting no further than `most`."""

@@ -76,7 +76,7 @@ def result_preview(result: str, tool: str, arguments: str, judges_words: str, le
     """Return a result's fields: first those that the judge names, then those that the call names, then the rest."""
     value = _parsed(result)
     if value is None:
-        return one_line(result, length)
+        return one_line(result, length) or "(empty)"
     whole = _written(value)
     fields = list(dict.fromkeys(islice(_fields(value), _MOST_FIELDS)))
     if len(whole) <= length - 2 or not fields:

@@ -1,5 +1,6 @@
 """A trial as blocks: one for each message, thought, tool call, picture and file."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
@@ -12,6 +13,7 @@ from rehear.tui.transcript.blocks import Block, Gutter, Kind
 from rehear.tui.transcript.previews import call_preview, result_preview
 
 _PICTURE_ROWS = 14
+_ERROR = re.compile(r'\W{0,4}(?:error|exception|traceback)\b(?!": *(?:null|false|""))', re.IGNORECASE)
 _ROLES: dict[str, tuple[Kind, str]] = {
     "assistant": ("agent", "accent"),
     "user": ("user", "user"),
@@ -101,6 +103,7 @@ class _Builder:
         summary = partial(result_preview, message.content, name, call.raw if call else "", self._judges_words)
         block = Block("result", message.content, "tool", lead=f"◂ {name}".strip(), name=name, summary=summary)
         block.answers = call
+        block.is_error = bool(message.warning or _ERROR.match(message.content))
         if self.blocks and self.blocks[-1] is call:
             # Straight after its call, a preview need not repeat the tool's name.
             block.short_lead = "◂"
