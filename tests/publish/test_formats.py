@@ -12,10 +12,11 @@ from rehear.documents.published_result import VERSION
 from rehear.publish import page
 from rehear.publish.certified import FORMATS
 from rehear.publish.differences import differences
+from rehear.review import quotes
 from rehear.scoring.estimators.methods import LATEST_METHODS, METHODS
 from rehear.scoring.estimators.scores import Estimate
 from rehear.workspace import Workspace
-from rehear.workspace.operations import reporting
+from rehear.workspace.operations import publishing, reporting
 from rehear.workspace.operations.verifying import verify
 from rehear.workspace.state.open_store import OpenStore
 
@@ -131,3 +132,29 @@ def test_old_results_hold_after_the_methods_are_improved(space, load, monkeypatc
     # They do depend on the methods: held to the new ones, they would fail.
     monkeypatch.setitem(FORMATS, 1, replace(FORMATS[1], methods_version=2))
     assert verify(WITH_EVERYTHING).problems
+
+
+@pytest.mark.parametrize("transcripts", [True, False])
+@pytest.mark.parametrize("stored_by_release_1", [True, False])
+def test_a_quote_behind_escapes_is_counted_as_the_store_counted_it(
+    space, load, monkeypatch, stored_by_release_1, transcripts
+):
+    quote = "大阪支店は休業です"
+    with monkeypatch.context() as patch:
+        if stored_by_release_1:
+            patch.setattr(quotes, "_find_respelt", lambda *_: None)
+        stored = load([trial("c", {"check": "k", "value": "pass", "quote": quote}, said=json.dumps(quote))])
+    space.publish("r.zip", transcripts=transcripts)
+    result = json.loads(read("r.zip", "result.json"))
+    assert result["counts"]["suspects"] == stored["counts"]["suspects"] == int(stored_by_release_1)
+    needs_format_2 = transcripts and not stored_by_release_1
+    assert json.loads(read("r.zip", "manifest.json"))["rehear_result"] == (2 if needs_format_2 else 1)
+    assert verify(Path("r.zip")).problems == []
+
+
+def test_format_1_doubts_a_quote_that_release_1_did_not_find(space, load, monkeypatch):
+    quote = "大阪支店は休業です"
+    load([trial("c", {"check": "k", "value": "pass", "quote": quote}, said=json.dumps(quote))])
+    monkeypatch.setattr(publishing, "oldest_format_for", lambda _: 1)
+    space.publish("r.zip")
+    assert json.loads(read("r.zip", "result.json"))["counts"]["suspects"] == 1

@@ -100,7 +100,7 @@ class Grade(Record):
     proposal: str = ""
     """New wording that the judge proposes for the passage."""
     unfounded: bool = False
-    """Its quote was not in the transcript. Kept only where the transcript is withheld."""
+    """Its quote was not in the transcript. Only a published result says so: elsewhere it is worked out."""
 
 
 class Rating(Record):

@@ -5,11 +5,12 @@ another figure, to use better methods, or to change the tables of the page, add 
 `documents.published_result.VERSION`. Sentences are not listed here, so they can be reworded at any time.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from rehear.model.records import Trial
+from rehear.review.quotes import doubted_as_in_release_1
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class ResultFormat:
     """The certified parts of result.json."""
     sample: Shape
     """The certified parts of sample.json."""
+    as_counted: Callable[[Trial], Trial] = lambda trial: trial
+    """Returns a published trial as this format counts it."""
 
 
 def _keys(names: str, **nested: Shape) -> dict[str, Shape]:
@@ -104,18 +107,24 @@ _RESULT_1 = _keys(
 _SAMPLE_1 = _keys("sampled_passes fails overturned_fails")
 
 FORMATS: dict[int, ResultFormat] = {
-    1: ResultFormat(methods_version=1, result=_RESULT_1, sample=_SAMPLE_1),
+    1: ResultFormat(methods_version=1, result=_RESULT_1, sample=_SAMPLE_1, as_counted=doubted_as_in_release_1),
     2: ResultFormat(methods_version=1, result=_RESULT_1, sample=_SAMPLE_1),
 }
-"""By the manifest's `rehear_result`. Format 2 certifies the same figures, and its trials may hold more."""
+"""By the manifest's `rehear_result`.
+
+Format 2 certifies the same figures. Its trials may hold more, and it finds a judge's quote behind JSON's escapes.
+"""
 
 
 def oldest_format_for(trial: Trial) -> int:
-    """Return the oldest format that can hold a trial. A result is written in that, so that more releases verify it."""
+    """Return the oldest format that can hold a trial. A result is written in that, so that more releases verify it.
+
+    Each of its grades must say whether it is `unfounded`.
+    """
     checks = [*(grade.check for grade in trial.grades), *trial.asks]
     has_new_fields = (
         bool(trial.task or trial.warnings or trial.earlier_evidence)
         or any(message.agent or message.warning for message in trial.messages)
         or any(check.earlier or check.withheld for check in checks)
     )
-    return 2 if has_new_fields else 1
+    return 2 if has_new_fields or FORMATS[1].as_counted(trial).grades != trial.grades else 1

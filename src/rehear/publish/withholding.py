@@ -11,7 +11,6 @@ from rehear.model.ledger import Decision, Draw
 from rehear.model.policy import Policy
 from rehear.model.records import BROKEN_HARNESS, Check, Grade, Run, Trial
 from rehear.publish.quoting import IN_A_NAME, QUOTE, QuoteFinder
-from rehear.review.quotes import is_unfounded
 from rehear.scoring.reports.coverage import RULES_LABEL
 
 WITHHELD = "withheld"
@@ -88,7 +87,7 @@ class Withholder:
                 for key, values in trial.labels.items()
             },
             error=WITHHELD if trial.error else "",
-            grades=tuple(self._grade(grade, trial) for grade in trial.grades),
+            grades=tuple(map(self._grade, trial.grades)),
             rollup=trial.rollup,
             known=trial.known,
             asks=tuple(map(self._check, trial.asks)),
@@ -136,10 +135,10 @@ class Withholder:
             public["withheld"] = check_id(check)
         return check.model_copy(update=public)
 
-    def _grade(self, grade: Grade, trial: Trial) -> Grade:
+    def _grade(self, grade: Grade) -> Grade:
         """Return a grade with none of the judge's words, as they quote the transcript.
 
-        Whether its quote was in the transcript is recorded, since nobody can check that afterwards.
+        It must say already whether it is `unfounded`, since nobody can check that afterwards.
         """
         return grade.model_copy(
             update={
@@ -149,7 +148,6 @@ class Withholder:
                 "proposal": "",
                 "raw": self._unless_quoting(grade.raw),
                 "error": WITHHELD if grade.error else "",
-                "unfounded": grade.unfounded if trial.withheld else is_unfounded(grade, trial),
             }
         )
 

@@ -102,7 +102,14 @@ def _compares(policy: Policy) -> bool:
 
 
 def _trials(store: OpenStore, run: str) -> Iterator[Trial]:
-    return map(public_trial, store.runs_file.trials(store.run(run).id))
+    """Yield a run's trials. Each grade says if it was counted as `unfounded`, as releases differ on that."""
+    run_id = store.run(run).id
+    for trial, summary in zip(store.runs_file.trials(run_id), store.runs_file.trial_summaries(run_id), strict=True):
+        grades = tuple(
+            grade.model_copy(update={"unfounded": counted.unfounded})
+            for grade, counted in zip(trial.grades, summary.grades, strict=True)
+        )
+        yield public_trial(trial.model_copy(update={"grades": grades}))
 
 
 def _withholder(store: OpenStore, runs: list[str], decisions: list[Decision]) -> Withholder:

@@ -12,7 +12,7 @@ from rehear.documents.published_result import LEDGER, PAGE, RESULT, SAMPLE, TRIA
 from rehear.documents.result_json import result_json
 from rehear.files.json_data import dump_json
 from rehear.model.errors import InputError
-from rehear.model.records import Origin
+from rehear.model.records import Origin, Trial
 from rehear.publish.certified import FORMATS
 from rehear.publish.page import MOST_EXHIBITS, Exhibit, published_page
 from rehear.review.bitsets import BitSet, has, slots_of
@@ -46,8 +46,10 @@ def recompute(published: PublishedResult) -> Recomputed:
 
 
 def _fill(store: OpenStore, published: PublishedResult) -> None:
+    as_counted = FORMATS[published.manifest.rehear_result].as_counted
+    records = (as_counted(record) if isinstance(record, Trial) else record for record in published.records())
     with store.runs_file.writing():
-        Importer(store).write(published.records(), Origin(path="", key="", format="", digest=""), Path(TRIALS))
+        Importer(store).write(records, Origin(path="", key="", format="", digest=""), Path(TRIALS))
     store.append(published.entries())
     store.policy_override = published.policy()
     # Without its draw a run would be given a fresh one, and the sample could not be checked.
