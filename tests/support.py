@@ -68,6 +68,7 @@ class ManualClock(Clock):
 
     def __init__(self):
         self.time = 0.0
+        self._timers = []
 
     def now(self):
         self.time += 1e-6
@@ -75,6 +76,18 @@ class ManualClock(Clock):
 
     def time_of(self, key):
         return self.now()
+
+    def later(self, owner, seconds, work):
+        self._timers.append((self.time + seconds, owner, work))
+
+    def advance(self, seconds):
+        """Let some time pass, and start the work that falls due in it. Returns whether there was any."""
+        self.time += seconds
+        due = [timer for timer in self._timers if timer[0] <= self.time]
+        self._timers = [timer for timer in self._timers if timer[0] > self.time]
+        for _, owner, work in due:
+            owner.call_later(work)
+        return bool(due)
 
 
 def review_app(space, reviewer="me", keymap=None, theme="dark", **options):
@@ -94,16 +107,28 @@ async def painted(pilot):
 
 
 async def press(pilot, *keys, gap=1):
-    """Press keys as a person would: each `gap` seconds after the last, once painted. A longer string is typed."""
+    """Press keys as a person would: each once painted, with `gap` seconds after it. A longer string is one packet."""
     named = {"enter", "escape", "tab", "space", "up", "down", "left", "right", "backspace", "end"}
     await painted(pilot)
+    if isinstance(pilot.app, Rehear) and pilot.app.clock.advance(gap / 10):
+        await painted(pilot)
     for key in keys:
-        if isinstance(pilot.app, Rehear):
-            pilot.app.clock.time += gap
         is_named = key in named or key.startswith("ctrl+")
         for name in [key] if is_named else key:
             pilot.app.post_message(events.Key(name, None if is_named else name))
-            await pilot.pause(0)
+        await painted(pilot)
+        if isinstance(pilot.app, Rehear) and pilot.app.clock.advance(gap):
+            await painted(pilot)
+
+
+async def send(pilot, timed_packets):
+    """Send each packet of characters after its gap in seconds, and then let a long pause pass."""
+    names = {"\r": "enter", "\t": "tab", "\x1b": "escape", " ": "space"}
+    for gap, packet in [*timed_packets, (10, "")]:
+        if pilot.app.clock.advance(gap):
+            await painted(pilot)
+        for character in packet:
+            pilot.app.post_message(events.Key(names.get(character, character), character))
         await painted(pilot)
 
 

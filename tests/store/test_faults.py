@@ -335,11 +335,11 @@ def test_a_terminal_that_shrinks_and_then_closes(stored):
         for size in ((20, 5), (3, 2), (30, 10)):
             terminal.resize(*size)
             terminal.settle()
-        terminal.send("p")
+        terminal.send("c")
         terminal.expect("too")
         terminal.resize(100, 30)
         terminal.settle()
-        terminal.send("p")
+        terminal.send("oit is fine\r")
         terminal.expect("Saved")
         os.close(terminal.master)
         terminal.process.wait(20)

@@ -163,6 +163,16 @@ TABLE = [
     ),
 ]
 
+DECIDING = {key.action for key in TABLE if key.group == _DECIDE}
+READING = {key.action for key in TABLE if key.group == "Read"} | {
+    Action.NEXT,
+    Action.PREVIOUS,
+    Action.NEXT_OPEN,
+    Action.NEXT_REPEAT,
+    Action.PREVIOUS_REPEAT,
+}
+"""People press these in quick runs, which are not taken for typing."""
+
 _RELEASE_1_KEYS = {
     *"copfvwxmunNlFaRjkbgGJKe/][zhr+!SWt?q",
     *("right", "left", "down", "up", "pagedown", "pageup", "home", "end"),

@@ -15,7 +15,7 @@ from rehear.tui.app import BaseApp
 from rehear.tui.keys import Action, Actions, Keymap
 from rehear.tui.widgets.key_bar import Offer
 from rehear.tui.widgets.key_screen import KeyScreen
-from rehear.tui.widgets.lines import Chosen, Lines
+from rehear.tui.widgets.lines import Lines
 
 _GUESS = ""
 _ROLES = (_GUESS, "verdict", "output", "input", "case", "reference", "reason", "check", "run", "repeat", "labels")
@@ -58,7 +58,7 @@ class MappingScreen(KeyScreen):
             Action.BACK: self.app.exit,
         }
 
-    def on_chosen(self, _: Chosen) -> None:
+    def choose(self, choice: object) -> None:
         self._change_role(1)
 
     def draw(self) -> None:

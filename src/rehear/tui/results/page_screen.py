@@ -13,7 +13,7 @@ from rehear.present.terminal import render
 from rehear.tui.keys import Action, Actions
 from rehear.tui.widgets.key_bar import Offer
 from rehear.tui.widgets.key_screen import KeyScreen
-from rehear.tui.widgets.lines import Chosen, Lines
+from rehear.tui.widgets.lines import Lines
 
 
 class PageScreen(KeyScreen):
@@ -64,8 +64,8 @@ class PageScreen(KeyScreen):
             actions[self._closed_by] = self.close
         return actions
 
-    def on_chosen(self, event: Chosen) -> None:
-        self.attempt(lambda: self._follow(event.choice))
+    def choose(self, choice: object) -> None:
+        self._follow(choice)
 
     def draw(self, keep_place: bool = True) -> None:
         tones = self.tones

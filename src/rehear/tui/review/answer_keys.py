@@ -1,7 +1,7 @@
 """What each answering key means for one judgement. Nothing here touches the screen or the store."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rehear.model.errors import RehearError
 from rehear.model.scale import FAIL, VERDICTS
@@ -16,10 +16,12 @@ class TextNeeded:
     """An answer that is not complete until the reviewer has typed something."""
 
     label: str
-    complete: Callable[[str], Answer]
+    complete: Callable[[str], "Meaning"]
     hint: str = ""
     start: str = ""
     """The text to begin with."""
+    needs_pause: bool = True
+    """False for a key that always asks, so that people type on without waiting to see the prompt."""
 
 
 Meaning = Answer | TextNeeded
@@ -41,7 +43,7 @@ class AnswerKeys:
         value = self._view.overturn_value
         if value is None:
             raise RehearError("Every value on this scale is on the same side of the pass line.")
-        return self._answer(value, ask_why=f"Overturn to {_word(value)}")
+        return replace(self._with_reason(value, f"Overturn to {_word(value)}"), needs_pause=False)
 
     def answer_pass(self) -> Meaning:
         return self._side(passes=True)
@@ -57,7 +59,9 @@ class AnswerKeys:
 
     def type_value(self, start: str = "") -> Meaning:
         label = f"Value ({self._scale.choices})"[:50]
-        return TextNeeded(label, self._value_and_reason, "then a space and a reason, if you like", start)
+        return TextNeeded(
+            label, self._value_and_reason, "then a space and a reason, if you like", start, needs_pause=bool(start)
+        )
 
     def reword(self) -> Meaning:
         if not self._view.check.about:
@@ -69,10 +73,12 @@ class AnswerKeys:
         )
 
     def unsure(self) -> Meaning:
-        return Answer("unsure")
+        return TextNeeded(
+            "Unsure", lambda text: Answer("unsure", reason=text), "why? Enter alone skips this", needs_pause=False
+        )
 
     def note(self) -> Meaning:
-        return TextNeeded("Note", lambda text: Answer("note", reason=_required(text, "the note")))
+        return TextNeeded("Note", lambda text: Answer("note", reason=_required(text, "the note")), needs_pause=False)
 
     def offers(self) -> list[Offer]:
         """Return the answering keys for the key bar."""
@@ -132,23 +138,33 @@ class AnswerKeys:
             return self._answer(judged.value)
         return self._answer(self._scale.nearest(passes))
 
-    def _answer(self, value: str, *, ask_why: str = "") -> Meaning:
-        """Return an answer, or the request for its reason. Deleting a claim and settling a dispute always need one."""
+    def _answer(self, value: str) -> Meaning:
+        """Return an answer, or the request for its reason if it goes against a judge that is on view.
+
+        Deleting a claim and settling a dispute need one too.
+        """
+        passes = self._scale.passes(value)
+        judged = self._view.judge_value
+        is_against_judge = judged is not None and judged.passes not in (None, passes)
+        if is_against_judge or self._view.adjudicating or (self._view.check.about and passes is False):
+            return self._with_reason(value, f"Overturn to {words.value_word(value, passes)}")
+        return Answer("answer", value)
+
+    def _with_reason(self, value: str, label: str) -> TextNeeded:
         passes = self._scale.passes(value)
         if self._view.check.about and passes is False:
-            ask_why = "Delete the claim"
+            label = "Delete the claim"
         elif self._view.adjudicating:
-            ask_why = f"Settle as {words.value_word(value, passes)}"
-        if not ask_why:
-            return Answer("answer", value)
-        return TextNeeded(ask_why, lambda text: Answer("answer", value, _required(text)), "why?")
+            label = f"Settle as {words.value_word(value, passes)}"
+        return TextNeeded(label, lambda text: Answer("answer", value, _required(text)), "why?")
 
-    def _value_and_reason(self, text: str) -> Answer:
+    def _value_and_reason(self, text: str) -> Meaning:
         """Read a value and the reason after it. A label may have spaces in it, so the longest that fits is taken."""
         labels = [label for label in self._scale.labels if text.lower().startswith(label.lower())]
         typed = max(labels, key=len) if labels else text.partition(" ")[0]
         reason = text[len(typed) :].strip()
-        return Answer("answer", self._parsed(typed), _required(reason) if self._view.adjudicating else reason)
+        value = self._parsed(typed)
+        return Answer("answer", value, reason) if reason else self._answer(value)
 
     def _parsed(self, text: str) -> str:
         try:

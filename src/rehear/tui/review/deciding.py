@@ -5,6 +5,7 @@ from functools import partial
 
 from rehear.model.errors import RehearError
 from rehear.present import words
+from rehear.review.bitsets import bitset_of
 from rehear.tui.keys import Action, Actions
 from rehear.tui.review.answer_keys import AnswerKeys, Meaning, TextNeeded
 from rehear.tui.review.display import ReviewDisplay
@@ -22,6 +23,8 @@ class Deciding:
     def __init__(self, session: Session, display: ReviewDisplay) -> None:
         self._session = session
         self._display = display
+        self._standing = 0
+        """How many decisions these keys have made, less those that they have undone."""
 
     def actions(self) -> Actions:
         return {
@@ -40,21 +43,51 @@ class Deciding:
         """Take a digit as a score. Digits cannot be rebound, so they have no action."""
         self._decide(lambda keys: keys.digit(digit))
 
-    def take_back_held_key(self) -> None:
-        """Undo what a held key's first repeat decided, and ignore its further repeats."""
-        self._session.undo()
-        self._display.draw()
-        self._display.guard.refuse()
-        self._display.say(f"The key is held down, so what it decided on {self._case_on_view()} is undone.", "warn")
+    def bookmark(self) -> Callable[[], str]:
+        """Return a function that undoes every decision from now on, and opens what is on view now."""
+        session = self._session
+        standing, run, view = self._standing, session.run, session.view
+        title, listing = session.selection_title, session.listing
+
+        def go_back() -> str:
+            undone = []
+            while self._standing > standing:
+                session.undo()
+                self._standing -= 1
+                undone.append(self._case_on_view())
+            if (session.run, session.selection_title) != (run, title):
+                if title is None:
+                    session.open_queue(run)
+                else:
+                    session.select(run, title, bitset_of(listing.after(None)))
+            if view is None and session.view is not None:
+                session.advance()
+            elif view is not None and (session.view is None or session.view.slot != view.slot):
+                session.open(view.slot)
+            self._display.draw()
+            if self._standing < standing:
+                return "Its first letter had undone your latest decision, which needs making again."
+            return f"What it decided on {' and '.join(dict.fromkeys(undone))} is undone." if undone else ""
+
+        return go_back
 
     def _decide(self, meaning_of: Callable[[AnswerKeys], Meaning]) -> None:
         self._require_painted()
         self._require_readable()
-        meaning = meaning_of(AnswerKeys(self._view(), self._display.keymap))
+        self._follow(meaning_of(AnswerKeys(self._view(), self._display.keymap)))
+
+    def _follow(self, meaning: Meaning) -> None:
+        """Record an answer, or ask for the text that it lacks."""
         if isinstance(meaning, TextNeeded):
-            complete = meaning.complete
-            prompt = Prompt(meaning.label, lambda text: self._record(complete(text)), meaning.hint, meaning.start)
-            self._display.ask(prompt)
+            self._display.ask(
+                Prompt(
+                    meaning.label,
+                    lambda text: self._follow(meaning.complete(text)),
+                    meaning.hint,
+                    meaning.start,
+                    needs_pause=meaning.needs_pause,
+                )
+            )
         else:
             self._record(meaning)
 
@@ -62,7 +95,7 @@ class Deciding:
         view = self._view()
         run = self._session.run
         kind = self._session.record(answer)
-        self._display.guard.decided()
+        self._standing += 1
         self._display.screen.prompt = None
         self._display.draw()
         what: str = kind
@@ -90,6 +123,7 @@ class Deciding:
     def _undo(self) -> None:
         self._require_painted()
         undone = self._session.undo()
+        self._standing -= 1
         self._display.draw()
         self._display.say(f"Undone: your {undone} on {self._case_on_view()}.")
 

@@ -1,5 +1,6 @@
 """The review screen. It hands each key to one of its parts, and takes in what others write to the store."""
 
+from collections.abc import Callable
 from functools import partial
 
 from textual import events
@@ -15,10 +16,10 @@ from rehear.tui.review.reading import Reading
 from rehear.tui.review.repeat_keys import RepeatKeys
 from rehear.tui.review.saving import Saving
 from rehear.tui.widgets.key_screen import KeyScreen
-from rehear.tui.widgets.lines import Chosen
 from rehear.workspace.session.session import Session
 
 _REFRESH_SECONDS = 1
+_DIGITS = set("0123456789")
 
 
 class ReviewScreen(KeyScreen):
@@ -27,7 +28,6 @@ class ReviewScreen(KeyScreen):
     def __init__(self, session: Session, clock: Clock, greeting: str = "") -> None:
         super().__init__()
         self._session = session
-        self._clock = clock
         self._greeting = greeting
         self.panes = ReviewDisplay(self, session, clock)
         self._deciding = Deciding(session, self.panes)
@@ -66,31 +66,28 @@ class ReviewScreen(KeyScreen):
     # Keys and the mouse
 
     def press(self, event: events.Key) -> None:
-        guard = self.panes.guard
-        is_wanted = guard.press(event.key, self._clock.time_of(event))
-        if guard.held_key_decided:
-            self._deciding.take_back_held_key()
-        elif self.prompt:
-            super().press(event)
-        elif not is_wanted:
-            return
-        elif event.character and event.character in "0123456789":
+        if self.prompt is None and event.character and event.character in _DIGITS:
             self._deciding.score(event.character)
         else:
             super().press(event)
+
+    def cannot_take_back(self, action: Action | None, character: str) -> bool:
+        # A blind answer shows the judge, and undoing it does not hide the judge again.
+        view = self._session.view
+        answers = action in (Action.PASS, Action.FAIL) or character in _DIGITS
+        is_blind = view is not None and view.judge_value is None
+        return (answers and is_blind) or super().cannot_take_back(action, character)
+
+    def bookmark(self) -> Callable[[], str]:
+        return self._deciding.bookmark()
 
     def act(self, action: Action) -> None:
         self.say("")
         super().act(action)
 
-    def command(self, action: Action) -> None:
-        # To the guard, choosing a command is a key press of its own.
-        self.panes.guard.press("palette", self._clock.now())
-        super().command(action)
-
-    def on_chosen(self, event: Chosen) -> None:
-        if isinstance(event.choice, int) and self.prompt is None:
-            self.attempt(partial(self._moving.open_clicked, event.choice))
+    def choose(self, choice: object) -> None:
+        if isinstance(choice, int):
+            self._moving.open_clicked(choice)
 
     # What happens without a key
 

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text
-from textual import events
+from textual import events, on
 from textual.app import App
+from textual.await_complete import AwaitComplete
 from textual.binding import BindingType
+from textual.geometry import Offset
 from textual.screen import Screen
 
 from rehear.model.errors import RehearError
@@ -14,11 +16,13 @@ from rehear.model.text import one_line
 from rehear.present.terminal import Styles, wrap
 from rehear.tui.keys import Action, Actions, Keymap
 from rehear.tui.widgets.key_bar import Offer, key_bar
+from rehear.tui.widgets.lines import Chosen
 from rehear.tui.widgets.pane import Band, styles_of
 from rehear.tui.widgets.prompt import Prompt
 
 T = TypeVar("T")
 _MESSAGE_LINES = 3
+_IRREVERSIBLE = {Action.QUIT, Action.UNDO, Action.SECOND_OPINION, Action.COPY, Action.COPY_REASON, Action.SAVE}
 
 
 class KeyApp(App[T]):
@@ -28,11 +32,28 @@ class KeyApp(App[T]):
         super().__init__()
         self.keymap = keymap
 
+    @property
+    def first_screen(self) -> "KeyScreen":
+        """The screen beneath all others."""
+        screen = self.screen_stack[0]
+        assert isinstance(screen, KeyScreen)
+        return screen
+
     def show_help(self) -> None:
         raise NotImplementedError
 
 
-class KeyScreen(Screen[Any], inherit_bindings=False):
+class ClosesOnce(Screen[Any], inherit_bindings=False):
+    """A screen that can be closed only while it is on top.
+
+    Textual closes whichever screen is on top, so a second click in one packet would close another, or crash.
+    """
+
+    def dismiss(self, result: Any = None) -> AwaitComplete:
+        return super().dismiss(result) if self.is_active else AwaitComplete()
+
+
+class KeyScreen(ClosesOnce, inherit_bindings=False):
     """A screen on which a key runs the handler that `actions` gives for it.
 
     A subclass composes the three bands with its own widgets between them, and keeps them up to date in `draw`.
@@ -49,6 +70,7 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
         self.prompt: Prompt | None = None
         """While there is one, it takes every key, and stands in place of the key bar."""
         self._offered: list[Offer] = []
+        self._warning = ""
 
     @property
     def key_app(self) -> KeyApp[Any]:
@@ -75,14 +97,31 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
             Action.QUIT: self.app.exit,
         }
 
-    def on_key(self, event: events.Key) -> None:
-        event.stop()
-        event.prevent_default()
-        # Keys queued behind one that opened another screen were not meant for this one.
-        if self.is_active:
-            self.attempt(lambda: self.press(event))
+    @property
+    def is_ready(self) -> bool:
+        """Whether the screen has been laid out, and so can take keys."""
+        return self.is_mounted and bool(self.key_band.size.width)
+
+    def cannot_take_back(self, action: Action | None, character: str) -> bool:
+        """Return whether a key has to wait a moment before it acts, in case it is the first letter of a word."""
+        return action in _IRREVERSIBLE
+
+    def bookmark(self) -> Callable[[], str]:
+        """Return a function that goes back to how things stand now, and returns a sentence on what that undid."""
+        return lambda: ""
+
+    @on(Chosen)
+    def _clicked(self, event: Chosen) -> None:
+        # An earlier click in the same packet may have closed or covered this screen.
+        if self.is_active and self.prompt is None:
+            self.attempt(lambda: self.choose(event.choice))
+
+    def choose(self, choice: object) -> None:
+        """Act on a line that was clicked."""
 
     def press(self, event: events.Key) -> None:
+        """Act on a key that the guard has let through."""
+        self._warning = ""
         if self.prompt:
             self._type(self.prompt, event)
         elif action := self.keymap.action(event.key, event.character):
@@ -92,6 +131,10 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
         """Open a prompt."""
         self.prompt = prompt
         self.say(message)
+        self._draw_bottom_line()
+
+    def close_prompt(self) -> None:
+        self.prompt = None
         self._draw_bottom_line()
 
     def _type(self, prompt: Prompt, event: events.Key) -> None:
@@ -147,6 +190,11 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
             lines[_MESSAGE_LINES - 1].append("…")
         self.message_band.show(*lines[:_MESSAGE_LINES])
 
+    def warn(self, message: str) -> None:
+        """Show a warning that stays until the next key, even if the screen is uncovered and drawn meanwhile."""
+        self._warning = message
+        self.say(message, "warn")
+
     def offer(self, offers: Iterable[Offer]) -> None:
         """Show keys in the key bar, the most useful first."""
         self._offered = list(offers)
@@ -155,6 +203,9 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
     def _draw_bottom_line(self) -> None:
         if self.prompt:
             self.key_band.show(self.prompt.render(self.size.width, self.tones))
+            # An input method draws what is being composed at the terminal's own cursor, which moves with each paint.
+            column = self.prompt.caret_column(self.size.width, self.tones)
+            self.app.cursor_position = Offset(column, self.size.height - 1)
         else:
             self.key_band.show(key_bar(self.keymap, self._offered, self.size.width, self.tones))
 
@@ -163,6 +214,9 @@ class KeyScreen(Screen[Any], inherit_bindings=False):
 
     def on_resize(self) -> None:
         self.draw()
+        self._draw_bottom_line()
 
     def on_screen_resume(self) -> None:
         self.draw()
+        if self._warning:
+            self.say(self._warning, "warn")

@@ -26,6 +26,8 @@ class Prompt:
     """The text before the cursor."""
     after: str = ""
     """The text from the cursor on."""
+    needs_pause: bool = False
+    """Text that follows the prompt's key at once is taken for the rest of a word, and closes the prompt."""
 
     @property
     def text(self) -> str:
@@ -65,13 +67,20 @@ class Prompt:
         self.before = text[:position]
         self.after = text[position:]
 
-    def render(self, width: int, styles: Styles) -> Text:
-        """Return the label and the text, whose start is dropped as far as it takes to keep the cursor in view."""
+    def caret_column(self, width: int, styles: Styles) -> int:
+        """Return the cell in which `render` draws the cursor."""
+        return self._up_to_caret(width, styles).cell_len
+
+    def _up_to_caret(self, width: int, styles: Styles) -> Text:
         line = Text.assemble((f" {visible(self.label)} ", styles["accent badge"]), " ")
         before = visible(self.before[-width:])
         while before and line.cell_len + cell_len(before) > width - 3:
             before = before[1:]
-        line.append(before)
+        return line.append(before)
+
+    def render(self, width: int, styles: Styles) -> Text:
+        """Return the label and the text, whose start is dropped as far as it takes to keep the cursor in view."""
+        line = self._up_to_caret(width, styles)
         line.append(visible(self.after[:1]) or " ", "reverse")
         line.append(visible(self.after[1:width]))
         if not self.text:
