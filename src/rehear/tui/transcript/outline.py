@@ -45,6 +45,9 @@ def deciding_blocks(blocks: Sequence[Block], judges_words: str) -> list[Block]:
     calls = [block for block in own if block.kind == "call"]
     answer = next((block for block in reversed(said) if not _is_goodbye(block.raw)), said[-1] if said else None)
     acts = [block for block in reversed(calls) if not only_looks(block.name)]
+    # Of the acts that came to nothing, only the last tells how things ended.
+    refused = {block.answers for block in own if block.is_error}
+    acts[1:] = [act for act in acts[1:] if act not in refused]
     if not acts:
         return [answer or (files[0] if files else None) or (calls[-1] if calls else blocks[-1])]
     if answer is None:
