@@ -98,6 +98,17 @@ async def test_each_pane_can_fill_the_screen_and_a_new_judgement_brings_the_tran
         assert "cancel_booking" in await after("escape")
 
 
+@pytest.mark.parametrize("rows", range(18, 30, 2))
+async def test_no_act_is_both_out_of_view_and_left_out_of_the_summary(space, load, rows):
+    line = dialogue()
+    line["messages"][-5:-5] = call("send_voucher", "sent", note="words " * 40)
+    load([line])
+    async with opened(space, (80, rows)) as after:
+        screen = await after()
+    assert "earlier calls: " in screen and "1 look-up" in screen
+    assert screen.count("send_voucher") == 1 and screen.count("cancel_booking") == 1
+
+
 async def test_a_short_transcript_is_whole_and_a_long_working_opens_at_its_answer(space, load):
     chat = {**trial("a", "fail"), "messages": [user("One " * 30 + "END1"), agent("Two " * 30 + "END2"), user("ok")]}
     load([chat, trial("b", "fail", said=f"{WORKING}\n\nANSWER: 42")])

@@ -13,6 +13,8 @@ from rehear.workspace.session.views import JudgementView
 
 _LABEL_WIDTH = 8
 _LONGEST_NAME = 32
+_SHORTEST_LEAD = 30
+_LONGEST_WHOLE = 130
 _TALL = 32
 """From this many rows on, the task and the check get a third line each if they need it."""
 
@@ -31,6 +33,8 @@ def brief_of(view: JudgementView, width: int, height: int, zoom_key: str, styles
 
     def entry(label: str, text: str, style: str, rows: int = most_rows, *, has_more: bool = False) -> list[Text]:
         wrapped = wrap(Text.assemble((one_line_of(text, (rows + 1) * room), style)), room)
+        if has_more and len(wrapped) < rows and wrapped[-1].cell_len > room - more.cell_len:
+            wrapped.append(Text())
         if len(wrapped) > rows or has_more:
             last = wrapped[:rows][-1]
             last.rstrip()
@@ -44,7 +48,8 @@ def brief_of(view: JudgementView, width: int, height: int, zoom_key: str, styles
     heart = heart_of(task)
     is_only_part = len(heart) < len(task) - len("Question: ") - 2
     task_lines = entry("Task", heart, "", has_more=is_only_part) if task else entry("Task", "not given", styles["dim"])
-    question_lines = entry("Check", check.question, "bold")
+    lead = _lead_of(check.question)
+    question_lines = entry("Check", lead, "bold", has_more=lead != check.question.strip())
     shown = " ".join(" ".join(line.plain[_LABEL_WIDTH:] for line in question_lines).split())
     # A reworded check is still named after its old question, which may be no more than a placeholder.
     has_own_name = check.name not in check.question and not check.earlier and len(check.name) <= _LONGEST_NAME
@@ -54,6 +59,14 @@ def brief_of(view: JudgementView, width: int, height: int, zoom_key: str, styles
     warnings = "; ".join(_warnings(view))
     warning_lines = entry("⚠", warnings, styles["warn"], 1) if warnings else []
     return Brief([*task_lines, *question_lines, *claim_lines, *warning_lines], shown)
+
+
+def _lead_of(question: str) -> str:
+    """Return a short rubric whole. Of a long one, only a first paragraph that can stand alone: the rest is routine."""
+    question = question.strip()
+    first = question.partition("\n\n")[0].rstrip()
+    stands_alone = len(first) >= _SHORTEST_LEAD and not first.endswith(":")
+    return first if stands_alone and len(question) > _LONGEST_WHOLE else question
 
 
 def brief_in_full(view: JudgementView) -> list[Block]:

@@ -22,7 +22,7 @@ _LONGEST_MEASURED = 6000
 _LONGEST_PREVIEWED = 1000
 _LONGEST_GOODBYE = 500
 _LEAST_SUBSTANCE = 30
-_ENDING = 600
+_ENDING = 1500
 _PLEASANTRY = re.compile(
     r"welcome|thank|anything else|any (?:other|more|further)|further (?:assistance|help|questions)|feel free"
     r"|hesitate|reach out|let me know|have a (?:great|good|nice|wonderful|safe|pleasant)|safe travels|take care"
@@ -82,7 +82,7 @@ def summary_of_calls(blocks: Sequence[Block], styles: Styles) -> Text:
     ]
     if look_ups := calls.total() - sum(acts.values()):
         parts.append(Text(count(look_ups, "look-up")))
-    line = Text.assemble(" ⋮ earlier calls: ", Text(", ").join(parts) if parts else "none")
+    line = Text.assemble(" ▲ earlier calls: ", Text(", ").join(parts) if parts else "none")
     line.stylize_before(styles["dim"])
     return line
 
@@ -103,8 +103,9 @@ def fold_to_fit(blocks: Sequence[Block], deciding: Sequence[Block], width: int, 
             spare -= added
     spoken = [block for block in blocks if block.kind in ("user", "agent")]
     is_short = len(blocks) - len(spoken) <= 2 and sum(len(block.raw) for block in spoken) <= _SHORT_CONVERSATION
+    # The first message is the task, which stands above the pane anyway.
     for block in blocks:
-        if block.kind == "picture" or (is_short and block.kind in ("user", "agent")):
+        if block.kind == "picture" or (is_short and block in spoken[1:]):
             spare -= _show_whole(block, width)
     for block in _by_interest(blocks) if spare > 0 else ():
         if block.folded and rows_when_whole(block, width) - block.preview_rows <= spare:

@@ -65,13 +65,13 @@ class TranscriptPane(BlockPane):
         self.redraw()
 
     def _is_evidence(self, quote: Passage, view: JudgementView) -> bool:
-        """Return whether a quote is what was judged. A reason also quotes the task, the policy and single words."""
+        """Return whether a quote is what was judged. A reason also quotes the task, the working and single words."""
         if view.check.about or (view.grade and view.grade.quote):
             return True
         block = self.blocks[quote.block]
         words = block.text[quote.start : quote.stop]
         is_from_task = block.kind in ("user", "system") or words in task_of(view.trial)
-        return len(words) >= _SHORTEST_EVIDENCE and not is_from_task
+        return len(words) >= _SHORTEST_EVIDENCE and not is_from_task and final_answer_in(block) is None
 
     def _find_quotes(self) -> None:
         located = (passages.quoted(self.blocks, text) for text in self._quoted_texts)

@@ -41,10 +41,15 @@ def strip_of(text: Text, width: int, styles: Styles, background: str = "") -> St
     spans = text.spans
     # The style is the same all along the text between two neighbouring edges.
     edges = sorted({0, len(plain), *(min(edge, len(plain)) for span in spans for edge in (span.start, span.end))})
-    segments = []
-    for start, stop in pairwise(edges):
-        covering = [span.style for span in spans if span.start <= start < span.end]
-        segments.append(Segment(plain[start:stop], _combined(styles["page"], background, text.style, *covering)))
+    number_of_edge = {edge: number for number, edge in enumerate(edges)}
+    layers: list[list[str | Style]] = [[] for _ in edges]
+    for span in spans:
+        for number in range(number_of_edge[min(span.start, len(plain))], number_of_edge[min(span.end, len(plain))]):
+            layers[number].append(span.style)
+    segments = [
+        Segment(plain[start:stop], _combined(styles["page"], background, text.style, *covering))
+        for (start, stop), covering in zip(pairwise(edges), layers, strict=False)
+    ]
     segments.append(Segment(" " * (width - text.cell_len), _combined(styles["page"], background)))
     return Strip(segments, width)
 
