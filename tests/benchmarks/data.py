@@ -123,6 +123,7 @@ def inspect_log(path, cases=1000, epochs=5):
                         "id": case,
                         "epoch": epoch,
                         "messages": messages,
+                        "output": ModelOutput.from_content("mockllm/model", messages[-1].content),
                         "scores": scores,
                         "uuid": uuid.uuid4().hex,
                     }

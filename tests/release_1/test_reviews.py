@@ -49,7 +49,10 @@ def assert_kept(then, now, path=""):
 def assert_same_review(old, rehear):
     for command, then in old.json.items():
         assert_kept(then, rehear(*command.split(), "--json").data, command)
-    assert rehear("queue", "--json").data == old.json["queue"]
+    # A better reader gives a new item, and the old one still attaches.
+    queues = (rehear("queue", "--json").data, old.json["queue"])
+    now, then = ([{**entry, "item": None} for entry in queue] for queue in queues)
+    assert now == then
     rehear("report", "--check", "--run", old.run, code=old.check)
     rehear("export", "-o", "again.jsonl")
     assert entry_ids(Path("again.jsonl")) == entry_ids(old.folder / "export.jsonl")

@@ -12,7 +12,7 @@ import pytest
 from rehear.model.text import visible
 from rehear.tui.theme import STYLES
 from rehear.tui.typeset import table_syntax
-from rehear.tui.typeset.pretty_json import LONGEST_FORMATTED, pretty_json
+from rehear.tui.typeset.pretty_json import LONGEST_FORMATTED, set_out
 from rehear.tui.typeset.text import Highlight, TypesetText, one_line_of
 
 TONES = {tone: tone for tone in STYLES["dark"]}
@@ -171,7 +171,7 @@ def test_json_shows_its_strings_readably():
 
 
 def test_json_keeps_repeated_keys_and_numbers_as_written():
-    assert pretty_json('{"a":1.10,"a":[1e5,NaN,true,null,{}]}') == '{"a": 1.10, "a": [1e5, NaN, true, null, {}]}'
+    assert set_out('{"a":1.10,"a":[1e5,NaN,true,null,{}]}').text == '{"a": 1.10, "a": [1e5, NaN, true, null, {}]}'
 
 
 @pytest.mark.parametrize("raw", ['{"a": 1} and more', "[" * 5000 + "]" * 5000, "[" * 200 + "]" * 200], ids=len)
@@ -180,7 +180,7 @@ def test_what_cannot_be_set_out_as_json_is_shown_as_it_is(raw):
 
 
 def test_huge_json_is_shown_as_it_is():
-    assert pretty_json(json.dumps(["x" * LONGEST_FORMATTED])) is None
+    assert set_out(json.dumps(["x" * LONGEST_FORMATTED])) is None
 
 
 def test_highlights_land_on_their_characters():

@@ -134,7 +134,8 @@ def _test_order(trial: Trial, *, first: CallPattern, second: CallPattern) -> _Ou
 
 def _agent_texts(trial: Trial) -> Iterator[_AgentText]:
     for turn, message in enumerate(trial.messages, 1):
-        if message.role == "assistant":
+        # A sub-agent speaks to the agent, and not to the user.
+        if message.role == "assistant" and not message.agent:
             yield _AgentText(f"turn {turn}", turn, message.content)
     for name, content in trial.files.items():
         yield _AgentText(name, len(trial.messages) + 1, content)

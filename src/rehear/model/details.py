@@ -26,7 +26,10 @@ class Attachment(NamedTuple):
     """A file name to save it under. It comes from the source, so it may not be a safe one."""
     data: bytes
     stand_in: str
-    """The text that stands for it in the transcript: part of a message's content, or all of a file's."""
+    """The text that stands for it in the transcript: part of a message's content, or all of a file's.
+
+    It is empty for a text file that the transcript shows, and that is kept only so that it can be saved exactly.
+    """
 
 
 @dataclass(frozen=True)

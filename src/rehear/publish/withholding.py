@@ -3,6 +3,7 @@
 A transcript and a question are each replaced by their hash, so that decisions still attach and figures stay the same.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from graphlib import TopologicalSorter
 
@@ -14,6 +15,8 @@ from rehear.publish.quoting import IN_A_NAME, QUOTE, QuoteFinder
 from rehear.scoring.reports.coverage import RULES_LABEL
 
 WITHHELD = "withheld"
+_LABEL_OF_A_PROMPT = re.compile(r"original_?(?:text|prompt)|goal|prompt|input|output|response", re.IGNORECASE)
+"""Such a label may hold what a transcript has only in another form, as a red-team attack is sent encoded."""
 
 
 class Withholder:
@@ -83,7 +86,7 @@ class Withholder:
             case=trial.case,
             repeat=trial.repeat,
             labels={
-                key: values if key in self._kept_labels else tuple(map(self._label, values))
+                key: values if key in self._kept_labels else tuple(self._label(key, value) for value in values)
                 for key, values in trial.labels.items()
             },
             error=WITHHELD if trial.error else "",
@@ -118,9 +121,10 @@ class Withholder:
     def _unless_quoting(self, text: str) -> str:
         return WITHHELD if text in self._finder.quoting else text
 
-    def _label(self, value: str) -> str:
+    def _label(self, key: str, value: str) -> str:
         """Return a label's value, or a numbered stand-in, so that cases still fall into the same groups."""
-        if value in self._selected_values or value not in self._finder.quoting:
+        is_private = value in self._finder.quoting or _LABEL_OF_A_PROMPT.fullmatch(key)
+        if value in self._selected_values or not is_private:
             return value
         return f"{WITHHELD} {self._label_numbers.setdefault(value, len(self._label_numbers) + 1)}"
 

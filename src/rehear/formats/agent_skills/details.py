@@ -42,6 +42,7 @@ def explain(record: JsonObject, trial: Trial) -> Details:
     for data in (*entries.get("benchmark.json", ()), record.get("grading"), *files.values()):
         facts |= facts_in(data) if isinstance(data, dict) else {}
     attachments = [_attachment(name, encoded) for name, encoded in record.get("binary", {}).items()]
+    attachments += (Attachment(name, base64.b64decode(data), "") for name, data in record.get("exact", {}).items())
     return Details(facts=facts, sections=sections, attachments=attachments + attachments_in(files))
 
 

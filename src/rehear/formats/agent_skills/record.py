@@ -6,6 +6,7 @@
  "entries": {"benchmark.json": [{…}]},             what the iteration's own JSON files say of it
  "inputs": {"brief.md": "…"},                      the files that the agent was given
  "binary": {"chart.png": "<base64>"},              inputs and outputs that are not text
+ "exact": {"response.md": "<base64>"},             text outputs that the trial's `files` cannot give back exactly
  "left_out": ["film.mp4"]}                         files that were unreadable, or that there was no room for
 """
 
@@ -23,7 +24,7 @@ from rehear.files.limits import LARGEST_TRIAL
 from rehear.files.text import read_bytes
 from rehear.formats.agent_skills.iteration import Iteration
 from rehear.formats.agent_skills.layout import Attempt, is_arm
-from rehear.formats.agent_skills.outputs import INPUT_FOLDER, data_or_text, is_output, output_name, text_in
+from rehear.formats.agent_skills.outputs import INPUT_FOLDER, data_or_text, is_output, output_name, reply_names, text_in
 from rehear.formats.agent_skills.trials import LoadedAttempt
 from rehear.model.errors import InputError
 
@@ -55,9 +56,8 @@ class Recorder:
                 self._index(file, entry, arms)
         elif isinstance(value, dict) and ("eval_id" in value or "eval_name" in value):
             named_arms = self._arms_among(value.values())
-            for name in {re.sub(r"^0+(?=\d)", "", as_text(value.get("eval_id"))), as_text(value.get("eval_name"))} - {
-                ""
-            }:
+            number = re.sub(r"^0+(?=\d)", "", as_text(value.get("eval_id")))
+            for name in filter(None, {number, as_text(value.get("eval_name"))}):
                 self._entries_by_name[name].append(_Entry(file, value, arms | named_arms))
         elif isinstance(value, dict):
             for key, entry in value.items():
@@ -96,7 +96,7 @@ class Recorder:
 
 def _contents(files: dict[str, Path], in_transcript: set[str]) -> JsonObject:
     """Return the parts of a record that hold files, within the size limit of a trial."""
-    parts: JsonObject = {"files": {}, "inputs": {}, "binary": {}, "left_out": []}
+    parts: JsonObject = {"files": {}, "inputs": {}, "binary": {}, "exact": {}, "left_out": []}
     room = LARGEST_TRIAL
     for name, path in files.items():
         try:
@@ -105,15 +105,18 @@ def _contents(files: dict[str, Path], in_transcript: set[str]) -> JsonObject:
             parts["left_out"].append(name)
             continue
         text = text_in(data, path)
-        if text is not None and name in in_transcript:
+        is_shown = text is not None and name in in_transcript
+        if is_shown and not reply_names({output_name(name): ""}) and data == (text or "").encode():
             continue
-        kept = base64.b64encode(data).decode() if text is None else text
+        kept = base64.b64encode(data).decode() if text is None or is_shown else text
         if len(kept) > room:
             parts["left_out"].append(name)
             continue
         room -= len(kept)
         if text is None:
             parts["binary"][output_name(name)] = kept
+        elif is_shown:
+            parts["exact"][output_name(name)] = kept
         elif name.startswith(INPUT_FOLDER):
             parts["inputs"][name.removeprefix(INPUT_FOLDER)] = text
         else:

@@ -120,7 +120,7 @@ class _Builder:
 
     def _pictures_in(self, content: str) -> Iterator[Block]:
         for attachment in self._attachments:
-            if attachment.stand_in in content:
+            if attachment.stand_in and attachment.stand_in in content:
                 drawing = cache(partial(_drawn, attachment.data))
                 yield Block("picture", "", "dim", lead=attachment.name, name=attachment.name, drawing=drawing)
 

@@ -42,19 +42,13 @@ class SetOut(NamedTuple):
     """Where the lines of each string of several lines start and stop, in order."""
 
 
-def pretty_json(text: str) -> str | None:
-    """Return a JSON object or list with indents, keeping whatever is short on one line. None for other text."""
-    result = set_out(text)
-    return result.text if result else None
-
-
 def looks_like_json(text: str) -> bool:
     """Tell whether a text seems to begin with an object or a list."""
     return _OPENING.match(text, 0, 200) is not None
 
 
 def set_out(text: str) -> SetOut | None:
-    """Return what `pretty_json` does, and where its strings of several lines are."""
+    """Return a JSON object or list with indents, keeping whatever is short on one line. None for other text."""
     value = _parsed(text)
     if value is None:
         return None

@@ -14,7 +14,7 @@ from rehear.tui.typeset.wrapping import wrapped
 
 MOST_COLUMNS = 60
 _GAP = " │ "
-_NARROWEST_WRAPPED = 10
+_NARROWEST_WRAPPED = 8
 """A column is not narrowed to less than this."""
 _LONGEST_UNBROKEN = 20
 """A word of up to this many cells is never broken to make the columns fit."""

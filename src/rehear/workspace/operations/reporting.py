@@ -90,8 +90,7 @@ def queue(store: OpenStore, run: str | None = None) -> Iterator[dict[str, Any]]:
         ordered = review_order(state)
         items = store.runs_file.items(store.run(name).id, [slot for slot, _ in ordered])
         for slot, why in ordered:
-            # Scripts keep these ids, so a better reader does not change them.
-            yield queue_entry_json(items[slot].oldest, state.judged_run.place(slot), why)
+            yield queue_entry_json(items[slot].current, state.judged_run.place(slot), why)
 
 
 def import_notes(store: OpenStore, run: str) -> list[str]:

@@ -138,12 +138,14 @@ class TrialRecord:
 
     def files(self) -> list[Attachment]:
         """Return the attachments, the files elsewhere in the raw record, and the output files that are text."""
-        attachments = self.attachments()
-        stand_ins = {attachment.stand_in for attachment in attachments}
+        # A text file's own bytes would show the names that are masked.
+        attachments = [attachment for attachment in self.attachments() if attachment.stand_in or not self._mask]
+        stand_ins = {attachment.stand_in for attachment in attachments if attachment.stand_in}
+        kept_exactly = {attachment.name for attachment in attachments if not attachment.stand_in}
         texts = [
             Attachment(name, content.encode(), stand_in=content)
             for name, content in self._visibility.masked_trial(self._run, self.trial).files.items()
-            if content not in stand_ins and not _is_stand_in(content)
+            if name not in kept_exactly and content not in stand_ins and not _is_stand_in(content)
         ]
         payloads = Payloads(self._details.attachments)
         if not self._why_withheld:

@@ -26,23 +26,19 @@ from typing import Any
 from rehear.model.details import Detail
 from rehear.model.errors import RehearError
 from rehear.model.ledger import Decision, View
-from rehear.model.masking import tested_names
 from rehear.model.policy import Policy
 from rehear.model.records import Trial
 from rehear.model.text import first_few
 from rehear.present.page import Page, Section, Span
 from rehear.review.judged_run import JudgedRun
 from rehear.review.resolve import Resolution, not_undone
-from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import RunState
 from rehear.workspace.session.detail_mask import DetailMask
+from rehear.workspace.session.masked_names import judge_numbers, mask_for
 from rehear.workspace.session.name_mask import NameMask
 from rehear.workspace.session.views import CaseView, GridRow, JudgementView, OverturnEffect, QueueEntry, Standing
 from rehear.workspace.session.workload import Workload
 from rehear.workspace.state.open_store import OpenStore
-
-_NAMELESS_JUDGES = ("judge", "grader")
-"""What readers call a judge whose source does not name it."""
 
 
 class Revealing(Enum):
@@ -172,7 +168,7 @@ class Visibility:
         mask = self._mask(run)
         if mask is None:
             return view
-        numbers = _judge_numbers([self._store.judged_run(run)])
+        numbers = judge_numbers([self._store.judged_run(run)])
         judged = view.judge_value
         if judged:
             judged = judged._replace(judge=numbers.get(judged.judge, ""), doubt=mask.sentence(judged.doubt))
@@ -306,7 +302,7 @@ class Visibility:
 
     def judge_name(self, run: str, judge: str) -> str:
         """Return what one of a run's judges is called on screen."""
-        return _judge_numbers([self._store.judged_run(run)])[judge] if self.is_masked(run) else judge
+        return judge_numbers([self._store.judged_run(run)])[judge] if self.is_masked(run) else judge
 
     def masked_trial(self, run: str, trial: Trial) -> Trial:
         """Return a trial's transcript as it is shown: without any grade or rating, and masked if it is to be."""
@@ -361,44 +357,10 @@ class Visibility:
             return None
         key = (tuple(map(self._store.judged_run, runs)), tuple(self._store.runs))
         if key not in self._masks:
-            self._masks[key] = self._new_mask(key[0])
+            titles = {name: self.title(name) for name in self._store.runs if self.is_masked(name)}
+            self._masks[key] = mask_for(self._store, key[0], titles)
         return self._masks[key]
-
-    def _new_mask(self, judged_runs: tuple[JudgedRun, ...]) -> NameMask:
-        models = [name for judged_run in judged_runs for name in tested_names(judged_run.run)]
-        # A transcript may name another run or its model too. But one that is called `agent` must not garble every text.
-        others = [name for stored in self._store.runs.values() for name in tested_names(stored.run)]
-        models += filter(_is_no_plain_word, [*others, *filter(self.is_masked, self._store.runs)])
-        runs = {}
-        for name in filter(self.is_masked, self._store.runs):
-            source = Path(self._store.run(name).origin.path)
-            runs[str(source)] = runs[source.name] = f"the source of {self.title(name)}"
-        runs |= {name: self.title(name) for name in filter(self.is_masked, self._store.runs)}
-        # A judge that is called after its check, as an Inspect scorer is, names no model.
-        checks = {check.name.partition(".")[0] for run in judged_runs for check in run.index.checks}
-        by_code = {name for run in judged_runs for name, is_code in _judges(run) if is_code}
-        nameless = {*_NAMELESS_JUDGES, *checks, *by_code}
-        judges = {name: number for name, number in _judge_numbers(judged_runs).items() if name not in nameless}
-        return NameMask(models, runs, judges)
-
-
-def _is_no_plain_word(name: str) -> bool:
-    """Return whether a name, without its provider's prefix, is neither an ordinary word nor a number."""
-    bare = name.rpartition("/")[2]
-    return not bare.isalpha() and any(map(str.isalpha, bare))
 
 
 def _without_values(row: GridRow) -> GridRow:
     return row._replace(cells={repeat: cell._replace(final=None) for repeat, cell in row.cells.items()})
-
-
-@cached_per_run
-def _judges(judged_run: JudgedRun) -> list[tuple[str, bool]]:
-    """Return each judge of a run, in the order of first appearance, and whether it is code."""
-    summaries = judged_run.index.summaries
-    return list(dict.fromkeys((grade.judge, grade.by_code) for summary in summaries for grade in summary.grades))
-
-
-def _judge_numbers(judged_runs: Iterable[JudgedRun]) -> dict[str, str]:
-    names = dict.fromkeys(name for judged_run in judged_runs for name, _ in _judges(judged_run))
-    return {name: f"judge {number}" for number, name in enumerate(names, 1)}
