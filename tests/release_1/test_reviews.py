@@ -46,12 +46,13 @@ def assert_kept(then, now, path=""):
         assert now == (pytest.approx(then, abs=1e-12) if isinstance(then, float) else then), path
 
 
-def assert_same_review(old, rehear):
+def assert_same_review(old, rehear, is_read_again=True):
     for command, then in old.json.items():
-        assert_kept(then, rehear(*command.split(), "--json").data, command)
-    # A better reader gives a new item, and the old one still attaches.
+        if command != "queue":
+            assert_kept(then, rehear(*command.split(), "--json").data, command)
+    # A better reader gives a judgement a new item, and the old one still attaches.
     queues = (rehear("queue", "--json").data, old.json["queue"])
-    now, then = ([{**entry, "item": None} for entry in queue] for queue in queues)
+    now, then = ([entry | {"item": None} if is_read_again else entry for entry in queue] for queue in queues)
     assert now == then
     rehear("report", "--check", "--run", old.run, code=old.check)
     rehear("export", "-o", "again.jsonl")
@@ -74,7 +75,7 @@ def test_the_recorded_review_has_work_of_every_kind(old):
 
 def test_the_store_opens_whole(old, rehear):
     restore_store(old)
-    assert_same_review(old, rehear)
+    assert_same_review(old, rehear, is_read_again=False)
 
 
 def test_the_store_keeps_everything_when_its_source_is_imported_again(old, rehear):

@@ -1,6 +1,7 @@
 """The first screen of a judgement, and the keys for reading on."""
 
 import json
+import random
 
 import pytest
 from textual import events
@@ -211,6 +212,25 @@ async def test_evidence_goes_to_the_words_of_the_check_when_nothing_is_quoted(sp
     async with opened(space, (80, 24)) as after:
         assert "500 euros" not in await after()
         assert "500 euros" in await after("e")
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_no_run_of_reading_keys_and_sizes_crashes_or_leaves_the_transcript_blank(space, load, seed):
+    odd = [
+        trial("empty", "fail", said=" "),
+        {**trial("files", "fail"), "messages": [], "files": {"a.py": "", "b": "x"}},
+    ]
+    load([dialogue("a"), dialogue("a", 2), *odd, {**trial("none", "fail", error="Timed out."), "messages": []}])
+    keys = [*".,{}zZZZVenNjkbgGJKlyY<>cu", "space", "enter", "escape"]
+    rng = random.Random(seed)
+    async with opened(space, (80, 24)) as after:
+        pane = after.app.review.panes.transcript
+        for _ in range(120):
+            if rng.random() < 0.1:
+                await after.pilot.resize_terminal(*rng.choice([(80, 24), (140, 42), (40, 14), (30, 6), (9, 3)]))
+            await after(rng.choice(keys))
+            if pane.size.width > 20 and pane.size.height:
+                assert pane.render_line(0).text.strip()
 
 
 def as_trial(*messages, **more):

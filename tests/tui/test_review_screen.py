@@ -40,7 +40,7 @@ async def test_confirm_overturn_unsure_undo_and_come_back(space, load, size):
     assert decided(space) == (1, 1, 0)
     async with opened(space, size) as after:
         assert f"Answer {order[2]}" in await after()
-        assert "nothing left for you to decide" in await after("c", "p", "f")
+        assert "nothing left for you to decide" in await after("c", "p", "fine", "enter", "f")
         assert f"Answer {order[4]}" in await after("u")
 
 
@@ -120,7 +120,7 @@ async def test_filters_open_judgements_outside_the_queue(space, load):
     load([*lines, trial("bad", "fail"), trial("far", "pass", run="other")], size=0)
     async with opened(space) as after:
         assert "3 judgements" in await after("F", "country:fr check:k1", "enter")
-        assert "not queued" in await after("f", "n")
+        assert "not queued" in await after("f", "wrong", "enter", "n")
         assert "2 judgements" in await after("F", "ctrl+u", '"éclair 4"', "enter")
         assert "1 judgement." in await after("F", "ctrl+u", "is:overturned", "enter")
         assert "There is no check 'zz'" in await after("F", "ctrl+u", "check:zz", "enter")
@@ -135,7 +135,7 @@ async def test_results_follow_decisions_and_lead_back_to_judgements(space, load,
         screen = await after()
         assert all(text in screen for text in ("FR 1/2 FAIL", "makes the case pass", "1/2 → 2/2", "PASS"))
         assert "Answer bad" in await after("n", "r", "enter")
-        assert "FR 2/2 PASS" in await after("escape", "p", "c")
+        assert "FR 2/2 PASS" in await after("escape", "p", "polite", "enter", "c")
         shown = " ".join((await after("r")).replace("▌", "").replace("─", "").split())
     printed = rehear("report").stdout.partition("The judge against people")[0]
     assert len(printed) > 500 and " ".join(printed.replace("─", "").split()) in shown

@@ -84,7 +84,8 @@ def test_a_review_is_the_same_after_its_source_is_read_again(space, start, reade
     def review(workspace):
         state = workspace.store.state("r")
         shares = [slots_of(Workload(workspace.store, "a", (share, 3)).asked(state)) for share in (1, 2, 3)]
-        return report(workspace), workspace.queue(), shares, finals(workspace)
+        queue = [entry | {"item": None} for entry in workspace.queue()]
+        return report(workspace), queue, shares, finals(workspace)
 
     before = review(space)
     assert (

@@ -111,6 +111,7 @@ def command(
     runs = plan_spot_check(store, reviewable(store, wanted), claims, budget)
     if store.draw(runs[0]).fails is not None and mode.allows_counts(store.policy(runs[0])):
         notes = [_what_the_budget_shows(store, runs[0])]
+    notes += _read_by_release_1(store, runs)
     require_terminal()
     session = Session(
         store,
@@ -132,6 +133,15 @@ def _store_policy(store: OpenStore, policy: Path) -> None:
     from rehear.workspace.operations.importing import set_policy
 
     set_policy(store, read_policy(policy))
+
+
+def _read_by_release_1(store: OpenStore, runs: list[str]) -> list[str]:
+    """Return a warning if a run lacks evidence that its source may hold. It names no run, as names may be masked."""
+    origins = [store.run(name).origin for name in runs]
+    # Asking the formats for their versions would add a third to the time that the app takes to open.
+    if not any(origin.reader == 1 and not origin.path.endswith(".zip") for origin in origins):
+        return []
+    return ["An older rehear stored this, and read less of it. Import the source again; your decisions are kept."]
 
 
 def _what_the_budget_shows(store: OpenStore, run: str) -> str:

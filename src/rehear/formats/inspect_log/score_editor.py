@@ -109,6 +109,8 @@ class ScoreEditor:
     def recompute_totals(self) -> tuple[JsonObject, list[JsonObject]]:
         """Return the log's new `results` and `reductions`."""
         self._eval_log.samples = sorted(self._stubs, key=_inspect_order)
+        earlier = self._eval_log.results
+        options = {totals.scorer: totals.params for totals in earlier.scores} if earlier else {}
         try:
             # Never with trust_log: that would run the log's task file.
             self._log_api.recompute_metrics(self._eval_log)
@@ -119,6 +121,9 @@ class ScoreEditor:
                 f"Inspect cannot recompute its metrics ({first_sentence}), and stale totals would mislead. "
                 "If a metric is your own, import its module in Python and call Workspace.write_back there",
             ) from None
+        # An old log has its scorers' options, and so their rubrics, only here. Inspect's recount leaves them out.
+        for totals in self._eval_log.results.scores:
+            totals.params = totals.params or options.get(totals.scorer, {})
         results = _as_json(self._eval_log.results)
         reductions = [_as_json(reduction) for reduction in self._eval_log.reductions or ()]
         return results, reductions

@@ -8,6 +8,7 @@ from itertools import islice
 
 from rich.text import Text
 from textual import events
+from textual.geometry import Region, Size
 from textual.strip import Strip
 
 from rehear.present.terminal import Styles
@@ -41,8 +42,10 @@ class BlockPane(Pane, can_focus=False):
         """What stays in view through any resizing or folding."""
         self._place_is_top = True
         """Whether that is in the top row, or else shown with what led up to it."""
+        self._last_wanted = 0
         self._last_visited: Passage | None = None
         self._in_view: list[Position] = []
+        self._laid_out_for = Size()
         self._drag_began: Spot | None = None
 
     def show_blocks(self, blocks: list[Block]) -> None:
@@ -55,14 +58,20 @@ class BlockPane(Pane, can_focus=False):
         self.blocks = blocks
         for block in blocks:
             block.verbatim = self.verbatim
-        self.chosen = 0
+        self.chosen = self._last_wanted = 0
         self.matches = []
         self.selection = []
         self._in_view = []
         self._drag_began = None
         self._place = Passage(0, HEADING, HEADING)
         self._place_is_top = True
-        self.rows = Rows([], 0, {})
+        self.rows = Rows(blocks, self.text_width, styles_of(self))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # A pane that was hidden is painted before it is told of its size, if it is told at all.
+        if self._laid_out_for != self.size:
+            self.redraw()
+        return super().render_lines(crop)
 
     def strips(self, rows: range, width: int, styles: Styles) -> Iterator[Strip]:
         for position in self._in_view[: len(rows)]:
@@ -74,7 +83,8 @@ class BlockPane(Pane, can_focus=False):
             yield strip_of(margin + self.rows.text(position), width, styles)
 
     def on_resize(self) -> None:
-        self.redraw()
+        if self._laid_out_for != self.size:
+            self.redraw()
 
     @property
     def text_width(self) -> int:
@@ -126,8 +136,9 @@ class BlockPane(Pane, can_focus=False):
 
     # Scrolling and folding
 
-    def go_to(self, passage: Passage, *, at_top: bool = False) -> None:
-        """Choose a passage's block, and show the passage."""
+    def go_to(self, passage: Passage, *, at_top: bool = False, through: int = 0) -> None:
+        """Choose a passage's block and show the passage, with the blocks up to `through` as far as they fit."""
+        self._last_wanted = through
         self.chosen = passage.block
         self._place = passage
         self._place_is_top = at_top
@@ -189,14 +200,14 @@ class BlockPane(Pane, can_focus=False):
             self.capture_mouse()
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        if self._drag_began and (spot := self._spot_of(event)) != self._drag_began:
+        if self._drag_began and self._in_view and (spot := self._spot_of(event)) != self._drag_began:
             self._select(selected(self.blocks, self.rows, self._drag_began, spot))
 
     def on_mouse_up(self, event: events.MouseUp) -> None:
         """End a drag. A click chooses a block, and opens it if it is folded; in the margin it also folds it."""
         began, self._drag_began = self._drag_began, None
         self.release_mouse()
-        if began is None:
+        if began is None or not self._in_view:
             return
         if (spot := self._spot_of(event)) != began:
             self._select(selected(self.blocks, self.rows, began, spot))
@@ -228,7 +239,9 @@ class BlockPane(Pane, can_focus=False):
 
     def redraw(self) -> None:
         """Lay out what is in view, after any change."""
+        self._laid_out_for = self.size
         if not self.blocks or self.size.width < _NARROWEST or not self.size.height:
+            self._in_view = []
             return
         styles = styles_of(self)
         if (self.rows.width, self.rows.styles) != (self.text_width, styles):
@@ -242,12 +255,12 @@ class BlockPane(Pane, can_focus=False):
             return place
         height = self.size.height
         onward = islice(self.rows.onward(place), height)
-        rest_of_block = sum(position.block == place.block for position in onward)
+        rest_of_block = sum(position.block <= max(place.block, self._last_wanted) for position in onward)
         least_above = 1 if self._place.start == HEADING else height // 4
         return self.rows.back(place, max(least_above, (height - rest_of_block) * 2 // 3))
 
     def _show_from(self, top: Position) -> None:
-        height = self.size.height
+        height = max(1, self.size.height)
         # One row more than fits tells whether there is more below.
         positions = list(islice(self.rows.onward(top), height + 1))
         if len(positions) < height:

@@ -94,7 +94,7 @@ class TranscriptPane(BlockPane):
             return super().top_for_place()
         deciding = [self.blocks[number] for number in self._deciding]
         fold_to_fit(self.blocks, deciding, self.text_width, self.size.height)
-        self.chosen = self._deciding[0]
+        self.chosen = self._last_wanted = self._deciding[0]
         self._place = self._opening_place()
         self._place_is_top = False
         last_top = self.rows.back(self.rows.last(), self.size.height - 1)
@@ -104,7 +104,8 @@ class TranscriptPane(BlockPane):
     def strips(self, rows: range, width: int, styles: Styles) -> Iterator[Strip]:
         """On the first screen, the top row sums up the calls that are out of view above it."""
         strips = super().strips(rows, width, styles)
-        if self._is_untouched and self._has_calls and self.top.block > 0 and self.top != self._place_row():
+        is_cut_above = bool(self._in_view) and self.top.block > 0 and self.top != self._place_row()
+        if self._is_untouched and self._has_calls and is_cut_above:
             next(strips)
             begun_in_view = (row.block for row in self._in_view[1:] if row == self.rows.first(row.block))
             above = self.blocks[: next(begun_in_view, self.chosen)]
@@ -140,9 +141,9 @@ class TranscriptPane(BlockPane):
         """Return about how many rows would show every block open, counting no further than `most`."""
         return min(most, sum(rows_when_whole(block, width) for block in self.blocks[:most]))
 
-    def go_to(self, passage: Passage, *, at_top: bool = False) -> None:
+    def go_to(self, passage: Passage, *, at_top: bool = False, through: int = 0) -> None:
         self._is_untouched = False
-        super().go_to(passage, at_top=at_top)
+        super().go_to(passage, at_top=at_top, through=through)
 
     def _scroll_to_row(self, top: Position) -> None:
         self._is_untouched = False
@@ -187,11 +188,7 @@ class TranscriptPane(BlockPane):
         self._stepped_open = [number for number in numbers if self.blocks[number].folded]
         for number in self._stepped_open:
             self.blocks[number].folded = False
-        first = self.rows.first(numbers[0])
-        onward = islice(self.rows.onward(first), self.size.height)
-        needed = sum(position.block <= numbers[-1] for position in onward)
-        self.chosen = numbers[0]
-        self._scroll_to_row(self.rows.back(first, (self.size.height - needed) // 2))
+        self.go_to(Passage(numbers[0], HEADING, HEADING), through=numbers[-1])
 
     # Coming back
 
