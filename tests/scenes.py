@@ -5,7 +5,8 @@ from contextlib import asynccontextmanager
 from rehear.workspace import Workspace
 from rehear.workspace.operations.demo import fill_demo
 
-from support import ROOT, press, review, review_all, review_app
+import rail_run
+from support import ROOT, press, review, review_all, review_app, write_lines
 
 SNAPSHOTS = ROOT / "tests/tui/snapshots"
 _FALSE_PASSES = (6, 12, 13, 19, 39, 51, 69, 77, 86, 97)
@@ -36,13 +37,25 @@ def _dispute(space):
     space.decide(*place, "fail", reviewer="second", reason="A customer could easily miss it.")
 
 
+def _long_transcript(space):
+    folder = space.store.folder
+    space.import_paths(write_lines(folder / "rail.jsonl", rail_run.lines()))
+    space.sample(4, run="rail-desk-v3")
+    for entry in space.queue("rail-desk-v3"):
+        if entry["case"] == "task-7":
+            return
+        review(space, entry, reviewer="first")
+
+
 def _finished(run):
     return lambda space: review_all(space, truth, "first", run)
 
 
 SCENES = {
+    "long-transcript": ("rail-desk-v3", _long_transcript, (140, 42), "dark", []),
+    "long-transcript-small": ("rail-desk-v3", _long_transcript, (80, 24), "light", []),
+    "diff": ("rail-desk-v3", _long_transcript, (140, 32), "dark", ["d"]),
     "review": ("insurance-v7", _under_way, (150, 40), "dark", []),
-    "review-small": ("insurance-v7", _under_way, (80, 24), "light", []),
     "results": ("insurance-v7", _finished("insurance-v7"), (124, 40), "dark", ["r"]),
     "judge": ("insurance-v7", _finished("insurance-v7"), (124, 40), "dark", ["r", "right"]),
     "comparison": ("executive-v7", None, (150, 40), "dark", ["r", "right", "right", *["down"] * 6, "enter"]),

@@ -292,6 +292,10 @@ def test_a_results_preview_leads_with_the_fields_that_are_named():
     assert result_preview(result, "change_seat", "{}", "", 40).startswith("seat: 12A")
     preview = result_preview(result, "change_seat", "{}", "The total price is wrong for a basic ticket.", 60)
     assert preview.startswith("cabin: basic · total_price: 39.50 · seat: 12A") and preview.endswith("…")
+    trains = json.dumps([{"train": 601 + n, "leaves": f"0{n}:25", "note": "x" * 30} for n in range(3)])
+    assert result_preview(trains, "find", "{}", "603 leaves", 60).startswith(
+        "3 items: train[2]: 603 · leaves[0]: 00:25"
+    )
     assert call_preview('{"a": 1.10, "a": "\\u00e9", "b": [true]}', 80) == 'a=1.10, a="é", b=[true]'
 
 

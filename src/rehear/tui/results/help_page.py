@@ -14,7 +14,13 @@ _FILTERS = [
     "is: takes open, decided, confirmed, overturned, disputed, queued, unqueued, pass, fail, "
     "no-answer, suspect or canary.",
 ]
-_MOUSE = ["The wheel scrolls any pane; a click opens a row or a fold. Hold Shift to select text."]
+_IN_THE_TRANSCRIPT = [
+    "┃ the chosen turn   ▸ at the end of a line: more is folded   ┊ a sub-agent   ⚠ a limit, a cut-off reply or an error"
+]
+_MOUSE = [
+    "The wheel scrolls any pane. A click opens a row or a fold, and a click in the margin folds a turn.",
+    "Drag to select in the transcript or the details, and then copy. Hold Shift for the terminal's own selection.",
+]
 
 
 def help_page(keymap: Keymap) -> Page:
@@ -31,6 +37,7 @@ def help_page(keymap: Keymap) -> Page:
     return [
         *key_groups,
         Section("In the queue", _IN_THE_QUEUE),
+        Section("In the transcript", _IN_THE_TRANSCRIPT),
         Section("Filters", _FILTERS),
         Section("The mouse", _MOUSE),
     ]

@@ -34,6 +34,8 @@ class _Field(NamedTuple):
 
     path: tuple[str, ...]
     text: str
+    position: str = ""
+    """Where it stands in any lists, as `[2]`, so that the fields of two entries are not read as those of one."""
 
     @property
     def key(self) -> str:
@@ -78,7 +80,10 @@ def result_preview(result: str, tool: str, arguments: str, judges_words: str, le
     if value is None:
         return one_line(result, length) or "(empty)"
     whole = _written(value)
-    fields = list(dict.fromkeys(islice(_fields(value), _MOST_FIELDS)))
+    first_of_each: dict[tuple[str, str], _Field] = {}
+    for field in islice(_fields(value), _MOST_FIELDS):
+        first_of_each.setdefault((field.key, field.text), field)
+    fields = list(first_of_each.values())
     if len(whole) <= length - 2 or not fields:
         return one_line(whole, length)
     call = _parsed(arguments)
@@ -94,22 +99,22 @@ def result_preview(result: str, tool: str, arguments: str, judges_words: str, le
         return is_quoted, named_by_judge, named_by_call, bool(_stems(" ".join(field.path)) & by_call)
 
     ranked = sorted(fields, key=relevance, reverse=True)[:20]
-    shown = " · ".join(f"{field.key}: {field.text}" if field.key else field.text for field in ranked)
+    shown = " · ".join(f"{field.key}{field.position}: {field.text}" if field.key else field.text for field in ranked)
     size = f"{len(value):,} items: " if isinstance(value, list) and len(value) > 1 else ""
     return one_line(f"{size}{shown} …", length)
 
 
-def _fields(value: Any, path: tuple[str, ...] = (), depth: int = 0) -> Iterator[_Field]:
-    if depth > _DEEPEST:
+def _fields(value: Any, path: tuple[str, ...] = (), position: str = "") -> Iterator[_Field]:
+    if len(path) + position.count("[") > _DEEPEST:
         return
     if isinstance(value, _Object):
         for key, entry in value.pairs:
-            yield from _fields(entry, (*path, key), depth + 1)
+            yield from _fields(entry, (*path, key), position)
     elif isinstance(value, list):
-        for entry in value:
-            yield from _fields(entry, path, depth + 1)
+        for index, entry in enumerate(value):
+            yield from _fields(entry, path, f"{position}[{index}]" if len(value) > 1 else position)
     else:
-        yield _Field(path, one_line(value if isinstance(value, str) else json.dumps(value), _LONGEST_VALUE))
+        yield _Field(path, one_line(value if isinstance(value, str) else json.dumps(value), _LONGEST_VALUE), position)
 
 
 @lru_cache(maxsize=1024)
