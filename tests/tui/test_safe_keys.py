@@ -71,10 +71,12 @@ def scored(size=5):
 
 
 SENTENCES = ["correct", "policy", "fine", "ok", "unclear", "3 of them", "is it", "really", "quite so", "all", "look"]
+SENTENCES += ["clearly x", "hmm"]
 
 
 @pytest.mark.parametrize(
-    ("lines", "blind", "gap", "size"), [(fails, False, 0.25, 1), (scored, False, 0, 99), (scored, True, 0.2, 2)]
+    ("lines", "blind", "gap", "size"),
+    [(fails, False, 0.25, 1), (fails, False, 0.25, 2), (scored, False, 0, 99), (scored, True, 0.2, 2)],
 )
 async def test_a_sentence_outside_a_prompt_leaves_everything_as_it_was(space, load, lines, blind, gap, size):
     load(lines())

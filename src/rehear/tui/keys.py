@@ -1,7 +1,8 @@
 """The one table of keys. The key bar, the help, the command palette and the settings file all use it.
 
 To add a key: add an `Action` and its row in `TABLE`, give it a handler in the `actions` of a screen or
-of one of the review screen's parts, and add its row to docs/reviewing.md.
+of one of the review screen's parts, and add its row to docs/reviewing.md. If what it does cannot be taken
+back, name it in `_IRREVERSIBLE` in widgets/key_screen.py.
 """
 
 from collections.abc import Callable, Mapping

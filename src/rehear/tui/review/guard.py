@@ -159,9 +159,16 @@ class Guard:
         if stroke.is_text:
             return self._judge_text(stroke)
         may_go_on = stroke.key == "enter" or (len(streak) > 1 and _writes(streak))
-        if _is_prose(streak) or (may_go_on and stroke.time < self._wary_until):
+        if _is_prose(streak) or self._is_prose_in_packets(streak) or (may_go_on and stroke.time < self._wary_until):
             return self._prose(streak)
         return Verdict(Finding.DELIBERATE)
+
+    def _is_prose_in_packets(self, streak: list[Stroke]) -> bool:
+        """Apply rule 3 to a word that a slow link has cut into packets, such as "cl" and "ea"."""
+        if len(streak) < 2 or streak[-1].gap > _PACKET_GAP:
+            return False
+        packets = self._sentence(streak, stumbling=False)
+        return _has_vowel(packets) and len(_commands(packets)) > 1
 
     # Rule 2
 
@@ -219,14 +226,14 @@ class Guard:
     def _prose(self, ending: list[Stroke]) -> Verdict:
         return Verdict(Finding.PROSE, tuple(self._sentence(ending)[:-1]))
 
-    def _sentence(self, ending: list[Stroke]) -> list[Stroke]:
+    def _sentence(self, ending: list[Stroke], stumbling: bool = True) -> list[Stroke]:
         """Return the latest keys together with the streaks before them that look like the same sentence's."""
         start = self._recent.index(ending[0])
         while start and self._recent[start].gap <= _WORD_GAP:
             before = _streak(self._recent[:start])
             if len({stroke.key for stroke in before}) == 1:
                 # One key alone was deliberate, unless the typist only stumbled after it.
-                if self._recent[start].gap <= _FIRST_REPEAT_GAP < before[-1].gap:
+                if stumbling and self._recent[start].gap <= _FIRST_REPEAT_GAP < before[-1].gap:
                     start -= 1
                 break
             start -= len(before)
@@ -246,18 +253,24 @@ def _streak(strokes: list[Stroke]) -> list[Stroke]:
 
 def _is_prose(streak: list[Stroke]) -> bool:
     """Apply rule 3."""
-    commands = {stroke.key for stroke in streak if stroke.kind is not Kind.READ}
-    letters = {stroke.character.lower() for stroke in streak if stroke.character.isalpha()}
-    has_vowel = bool(letters & _VOWELS)
-    if len(commands) > 1:
-        return has_vowel or len(streak) > 2
-    return has_vowel and len(letters) > 1 and _writes(streak)
+    if len(_commands(streak)) > 1:
+        return _has_vowel(streak) or len(streak) > 2
+    letters = set(filter(str.isalpha, _text(streak)))
+    return _has_vowel(streak) and len(letters) > 1 and _writes(streak)
 
 
 def _looks_like_words(sentence: list[Stroke], before: Stroke) -> bool:
     """Return whether a short word such as "3" or "be", and its space, led up to a key."""
     lead = sentence[: sentence.index(before)]
-    return len(lead) > 1 and " " in _text(lead) and (_writes(lead) or bool(_VOWELS & set(_text(lead).lower())))
+    return len(lead) > 1 and " " in _text(lead) and (_writes(lead) or _has_vowel(lead))
+
+
+def _commands(strokes: list[Stroke]) -> set[str]:
+    return {stroke.key for stroke in strokes if stroke.kind is not Kind.READ}
+
+
+def _has_vowel(strokes: list[Stroke]) -> bool:
+    return not _VOWELS.isdisjoint(_text(strokes).lower())
 
 
 def _writes(strokes: list[Stroke]) -> bool:
