@@ -70,8 +70,22 @@ def scored(size=5):
     return [trial(f"c{n}", score("k", 2)) for n in range(size)]
 
 
-SENTENCES = ["correct", "policy", "fine", "ok", "unclear", "3 of them", "is it", "really", "quite so", "all", "look"]
-SENTENCES += ["clearly x", "hmm"]
+SENTENCES = [
+    "correct",
+    "policy",
+    "fine",
+    "ok",
+    "unclear",
+    "3 of them",
+    "is it",
+    "really",
+    "quite so",
+    "all",
+    "look",
+    "clearly x",
+    "hmm",
+    "50 x",
+]
 
 
 @pytest.mark.parametrize(
@@ -126,6 +140,14 @@ async def test_a_reason_typed_at_once_is_kept(space, load, gap, size):
         ("unsure", None, ""),
         ("note", None, "ask again"),
     ]
+
+
+async def test_a_long_score_may_be_typed_at_once_but_not_a_sentence_that_starts_with_one(space, load):
+    load([trial(case, {"check": "k", "scale": [0, 100], "value": 10}) for case in "ab"])
+    async with opened(space) as after:
+        await send(after.pilot, typed("30 of them\r"))
+        await send(after.pilot, typed("11.5\r", 0.1))
+    assert standing(space) == [("answer", "11.5", "")]
 
 
 async def test_an_answer_against_a_judge_on_view_needs_a_reason(space, load):

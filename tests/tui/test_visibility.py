@@ -45,6 +45,17 @@ async def walk_pages(after, key):
         await after("right")
 
 
+async def walk_keys(after, key):
+    """Yield what each key shows on any other screen that a key opened, such as the details or a diff."""
+    kind = type(after.app.screen)
+    handled = after.app.screen.actions().keys() - NOT_TRIED - {Action.BACK, Action.HELP}
+    for inner in (row.keys[0] for row in TABLE if row.action in handled):
+        yield await after(inner)
+        if type(after.app.screen) is not kind or after.app.screen.prompt:
+            await leave(after)
+            await after(key)
+
+
 async def walk(after, run, filters):
     """Return every screen that the keys and some filters lead to from a run."""
     session = after.app.session
@@ -55,6 +66,8 @@ async def walk(after, run, filters):
         if isinstance(after.app.screen, PageScreen):
             screens += [screen async for screen in walk_pages(after, key)]
             screens.append(await after("W"))
+        elif after.app.screen is not after.app.review:
+            screens += [screen async for screen in walk_keys(after, key)]
         await leave(after)
     for query in filters:
         session.open_queue(run)

@@ -17,6 +17,7 @@ from rehear.tui.widgets.key_screen import KeyApp, KeyScreen
 
 _TOGGLES = {Action.QUEUE, Action.UNFOLD, Action.RAW, Action.THEME}
 """Taking one of these again reverses it."""
+_IN_A_NUMBER = set("0123456789.,")
 _REMEMBERED = 64
 _LONGEST_WAIT = 6
 """In keys."""
@@ -73,7 +74,9 @@ class Dispatcher:
     def _stroke(self, screen: KeyScreen, event: events.Key) -> Stroke:
         action = self._app.keymap.action(event.key, event.character)
         character = event.character if event.character and event.character.isprintable() else ""
-        if screen.prompt:
+        if screen.prompt and screen.prompt.text[:1].isdigit() and character in _IN_A_NUMBER:
+            kind = Kind.SCORE
+        elif screen.prompt:
             kind = Kind.TEXT_AFTER_PAUSE if screen.prompt.needs_pause else Kind.TEXT
         elif action in DECIDING or (character.isascii() and character.isdigit()):
             kind = Kind.WRITE

@@ -39,7 +39,6 @@ _WORD_GAP = 2.0
 _WARY = 5.0
 """How long after prose the rest of the sentence may still come."""
 _VOWELS = set("aeiouyàáâäèéêëìíîïòóôöùúûü")
-_IN_A_NUMBER = set("0123456789.,")
 _REMEMBERED = 40
 
 
@@ -56,6 +55,8 @@ class Kind(Enum):
     """Go into a prompt, in which text may follow its key at once."""
     TEXT_AFTER_PAUSE = auto()
     """Go into a prompt that was opened by a key with which many sentences begin."""
+    SCORE = auto()
+    """Go on with a score of several digits, whose first digit opened the prompt."""
 
 
 @dataclass(eq=False)
@@ -73,7 +74,7 @@ class Stroke:
 
     @property
     def is_text(self) -> bool:
-        return self.kind in (Kind.TEXT, Kind.TEXT_AFTER_PAUSE)
+        return self.kind in (Kind.TEXT, Kind.TEXT_AFTER_PAUSE, Kind.SCORE)
 
 
 class Finding(Enum):
@@ -168,7 +169,7 @@ class Guard:
         if len(streak) < 2 or streak[-1].gap > _PACKET_GAP:
             return False
         packets = self._sentence(streak, stumbling=False)
-        return _has_vowel(packets) and len(_commands(packets)) > 1
+        return len(_commands(packets)) > 1 and (_has_vowel(packets) or len(packets) > 3)
 
     # Rule 2
 
@@ -177,9 +178,9 @@ class Guard:
             return False
         if self._last_finding is Finding.HELD:
             return stroke.gap <= _FIRST_REPEAT_GAP
-        # A repeat may land in the prompt that the press before it opened, but "11" is a score.
-        in_prompt = stroke.kind is Kind.TEXT_AFTER_PAUSE and not stroke.character.isdigit()
-        return self._last.kind is Kind.WRITE and (stroke.kind is Kind.WRITE or in_prompt) and stroke.gap <= _REPEAT_GAP
+        # A repeat may land in the prompt that the press before it opened.
+        may_repeat = stroke.kind in (Kind.WRITE, Kind.TEXT_AFTER_PAUSE)
+        return self._last.kind is Kind.WRITE and may_repeat and stroke.gap <= _REPEAT_GAP
 
     def _repeats_so_far(self) -> tuple[Stroke, ...]:
         """Return the repeats that passed for presses. The first comes after a delay, so it always does."""
@@ -197,11 +198,9 @@ class Guard:
     def _judge_text(self, stroke: Stroke) -> Verdict:
         recent = self._recent
         outside = [earlier for earlier in recent if not earlier.is_text]
-        if not outside or not outside[-1].character.isalnum():
+        if not outside or not outside[-1].character.isalnum() or stroke.kind is Kind.SCORE:
             return Verdict(Finding.DELIBERATE)
         opener = outside[-1]
-        if opener.character.isdigit() and stroke.character in _IN_A_NUMBER:
-            return Verdict(Finding.DELIBERATE)
         streak = _streak(recent)
         if opener in streak:
             is_suspect = stroke.time < self._wary_until or _looks_like_words(self._sentence(streak), before=opener)

@@ -79,7 +79,15 @@ class ReviewScreen(KeyScreen):
         return (answers and is_blind) or super().cannot_take_back(action, character)
 
     def bookmark(self) -> Callable[[], str]:
-        return self._deciding.bookmark()
+        go_back = self._deciding.bookmark()
+        was_covered = self.panes.queue_covers_transcript
+
+        def go_back_and_uncover() -> str:
+            if self.panes.queue_covers_transcript != was_covered:
+                self.act(Action.QUEUE)
+            return go_back()
+
+        return go_back_and_uncover
 
     def act(self, action: Action) -> None:
         self.say("")
