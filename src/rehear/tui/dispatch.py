@@ -88,9 +88,9 @@ class Dispatcher:
 
     def _may_go_on_with_word(self, stroke: Stroke) -> bool:
         """Return whether a key and those that are waiting could be the start of a sentence, such as "3 o"."""
-        if len(self._waiting) > 1:
-            return stroke.character.isalpha() and len(self._waiting) < _LONGEST_WAIT
-        return stroke.gap <= TYPING_GAP and (stroke.kind is not Kind.READ or stroke.character == " ")
+        if stroke.kind is Kind.READ and stroke.character != " ":
+            return False
+        return stroke.gap <= TYPING_GAP if len(self._waiting) == 1 else len(self._waiting) < _LONGEST_WAIT
 
     def _waited_after(self, stroke: Stroke) -> None:
         if stroke is next(reversed(self._waiting), None):
