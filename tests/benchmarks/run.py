@@ -73,7 +73,8 @@ def first_paint(text, *arguments, **options):
 
 
 def until(terminal, keys, text):
-    terminal.settle(0.15)
+    # Any sooner, and the key would be taken for a held one.
+    terminal.settle(0.3)
     start = time.perf_counter()
     terminal.send(keys)
     terminal.expect(text)
@@ -121,7 +122,7 @@ def bench_scale():
     bare = first_paint("Painted", "-c", BARE_APP, command=[sys.executable])
     row(
         "open it, with 10,000 decisions made",
-        f"{first_paint('Transcript', 'review', '--store', 200_000):.2f} s",
+        f"{first_paint('Check', 'review', '--store', 200_000):.2f} s",
         f"{bare:.2f} s for a bare Textual app",
     )
     row(

@@ -15,7 +15,7 @@ _FILTERS = [
     "no-answer, suspect or canary.",
 ]
 _IN_THE_TRANSCRIPT = [
-    "┃ the chosen turn   ▸ at the end of a line: more is folded   ┊ a sub-agent   ⚠ a limit, a cut-off reply or an error"
+    "┃ the chosen turn   ▸ at a line's end: more is folded   ┊ a sub-agent   ⚠ a limit, a cut-off reply or an error"
 ]
 _MOUSE = [
     "The wheel scrolls any pane. A click opens a row or a fold, and a click in the margin folds a turn.",
