@@ -57,7 +57,7 @@ class FilesScreen(KeyScreen):
             Action.BACK: self._go_back,
         }
 
-    def on_chosen(self) -> None:
+    def choose(self, choice: object) -> None:
         self.draw()
 
     def draw(self) -> None:

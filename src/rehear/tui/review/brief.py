@@ -15,7 +15,7 @@ _LABEL_WIDTH = 8
 _LONGEST_NAME = 32
 _SHORTEST_LEAD = 30
 _LONGEST_WHOLE = 130
-_TALL = 32
+TALL = 32
 """From this many rows on, the task and the check get a third line each if they need it."""
 
 
@@ -28,7 +28,7 @@ class Brief(NamedTuple):
 def brief_of(view: JudgementView, width: int, height: int, zoom_key: str, styles: Styles) -> Brief:
     """Return the lines for a screen of this size. A text that is cut ends in the key that shows it all."""
     room = width - _LABEL_WIDTH - 1
-    most_rows = 3 if height >= _TALL else 2
+    most_rows = 3 if height >= TALL else 2
     more = Text.assemble((f"… {zoom_key} ▸", styles["dim"]))
 
     def entry(label: str, text: str, style: str, rows: int = most_rows, *, has_more: bool = False) -> list[Text]:

@@ -11,7 +11,7 @@ from textual.widget import Widget
 from rehear.present.terminal import render
 from rehear.tui.clock import Clock
 from rehear.tui.keys import Action, Keymap
-from rehear.tui.review.brief import brief_in_full, brief_of
+from rehear.tui.review.brief import TALL, brief_in_full, brief_of
 from rehear.tui.review.guard import Guard
 from rehear.tui.review.header import header_line, trial_title
 from rehear.tui.review.offers import offers
@@ -35,6 +35,7 @@ ZOOMS: tuple[Zoom, ...] = ("transcript", "judge", "brief", "queue")
 _WIDE = 120
 """Below this width the judge goes under the transcript, and the queue is shown only when it fills the screen."""
 _KEEP_PLACE_SECONDS = 2
+_STEADY_ROWS = 4
 _BANDS = 3
 """The rows of the header, the message and the keys."""
 
@@ -72,6 +73,7 @@ class ReviewDisplay:
         self._on_view: tuple[object, ...] | None = None
         """What a key would decide about. Whenever it changes, deciding waits for the next paint."""
         self._in_transcript: tuple[object, ...] | None = None
+        self._brief_rows = 0
         self._place_to_resume = session.resumed
 
     @property
@@ -187,7 +189,9 @@ class ReviewDisplay:
             # Nobody should decide a transcript that they have not had in front of them.
             self.zoomed = None
         brief = brief_of(view, width, height, self.keymap[Action.ZOOM], tones)
-        self.brief.show(*brief.lines)
+        # Where there are rows to spare it does not shrink again, so that the panes stay put and are not laid out anew.
+        self._brief_rows = max(len(brief.lines), min(self._brief_rows, _STEADY_ROWS) if height >= TALL else 0)
+        self.brief.show(*brief.lines, *[Text()] * (self._brief_rows - len(brief.lines)))
         self.transcript.title = trial_title(view, tones)
         if self.zoomed in ("transcript", "brief"):
             self.pane_being_read.title = Text("  ").join([verdict_title(view, tones), trial_title(view, tones)])
@@ -198,7 +202,7 @@ class ReviewDisplay:
         layout: Layout = "narrow" if self.is_narrow else "wide"
         if self.zoomed == "judge":
             layout = "whole"
-        self.side.draw(view, brief.question, layout, rows=height - _BANDS - len(brief.lines), is_new=is_new)
+        self.side.draw(view, brief.question, layout, rows=height - _BANDS - self._brief_rows, is_new=is_new)
 
     def _show_transcript(self, view: JudgementView) -> None:
         session = self._session

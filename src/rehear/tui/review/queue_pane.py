@@ -46,6 +46,7 @@ class QueuePane(Scroller):
         self._open_case: ListPlace | None = None
         self._open_slots: list[int] = []
         """The judgements with rows of their own. There are none if the open case's row stands for the only one."""
+        self._most_open_slots = 0
         self._current: _Row | None = None
         self._strips_drawn: dict[tuple[CaseEntry | QueueEntry, bool, int, str], Strip] = {}
         """The rows last drawn. A key changes two or three, and making the rest again would be felt."""
@@ -94,7 +95,9 @@ class QueuePane(Scroller):
 
     def _keep_place_in_view(self) -> None:
         groups = self._session.listing.groups
-        self.set_row_count(sum(1 + len(group.cases) for group in groups) + len(self._open_slots))
+        # Room for the open case's rows is kept once it has been needed, as each change of size costs a layout.
+        self._most_open_slots = max(self._most_open_slots, len(self._open_slots))
+        self.set_row_count(sum(1 + len(group.cases) for group in groups) + self._most_open_slots)
         if self._current is None or self._current.case is None:
             return
         row = sum(1 + len(group.cases) for group in groups[: self._current.group]) + 1 + self._current.case.case
