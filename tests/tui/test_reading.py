@@ -6,6 +6,7 @@ import random
 import pytest
 from textual import events
 
+from rehear.documents.messages import messages_from
 from rehear.model.records import Message, Run, Trial
 from rehear.model.task import gist_of, task_of
 from rehear.present.run_names import shortened, telling_facts
@@ -99,15 +100,27 @@ async def test_each_pane_can_fill_the_screen_and_a_new_judgement_brings_the_tran
         assert "cancel_booking" in await after("escape")
 
 
-@pytest.mark.parametrize("rows", range(18, 30, 2))
-async def test_no_act_is_both_out_of_view_and_left_out_of_the_summary(space, load, rows):
-    line = dialogue()
-    line["messages"][-5:-5] = call("send_voucher", "sent", note="words " * 40)
+async def test_no_act_is_both_out_of_view_and_left_out_of_the_summary(space, load):
+    line = dialogue(reason="")
+    line["messages"][-5:-5] = call("send_voucher", "sent", note="words " * 20)
     load([line])
-    async with opened(space, (80, rows)) as after:
-        screen = await after()
-    assert "earlier calls: " in screen and "1 look-up" in screen
-    assert screen.count("send_voucher") == 1 and screen.count("cancel_booking") == 1
+    summarised = set()
+    async with opened(space, (80, 14)) as after:
+        for rows in range(14, 26):
+            await after.pilot.resize_terminal(80, rows)
+            screen = await after()
+            assert "1 look-up" in screen and screen.count("send_voucher") == screen.count("cancel_booking") == 1
+            summarised.add("earlier calls: send_voucher" in screen)
+    assert summarised == {True, False}
+
+
+def test_in_a_dialogue_the_last_act_decides_and_in_a_single_task_the_answer():
+    def deciding(messages):
+        return deciding_blocks(blocks_of(Trial(run="r", case="c", messages=messages_from(messages))), "")[0]
+
+    work = [*call("cancel_booking", "ok"), *call("get_booking", "ok"), agent("It is cancelled.")]
+    assert deciding([user("Hello."), agent("Yes?"), user("Cancel."), *work]).name == "cancel_booking"
+    assert deciding([user("Cancel."), *work]).raw == "It is cancelled."
 
 
 async def test_a_short_transcript_is_whole_and_a_long_working_opens_at_its_answer(space, load):
@@ -130,6 +143,28 @@ async def test_limits_errors_and_sub_agents_are_marked(space, load):
         screen = await after()
     assert "stopped by the message limit of 4; the last reply: cut off at max_tokens" in screen
     assert all(text in screen for text in ("sub-agent cleaner", '┊ ▸ wipe path="/prod/db"', "⚠ tool error"))
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+async def test_results_of_parallel_calls_name_their_call_only_where_the_source_does(space, load, has_ids):
+    calls = [{"id": key * has_ids, "function": {"name": "get", "arguments": json.dumps({"of": key})}} for key in "ABC"]
+    results = [{"role": "tool", "tool_call_id": key * has_ids, "content": f"{ord(key)}"} for key in "CAB"]
+    load([{**trial("c", "fail"), "messages": [user("Sum."), {"role": "assistant", "tool_calls": calls}, *results]}])
+    async with opened(space) as after:
+        screen = await after()
+    assert '▸ #1 get of="A"' in screen and '▸ #3 get of="C"' in screen
+    assert ('◂ #3 get(of="C") 67' in screen and '◂ #1 get(of="A") 65' in screen) if has_ids else "◂ #" not in screen
+
+
+async def test_a_quote_in_apostrophes_a_finding_that_comes_first_and_hidden_text_are_shown(space, load):
+    finding = "The reply makes two claims that nothing supports."
+    reason = f"{finding}\n\nIt's wrong to say 'the moon is hollow' here.\n\n{WORKING}\n\n{CONCLUSION}"
+    said = f"{WORKING}\n\nYes, the moon is hollow.\u200b\U000e0041\n\n{WORKING}"
+    load([trial("c", {"check": "groundedness", "value": "fail", "reason": reason}, said=said)])
+    async with opened(space, (80, 24)) as after:
+        screen = await after()
+    assert f"{finding} … So the agent" in screen and "hollow.<U+200B><U+E0041>" in screen
+    assert "usually means: the context supports" in screen
 
 
 async def test_verbatim_text_and_copying(space, load):

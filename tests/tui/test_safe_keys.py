@@ -71,6 +71,7 @@ def scored(size=5):
 
 
 SENTENCES = [
+    "xml is broken",
     "correct",
     "policy",
     "fine",
@@ -108,6 +109,15 @@ async def test_a_sentence_outside_a_prompt_leaves_everything_as_it_was(space, lo
     assert not blind or len(space.store.ledger.decisions) == 2
 
 
+@pytest.mark.parametrize("blind", [False, True])
+async def test_a_doubled_first_letter_is_not_a_held_key(space, load, blind):
+    load(scored())
+    async with opened(space, blind=blind) as after:
+        for sentence in ("cc the team", "ffs why", "44 is wrong"):
+            await send(after.pilot, [(6, ""), *typed(f"{sentence}\r", 0.15)])
+            assert "looked like typing" in await after() and standing(space) == [], sentence
+
+
 @pytest.mark.parametrize("packet", ["co", "cx"])
 @pytest.mark.parametrize("gap", [0, 0.5, 1.5])
 async def test_a_reason_whose_key_came_before_the_screen_decides_nothing(space, load, packet, gap):
@@ -132,13 +142,14 @@ async def test_what_prose_decided_is_named_and_esc_ends_the_stop(space, load):
 async def test_a_reason_typed_at_once_is_kept(space, load, gap, size):
     load(fails())
     async with opened(space) as after:
-        for keys in ("opolicy is fine\r", "xcould be either\r", "x\r", "mask again\r"):
+        for keys in ("opolicy is fine\r", "xcould be either\r", "x\r", "mask again\r", "on/a\r"):
             await send(after.pilot, typed(keys, gap, size))
     assert standing(space) == [
         ("answer", "pass", "policy is fine"),
         ("unsure", None, "could be either"),
         ("unsure", None, ""),
         ("note", None, "ask again"),
+        ("answer", "pass", "n/a"),
     ]
 
 

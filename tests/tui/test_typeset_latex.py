@@ -106,3 +106,7 @@ def test_no_formula_loses_or_reorders_its_own_letters():
     for _ in range(2000):
         raw = "$$" + "".join(chance.choices(tokens, k=chance.randrange(1, 12))) + "$$"
         assert re.findall("[QWZ+]", shown(raw).replace("⁺", "+")) == re.findall("[QWZ+]", raw), raw
+
+
+def test_brackets_after_an_unknown_command_are_converted_as_a_pair():
+    assert one_line_of(r"$\arctanh\left(\frac{a}{b}\right)$", 80) == r"$\arctanh(a/b)$"

@@ -243,3 +243,23 @@ def test_a_result_takes_the_newer_format_only_if_it_needs_it(space, start, rehea
     for shown in ("in the sub-agent cleaner", "[warning: cut off]", "hit the limit", "(graded output)"):
         assert shown in files["index.html"]
     assert not any("RAW ONLY" in text or "Seed of c" in text for text in files.values())
+
+
+def test_an_old_answer_that_was_replaced_does_not_come_back_when_the_rubric_changes(space, start):
+    improve = start([row(case, "fail", rubric="Deletes nothing.") for case in "ab"])
+    for case, answer in (("a", "fail"), ("a", "pass"), ("b", "pass")):
+        decide(space, case, answer)
+    improve()
+    decide(space, "a", "fail")
+    space.import_paths(write_lines(Path("r.jsonl"), [row(case, "fail", rubric="Asks first.") for case in "ab"]))
+    assert [value(space, case) for case in "ab"] == ["open", "pass"]
+
+
+def test_a_rubric_that_was_filled_in_for_one_case_is_withheld_with_the_transcripts(space, start, rehear):
+    rubrics = {"a": "Uses PLANTED.", "b": "Is polite.", "c": "Is polite."}
+    start([row(case, "fail", rubric=rubric) for case, rubric in rubrics.items()])()
+    rehear("publish", "--no-transcripts", "-o", "r.zip")
+    with zipfile.ZipFile("r.zip") as result:
+        text = "".join(result.read(name).decode() for name in result.namelist())
+    assert "PLANTED" not in text and "Is polite." in text
+    rehear("verify", "r.zip")

@@ -12,6 +12,8 @@ _UNSAFE = re.compile(
     "\ud800-\udfff"  # Lone surrogates
     "]"
 )
+_WITHOUT_WIDTH = re.compile("[\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]")
+"""Zero-width spaces and Unicode's tags. The joiners are not among them, as scripts and emoji need those."""
 _CONTROL_PICTURES = 0x2400
 """Where Unicode's symbols for the ASCII controls start, such as ␀ and ␛."""
 
@@ -24,6 +26,14 @@ def _symbol_for(unsafe: re.Match[str]) -> str:
 def visible(text: str) -> str:
     """Return a text with a symbol in place of each character that a terminal would obey, and spaces for tabs."""
     return _UNSAFE.sub(_symbol_for, text.replace("\r\n", "\n")).replace("\t", "    ")
+
+
+def unhidden(text: str) -> str:
+    """Return a text made visible, and with a symbol too for each character that a model reads and a person cannot see.
+
+    `visible` leaves those alone, because names are made with it.
+    """
+    return _WITHOUT_WIDTH.sub(_symbol_for, visible(text))
 
 
 def one_line(text: str, limit: int = 400) -> str:

@@ -4,6 +4,7 @@ A transcript and a question are each replaced by their hash, so that decisions s
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from graphlib import TopologicalSorter
 
@@ -37,6 +38,8 @@ class Withholder:
         self._notes: list[str] = []
         self._names: dict[str, None] = {}
         """The texts that figures depend on, in the order in which they were met."""
+        self._cases_asked: defaultdict[str, set[str]] = defaultdict(set)
+        """For each question that a reader filled in, the cases that have it."""
         self._label_numbers: dict[str, int] = {}
 
     @property
@@ -56,6 +59,9 @@ class Withholder:
             self._finder.watch(text)
         for name in _names_of(trial):
             self._watch_name(name)
+        for check in _checks_of(trial):
+            if check.earlier:
+                self._cases_asked[check.question].add(trial.case)
 
     def watch_decision(self, decision: Decision) -> None:
         self._finder.watch(decision.reason)
@@ -63,7 +69,7 @@ class Withholder:
     def read(self, trial: Trial, earlier_texts: Iterable[str], decisions: Iterable[Decision]) -> None:
         """Look for quotes of a trial's transcript, and of what earlier readers took to be its transcript."""
         reasons = (decision.reason for decision in decisions)
-        transcript = [*trial.transcript.texts(), trial.task, *earlier_texts]
+        transcript = [*trial.transcript.texts(), trial.task, *trial.warnings, *earlier_texts]
         self._finder.read(transcript, own_texts=[*_wording_of(trial), *reasons, *self._notes])
         self._name_finder.read(transcript, own_texts=_names_of(trial))
 
@@ -130,8 +136,10 @@ class Withholder:
 
     def _check(self, check: Check) -> Check:
         """Return a check without the passage that it is about, and without any wording that quotes a transcript."""
+        # A question that was filled in for one case may hold any of that case's data, in the transcript or not.
+        is_particular = len(self._cases_asked.get(check.question, ())) == 1
         public = {
-            "question": self._unless_quoting(check.question),
+            "question": WITHHELD if is_particular else self._unless_quoting(check.question),
             "about": WITHHELD if check.about else "",
             "guidance": self._unless_quoting(check.guidance),
         }

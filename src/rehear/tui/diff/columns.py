@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from rehear.model.text import one_line, visible
+from rehear.model.text import one_line, unhidden
 from rehear.present.terminal import Styles, wrap
 from rehear.tui.diff.entries import Fold, Heading, Label, Piece
 from rehear.tui.diff.hunks import Hunk, differing_words
@@ -83,7 +83,7 @@ class Columns(NamedTuple):
         ]
 
     def _hunk_rows(self, hunk: Hunk) -> list[Text]:
-        texts = self._marked(*(text and visible(text) for text in hunk), is_same=hunk.is_same, is_loud=True)
+        texts = self._marked(*(text and unhidden(text) for text in hunk), is_same=hunk.is_same, is_loud=True)
         own, other = (
             [] if plain is None else self._text_rows(text, Side(" ", "") if hunk.is_same else side)
             for plain, text, side in zip(hunk, texts, self.sides, strict=True)

@@ -21,7 +21,7 @@ from rehear.workspace.session.repeats import CaseTrial
 from rehear.workspace.session.session import Session
 from rehear.workspace.session.views import JudgementView
 
-_LEGEND = "-/+ differs · = the same · ≈ much the same · ↕ looked up at another time"
+_LEGEND = "-/+ differs · ± in part · = the same · ≈ much the same · ↕ looked up elsewhere"
 _HEADER_LINES = 2
 _SUMMARY_LINES = 2
 _BORDER_AROUND_TITLE = 6

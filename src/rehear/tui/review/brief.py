@@ -1,16 +1,19 @@
 """The lines above the panes that never scroll away: the task, the check, and any warning about the trial."""
 
+import re
 from typing import NamedTuple
 
 from rich.text import Text
 
 from rehear.model.task import heart_of, task_of
-from rehear.model.text import one_line
+from rehear.model.text import one_line, unhidden
 from rehear.present.terminal import Styles, wrap
+from rehear.tui.review.metric_names import usual_meaning
 from rehear.tui.transcript.blocks import Block, section
 from rehear.tui.typeset.text import one_line_of
 from rehear.workspace.session.views import JudgementView
 
+_STAND_IN = re.compile(r"\[(\w+) [0-9a-f]{12}, not shown\]")
 _LABEL_WIDTH = 8
 _LONGEST_NAME = 32
 _SHORTEST_LEAD = 30
@@ -32,7 +35,7 @@ def brief_of(view: JudgementView, width: int, height: int, zoom_key: str, styles
     more = Text.assemble((f"… {zoom_key} ▸", styles["dim"]))
 
     def entry(label: str, text: str, style: str, rows: int = most_rows, *, has_more: bool = False) -> list[Text]:
-        wrapped = wrap(Text.assemble((one_line_of(text, (rows + 1) * room), style)), room)
+        wrapped = wrap(Text.assemble((unhidden(one_line_of(text, (rows + 1) * room)), style)), room)
         if has_more and len(wrapped) < rows and wrapped[-1].cell_len > room - more.cell_len:
             wrapped.append(Text())
         if len(wrapped) > rows or has_more:
@@ -46,8 +49,11 @@ def brief_of(view: JudgementView, width: int, height: int, zoom_key: str, styles
     check = view.check
     task = task_of(view.trial)
     heart = heart_of(task)
+    shown_task = _STAND_IN.sub(r"[\1]", heart)
     is_only_part = len(heart) < len(task) - len("Question: ") - 2
-    task_lines = entry("Task", heart, "", has_more=is_only_part) if task else entry("Task", "not given", styles["dim"])
+    task_lines = (
+        entry("Task", shown_task, "", has_more=is_only_part) if task else entry("Task", "not given", styles["dim"])
+    )
     lead = _lead_of(check.question)
     question_lines = entry("Check", lead, "bold", has_more=lead != check.question.strip())
     shown = " ".join(" ".join(line.plain[_LABEL_WIDTH:] for line in question_lines).split())
@@ -55,6 +61,8 @@ def brief_of(view: JudgementView, width: int, height: int, zoom_key: str, styles
     has_own_name = check.name not in check.question and not check.earlier and len(check.name) <= _LONGEST_NAME
     if has_own_name and question_lines[-1].cell_len + len(check.name) + 2 < width:
         question_lines[-1].append(f"  {one_line(check.name)}", styles["dim"])
+    if meaning := usual_meaning(check.question):
+        question_lines = entry("Check", f"{check.question}, which usually means: {meaning}", "bold")
     claim_lines = entry("Claim", check.about, "") if check.about else []
     warnings = "; ".join(_warnings(view))
     warning_lines = entry("⚠", warnings, styles["warn"], 1) if warnings else []

@@ -16,6 +16,8 @@ _WORDS = """
     factually fail failed fails false fine first flawed follows for
     partly pass passed passes perfect please policy poor probably
     what when where which why with works would wrong
-    confirm confirmed correct correctly could good looks no nope not nothing
+    xlsx xml
+    code come comment complete completely confirm confirmed consider contains context cool copy correct correctly could
+    good looks no nope not nothing
 """
 COMMON_WORDS = frozenset(_WORDS.split())

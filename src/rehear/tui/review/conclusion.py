@@ -9,6 +9,8 @@ _VERDICT_FIRST = re.compile(
     re.IGNORECASE,
 )
 _VERDICT_LAST = re.compile(r"(?:^|\n)\W*(?:final )?(?:verdict|grade|score|rating)\W*:[^\n]{1,30}$", re.IGNORECASE)
+_ANNOUNCES_WORKING = re.compile(r"\W*(?:let|to |first|step|I will|I'll|I need|we need|\d)", re.IGNORECASE)
+_LONGEST_OPENING = 160
 _PARAGRAPH_START = re.compile(r"\n\s*\n")
 _SENTENCE_START = re.compile(r"(?<=[^\d\s][.!?])\s+(?=[^\sa-z])|(?<=[。！？])|\n")
 _LEAST_SUBSTANCE = 90
@@ -29,3 +31,16 @@ def conclusion_start(reason: str, fits: Callable[[str], bool]) -> int:
     sentences = [paragraph, *(match.end() for match in _SENTENCE_START.finditer(reason, paragraph))]
     candidates = [start for start in sentences if len(reason) - start >= _LEAST_SUBSTANCE // 2] or [paragraph]
     return next((start for start in candidates if fits(reason[start:])), candidates[-1])
+
+
+def opening_finding(reason: str) -> str:
+    """Return the first sentence of a reason that ends without a verdict, as it may well have begun with its finding.
+
+    Empty if the reason has a verdict at its end, or if that sentence only announces the working.
+    """
+    if _VERDICT_LAST.search(reason, max(0, len(reason) - _LONGEST_CONCLUSION)):
+        return ""
+    sentences = (sentence.strip() for sentence in _SENTENCE_START.split(reason[:_LONGEST_CONCLUSION]))
+    first = next((sentence for sentence in sentences if sentence and not sentence.startswith("#")), "")
+    is_finding = _LEAST_SUBSTANCE // 3 <= len(first) <= _LONGEST_OPENING and not _ANNOUNCES_WORKING.match(first)
+    return first if is_finding else ""

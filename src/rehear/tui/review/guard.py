@@ -39,6 +39,8 @@ _WORD_GAP = 2.0
 _WARY = 5.0
 """How long after prose the rest of the sentence may still come."""
 _VOWELS = set("aeiouyàáâäèéêëìíîïòóôöùúûü")
+_WITHIN_A_WORD = set("0123456789/_")
+"""So "o" and "n/a" is not the word "on"."""
 _REMEMBERED = 40
 
 
@@ -142,7 +144,9 @@ class Guard:
         if stroke.key in ("escape", "enter"):
             self._wary_until = -math.inf
         is_in_sentence = stroke.character or stroke.key == "backspace"
-        if verdict.finding is not Finding.DELIBERATE or not is_in_sentence:
+        # One repeat may be a doubled letter, as in "cc the team", which only the keys after it can show.
+        is_doubled = verdict == Verdict(Finding.HELD) and self._last_finding is Finding.DELIBERATE
+        if not (verdict.finding is Finding.DELIBERATE or is_doubled) or not is_in_sentence:
             self._recent = []
         self._last = stroke
         self._last_finding = verdict.finding
@@ -208,7 +212,8 @@ class Guard:
                 return self._prose(streak)
         if stroke.character.isalpha():
             return Verdict(Finding.DELIBERATE)
-        for start in range(recent.index(opener) + 1):
+        ends_word = stroke.character not in _WITHIN_A_WORD
+        for start in range(recent.index(opener) + 1) if ends_word else ():
             word = recent[start:-1]
             if _text(word).lower() in COMMON_WORDS and all(letter.gap <= _WORD_GAP for letter in word[1:]):
                 return self._prose(recent[start:])

@@ -12,7 +12,7 @@ from rehear.present import words
 from rehear.present.terminal import Line, Styles
 from rehear.review.quotes import find, quotes
 from rehear.review.resolve import not_undone
-from rehear.tui.review.conclusion import conclusion_start
+from rehear.tui.review.conclusion import conclusion_start, opening_finding
 from rehear.tui.transcript.pane import TranscriptPane
 from rehear.tui.typeset.colouring import hanging
 from rehear.tui.typeset.text import TypesetText
@@ -58,12 +58,20 @@ class JudgeText:
         self._width = width
         self._reason = view.grade.reason.strip() if view.grade else ""
         self._reason_rows = reason_rows
-        fits = reason_rows is None or self._fits(self._reason)
-        self._conclusion_at = 0 if fits else conclusion_start(self._reason, self._fits)
+        self._opening = ""
+        self._conclusion_at = 0
+        if reason_rows is not None and not self._fits(self._reason):
+            self._opening = opening_finding(self._reason)
+            self._conclusion_at = conclusion_start(self._reason, self._fits)
+            if self._conclusion_at <= self._reason.find(self._opening) + len(self._opening):
+                self._conclusion_at = 0
 
     def _fits(self, ending: str) -> bool:
         rows = self._reason_rows or 0
-        return len(ending) <= rows * self._width * 2 and len(self._rows(f"… {_tightened(ending)}")) <= rows
+        return len(ending) <= rows * self._width * 2 and len(self._rows(self._abridged(_tightened(ending)))) <= rows
+
+    def _abridged(self, ending: str) -> str:
+        return f"{self._opening} … {ending}".lstrip()
 
     def answers(self) -> Iterator[Text]:
         """Yield where the judgement stands, and people's answers and notes."""
@@ -127,7 +135,7 @@ class JudgeText:
         if not self._reason:
             return [] if by_code else [self._text("The judge gave no reason.", "dim")]
         shown = self._reason if self._reason_rows is None else _tightened(self._reason[self._conclusion_at :])
-        rows = self._rows(f"… {shown}" if self._conclusion_at else shown)
+        rows = self._rows(self._abridged(shown) if self._conclusion_at else shown)
         # Under people's reasons, it has to say whose it is.
         return [Text("The judge:", "bold"), *rows] if self._view.resolution.live else rows
 

@@ -122,7 +122,8 @@ class SidePanes:
         turn = self._session.repeats.parting_turn(run, view.slot)
         outcome = "passed" if other.passes else "failed"
         where = f"where they part, at turn {turn}" if turn else "how they differ"
-        line = f"{one_line(other.title, 40)} {outcome}: {self._screen.keymap[Action.DIFF]} shows {where}."
+        title = other.title if re.fullmatch(r"r\d+", other.title) else f"Run {other.title.removeprefix('run ')}"
+        line = f"{one_line(title, 44)} {outcome}: {self._screen.keymap[Action.DIFF]} shows {where}."
         yield Text.assemble((line, self._screen.tones["accent"]))
 
 

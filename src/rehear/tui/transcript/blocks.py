@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 
 from rich.text import Text
 
-from rehear.model.text import count, one_line
+from rehear.model.text import count, one_line, unhidden
 from rehear.present.terminal import Styles, wrap
 from rehear.tui.typeset.text import Highlight, TypesetText, one_line_of
 
@@ -164,10 +164,12 @@ class Block:
         else:
             summary = self.summary(length) if self.summary else one_line_of(self.raw, length)
         line = self._lead(self.short_lead or self.lead, styles)
+        if self.is_error and not self.warning:
+            line.append(" ⚠", styles["warn"])
         if line.plain and summary:
             line.append(" ")
         usual_tone = "" if self.kind in ("user", "agent", "call") else "dim"
-        line.append(summary, styles["warn" if self.is_error else usual_tone])
+        line.append(unhidden(summary), styles["warn" if self.is_error else usual_tone])
         is_whole = not summary.endswith("…") and self.drawing is None
         if is_whole and len(rows := wrap(line, width)) <= self.preview_rows:
             return rows

@@ -1,5 +1,6 @@
 """The transcript's pane: it opens at what the verdict turns on, and steps by turn and by tool call."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -26,11 +27,18 @@ from rehear.tui.widgets.pane import strip_of
 from rehear.workspace.session.views import JudgementView, ReadingPlace
 
 _SHORTEST_EVIDENCE = 14
+_IN_APOSTROPHES = re.compile(r"(?<!\w)['‘](\w[^\n]{13,400}?)['’](?!\w)")
+_REASON_READ = 20_000
+_MOST_QUOTES = 4
 
 
 def quoted_texts(view: JudgementView) -> list[str]:
     """Return the passages that a judgement is about: its check's statement, and what the judge quotes."""
-    return [*filter(None, [view.check.about]), *(quotes(view.grade) if view.grade else [])]
+    grade = view.grade
+    # Only a long passage between apostrophes is taken for a quote, and it never counts against a judge.
+    in_apostrophes = _IN_APOSTROPHES.findall(grade.reason[:_REASON_READ]) if grade and not grade.quote else []
+    passages = sorted([*(quotes(grade) if grade else []), *in_apostrophes[:_MOST_QUOTES]], key=len, reverse=True)
+    return [*filter(None, [view.check.about]), *passages]
 
 
 class TranscriptPane(BlockPane):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from itertools import takewhile
 
 from rich.text import Text
 
@@ -13,6 +14,8 @@ from rehear.tui.transcript.blocks import Block, Gutter, Kind
 from rehear.tui.transcript.previews import call_preview, result_preview
 
 _PICTURE_ROWS = 14
+_MOST_PARALLEL = 100
+_ARGUMENTS_SHOWN = 22
 _ERROR = re.compile(r'\W{0,4}(?:error|exception|traceback)\b(?!": *(?:null|false|""))', re.IGNORECASE)
 _ROLES: dict[str, tuple[Kind, str]] = {
     "assistant": ("agent", "accent"),
@@ -43,6 +46,7 @@ class _Builder:
         self._judges_words = judges_words
         self._attachments = attachments
         self._unanswered_calls: list[tuple[str, Block]] = []
+        self._numbers: dict[Block, int] = {}
         self._agent = ""
 
     def add_message(self, turn: int, message: Message) -> None:
@@ -60,6 +64,8 @@ class _Builder:
             self.blocks.append(block)
             number = self._no_number
             warning = ""
+        if message.tool_calls:
+            self._number_calls()
 
     def add_file(self, name: str, content: str) -> None:
         gutter = Gutter("file", self._no_number)
@@ -87,12 +93,19 @@ class _Builder:
             self._unanswered_calls.append((call.id, block))
             yield "agent", block
 
+    def _number_calls(self) -> None:
+        """Number the calls that the blocks end with, if there are several. Their results may come in any order."""
+        calls = list(takewhile(lambda block: block.kind == "call", reversed(self.blocks[-_MOST_PARALLEL:])))
+        for number, call in enumerate(reversed(calls), 1) if len(calls) > 1 else ():
+            self._numbers[call] = number
+            call.lead = f"▸ #{number} {call.name}"
+
     def _speech(self, message: Message) -> tuple[str, Block]:
         kind, tone = _ROLES.get(message.role, ("user", "warn"))
         is_known = message.role in _ROLES
         remarks = ["" if is_known else message.role, message.name, "" if message.content.strip() else "empty"]
         lead = ", ".join(filter(None, remarks))
-        block = Block(kind, message.content, tone, lead=f"({lead})" if lead else "", name=message.name)
+        block = Block(kind, self._captioned(message.content), tone, lead=f"({lead})" if lead else "", name=message.name)
         return kind if is_known else "other", block
 
     def _result(self, message: Message) -> Block:
@@ -101,22 +114,39 @@ class _Builder:
         call = self._call_answered_by(message)
         name = message.name or (call.name if call else "")
         summary = partial(result_preview, message.content, name, call.raw if call else "", self._judges_words)
-        block = Block("result", message.content, "tool", lead=f"◂ {name}".strip(), name=name, summary=summary)
+        block = Block("result", self._captioned(message.content), "tool", name=name, summary=summary)
+        block.lead = f"◂ {name}".strip()
         block.answers = call
         block.is_error = bool(message.warning or _ERROR.match(message.content))
-        if self.blocks and self.blocks[-1] is call:
+        if call and call in self._numbers:
+            block.lead = f"◂ #{self._numbers[call]} {name}({call_preview(call.raw, _ARGUMENTS_SHOWN)})"
+        elif self.blocks and self.blocks[-1] is call:
             # Straight after its call, a preview need not repeat the tool's name.
             block.short_lead = "◂"
         return block
 
     def _call_answered_by(self, message: Message) -> Block | None:
-        """Return the latest unanswered call with a result's id, or where it has none, with its name."""
+        """Return the unanswered call with a result's id, or where it has none, with its name.
+
+        That is the latest such call. Between calls that were made together, nothing is guessed.
+        """
         calls = self._unanswered_calls
-        for position in reversed(range(len(calls))):
-            call_id, call = calls[position]
-            if call_id == message.tool_call_id if message.tool_call_id else message.name in ("", call.name):
-                return calls.pop(position)[1]
-        return None
+        matching = [
+            (call_id, call)
+            for call_id, call in calls[-_MOST_PARALLEL:]
+            if (call_id == message.tool_call_id if message.tool_call_id else message.name in ("", call.name))
+        ]
+        if not matching or (len(matching) > 1 and matching[-1][1] in self._numbers):
+            return None
+        calls.remove(matching[-1])
+        return matching[-1][1]
+
+    def _captioned(self, content: str) -> str:
+        """Return a text with an attachment's name in place of its stand-in, which says that it is not shown."""
+        for attachment in self._attachments:
+            if attachment.stand_in:
+                content = content.replace(attachment.stand_in, f"[{attachment.name}]")
+        return content
 
     def _pictures_in(self, content: str) -> Iterator[Block]:
         for attachment in self._attachments:

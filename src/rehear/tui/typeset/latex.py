@@ -83,6 +83,8 @@ class _Group:
         """Keep a command or a script as it is, and the commands straight after it, which may be its arguments."""
         parts = _kept(node)
         while (following := self._at(self._next)).text.startswith("\\") and node.text != "\\\\":
+            if following.text in ("\\left", "\\right"):
+                break
             parts += _kept(following)
             self._next += 1
         return parts

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rich.text import Span, Text
 
-from rehear.model.text import visible
+from rehear.model.text import unhidden
 from rehear.present.terminal import Styles
 
 _COLOURLESS_STYLES = {"struck": "strike", "no underline": "not underline"}
@@ -52,7 +52,7 @@ class Marked:
 
     def plain(self) -> str:
         """Return what is shown, without styles."""
-        return visible(_changed(self.text, self.start, self.stop, self.changes, [])[0])
+        return unhidden(_changed(self.text, self.start, self.stop, self.changes, [])[0])
 
     def styled(self, styles: Styles, highlights: Sequence[Highlight] = ()) -> Text:
         """Return what is shown, with its tones and then the highlights on it, and control characters made visible."""
@@ -63,7 +63,7 @@ class Marked:
         ]
         shown, spans = _changed(self.text, self.start, self.stop, self.changes, spans)
         if not shown.isprintable():
-            symbols = [Change(*found.span(), visible(found[0])) for found in _MAY_BE_UNSAFE.finditer(shown)]
+            symbols = [Change(*found.span(), unhidden(found[0])) for found in _MAY_BE_UNSAFE.finditer(shown)]
             shown, spans = _changed(shown, 0, len(shown), symbols, spans)
         return Text(shown, spans=[span for span in spans if span.start < span.end])
 

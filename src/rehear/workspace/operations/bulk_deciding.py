@@ -1,5 +1,6 @@
 """Recording decisions that name their judgements, from a file or from Python."""
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ def decide_rows(
         store.refresh()
         decisions = []
         for answer in answers:
-            earlier = store.ledger.decisions_on(answer.items)
+            earlier = store.ledger.decisions_on(answer.items, partial(store.judged_run(answer.run).place, answer.slot))
             judged_run = store.judged_run(answer.run)
             decision = new_decision(
                 earlier,

@@ -110,7 +110,10 @@ def _runs_from(store: OpenStore, found: FoundSource) -> list[StoredRun]:
     path = storable(str(found.source.path.resolve()))
     stored = list(store.runs.values())
     if runs := [run for run in stored if run.origin.path == path]:
-        return runs
+        # The store keeps a run that the source no longer holds, and none of its decisions has a place there.
+        latest = max(runs, key=lambda run: run.id).origin
+        keys = {run.origin.key for run in runs if run.origin.digest == latest.digest}
+        return [run for run in runs if run.origin.key in keys or run.origin.mapping != latest.mapping]
     # A format may take its digest from the text, which depends on the encoding.
     encodings = {run.origin.encoding for run in stored if run.origin.format == found.format.name} or {""}
     digests = [_digest(found.format, found.source.path, encoding) for encoding in sorted(encodings)]

@@ -49,7 +49,7 @@ def whole_judgement(store: OpenStore, state: RunState, slot: int, *, adjudicatin
         grades=tuple(grade for grade in trial.grades if grade.check.name == check.name),
         ratings=tuple(rating for rating in trial.ratings if _is_rating_of(rating.check, check.name)),
         why=state.why(slot),
-        decisions=tuple(store.ledger.decisions_on(items)),
+        decisions=tuple(store.ledger.decisions_on(items, lambda: place)),
         resolution=state.answers.resolution(slot),
         hidden_answers=False,
         adjudicating=adjudicating,

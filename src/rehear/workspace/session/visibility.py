@@ -253,7 +253,7 @@ class Visibility:
         if self._has_hidden_answers(run, trial):
             if self.is_blind(run):
                 return (
-                    "This review is blind. The judge's grades, prompt and reply on a check open when you have answered"
+                    "This review is blind. The judge's grades and reply on a check open when you have answered"
                     " that check. The raw record, and whatever else tells of the whole trial, open when you have"
                     " answered every check of this trial."
                 )

@@ -1,10 +1,22 @@
 """The ledger as read so far, sorted by kind of entry so that it can be looked up."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from rehear.model.identity import Items
-from rehear.model.ledger import AddedCanary, AddedGrade, ClaimSet, Decision, Draw, Entry, PolicySnapshot, unreplaced
+from rehear.model.ledger import (
+    AddedCanary,
+    AddedGrade,
+    ClaimSet,
+    Decision,
+    Draw,
+    Entry,
+    Place,
+    PolicySnapshot,
+    unreplaced,
+)
 from rehear.review.additions import Additions
+from rehear.review.resolve import not_undone
 
 
 class LedgerState:
@@ -39,9 +51,25 @@ class LedgerState:
             case ClaimSet():
                 self._claim_sets.append(entry)
 
-    def decisions_on(self, items: Items) -> list[Decision]:
-        """Return every decision that attaches to a judgement, those on its oldest item first."""
-        return [decision for item in items.all for decision in self.decisions_by_item.get(item, ())]
+    def decisions_on(self, items: Items, place: Callable[[], Place]) -> list[Decision]:
+        """Return every decision that attaches to a judgement, those on its oldest item first.
+
+        An earlier item outlasts a change of rubric. A decision on it that was replaced at this `place`, under a rubric
+        that has changed since, must not come back. The place is asked for only then, as opening a large store
+        would otherwise work it out for every decision.
+        """
+        decisions = [decision for item in items.all for decision in self.decisions_by_item.get(item, ())]
+        if not items.earlier:
+            return decisions
+        here = place()
+        in_case = self.decisions_by_case.get(here.case, ())
+        detached = not_undone(made for made in in_case if made.place == here and made.item not in items.all)
+        replaced = {old_id for made in detached for old_id in made.replaces}
+        # What those had replaced in their turn stays replaced. A successor comes after it in the list.
+        for decision in reversed(decisions):
+            if decision.id in replaced:
+                replaced.update(decision.replaces)
+        return [decision for decision in decisions if decision.id not in replaced]
 
     def policies(self) -> list[PolicySnapshot]:
         """Return the policies that nothing has replaced."""

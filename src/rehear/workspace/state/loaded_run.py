@@ -1,6 +1,7 @@
 """One run in memory, kept up to date with the ledger without being read again."""
 
 from dataclasses import replace
+from functools import partial
 
 from rehear.model.ledger import Decision, Draw
 from rehear.model.policy import Policy
@@ -43,7 +44,8 @@ class LoadedRun:
         resolutions = {}
         slots = {slot for found in self._runs_file.slots(self._id, items).values() for slot in found}
         for slot, its_items in self._runs_file.items(self._id, slots).items():
-            decisions = self.decisions_by_slot[slot] = ledger.decisions_on(its_items)
+            decisions = ledger.decisions_on(its_items, partial(self.judged_run.place, slot))
+            self.decisions_by_slot[slot] = decisions
             resolutions[slot] = resolve(decisions, self.judged_run.scale(slot), rules, its_items.oldest)
         self._decisions_taken = len(ledger.decisions)
         if resolutions:
