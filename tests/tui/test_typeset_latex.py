@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from rehear.tui.theme import STYLES
-from rehear.tui.typeset.text import TypesetText
+from rehear.tui.typeset.text import TypesetText, one_line_of
 
 
 def shown(raw):

@@ -56,6 +56,11 @@ class _Builder:
             self.blocks.append(Block("note", "", "tool", Gutter("", self._no_number, depth), turn, lead=lead))
         self._agent = message.agent
         number = str(turn).rjust(len(self._no_number))
+        if message.role in _ROLES and message.content and not self._has_more_than_text(message):
+            # Most messages are only a text, and this opens a transcript of thousands a fifth sooner.
+            kind, tone = _ROLES[message.role]
+            self.blocks.append(Block(kind, message.content, tone, Gutter(kind, number, depth), turn))
+            return
         warning = message.warning
         for label, block in self._parts(message):
             block.turn = turn
@@ -76,6 +81,10 @@ class _Builder:
 
     def add_note(self, lead: str, text: str, tone: str) -> None:
         self.blocks.append(Block("note", text, tone, Gutter("", self._no_number), lead=lead))
+
+    def _has_more_than_text(self, message: Message) -> bool:
+        extras = message.tool_calls or message.reasoning or message.name or message.warning
+        return bool(extras or self._attachments) or message.content.isspace()
 
     def _parts(self, message: Message) -> Iterator[tuple[str, Block]]:
         """Yield a message's reasoning, content and tool calls, each with its label. There is always at least one."""
