@@ -140,7 +140,7 @@ def bench_transcripts():
     times = {case: [] for case in cases}
     with Terminal("review", "--store", "long", size=SIZE) as terminal:
         terminal.expect("confirm")
-        for case in [*cases[1:], cases[0]] * 7:
+        for case in [*cases[1:], cases[0]] * 15:
             times[case].append(until(terminal, "n", f"Question-{case}"))
     for case, work in (("many", "open a transcript of 2,000 messages"), ("huge", "open one message of 5 MB")):
         row(

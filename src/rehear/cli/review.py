@@ -34,8 +34,6 @@ if TYPE_CHECKING:
     from rehear.workspace.session.session import Session
     from rehear.workspace.state.open_store import OpenStore
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
-
 theme_option = click.option("--theme", type=click.Choice(["dark", "light"]), envvar="REHEAR_THEME", help="The colours.")
 
 
@@ -198,8 +196,6 @@ def open_app(session: Session, theme: str | None, greeting: str = "") -> None:
     settings = load_settings()
     # What is loaded by now stays, and looking it all over for garbage would stall a key press.
     gc.freeze()
-    # Opening a long transcript makes thousands of objects, and the usual threshold would look them over many times.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         Rehear(session, settings.keymap, theme or settings.theme, greeting).run_to_end()
     finally:

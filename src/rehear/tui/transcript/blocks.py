@@ -171,7 +171,9 @@ class Block:
         usual_tone = "" if self.kind in ("user", "agent", "call") else "dim"
         line.append(unhidden(summary), styles["warn" if self.is_error else usual_tone])
         is_whole = not summary.endswith("…") and self.drawing is None
-        if is_whole and len(rows := wrap(line, width)) <= self.preview_rows:
+        if is_whole and line.cell_len <= width:
+            return [line]
+        if is_whole and self.preview_rows > 1 and len(rows := wrap(line, width)) <= self.preview_rows:
             return rows
         mark = Text.assemble((self._fold_mark(), styles["dim"]))
         rows = wrap(line, width)[: self.preview_rows] if self.preview_rows > 1 else [line]

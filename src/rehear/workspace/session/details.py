@@ -23,7 +23,7 @@ _STAND_IN_PARTS = (", not shown]", " bytes that are not text, sha256 ")
 
 def has_stand_in(trial: Trial) -> bool:
     """Return whether a trial may have attachments. A caller that holds the trial can ask this without a read."""
-    return any(map(_holds_stand_in, [*(message.content for message in trial.messages), *trial.files.values()]))
+    return _holds_stand_in("\n".join([*(message.content for message in trial.messages), *trial.files.values()]))
 
 
 class TrialDetails:
