@@ -66,3 +66,8 @@ def test_no_private_method_of_textual_is_overridden():
         if base.__module__.startswith("textual") and name in vars(base)
     ]
     assert len(ours) > 10 and overridden == []
+
+
+def test_the_key_bar_fits_every_width():
+    offers = [Offer("k", "x" * length) for length in range(3, 20)]
+    assert all(key_bar(Keymap(), offers, width, STYLES["dark"]).cell_len <= width for width in range(40, 200))

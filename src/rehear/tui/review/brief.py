@@ -14,6 +14,8 @@ from rehear.tui.typeset.text import one_line_of
 from rehear.workspace.session.views import JudgementView
 
 _STAND_IN = re.compile(r"\[(\w+) [0-9a-f]{12}, not shown\]")
+_BLANK_LINE = re.compile(r"(?<![:\s]) *+\n *+\n")
+"""Where two paragraphs would run together on one line. After a colon they are meant to."""
 _LABEL_WIDTH = 8
 _LONGEST_NAME = 32
 _SHORTEST_LEAD = 30
@@ -55,7 +57,7 @@ def brief_of(view: JudgementView, width: int, height: int, zoom_key: str, styles
         entry("Task", shown_task, "", has_more=is_only_part) if task else entry("Task", "not given", styles["dim"])
     )
     lead = _lead_of(check.question)
-    question_lines = entry("Check", lead, "bold", has_more=lead != check.question.strip())
+    question_lines = entry("Check", _BLANK_LINE.sub(" ¶ ", lead), "bold", has_more=lead != check.question.strip())
     shown = " ".join(" ".join(line.plain[_LABEL_WIDTH:] for line in question_lines).split())
     # A reworded check is still named after its old question, which may be no more than a placeholder.
     has_own_name = check.name not in check.question and not check.earlier and len(check.name) <= _LONGEST_NAME

@@ -31,7 +31,7 @@ def key_bar(keymap: Keymap, offers: Iterable[Offer], width: int, styles: Styles)
     with_keys = [offer for offer in offers if keymap.palette_phrase not in offer.key]
     for text in map(entry, with_keys):
         # The last entry's trailing space may fall off the end.
-        if bar.cell_len + text.cell_len + always.cell_len <= width + 1:
+        if bar.cell_len + text.cell_len + len(gap) + always.cell_len <= width + 1:
             bar.append_text(text).append(gap)
     bar.append_text(always).rstrip()
     return bar
