@@ -181,7 +181,8 @@ class Guard:
         if stroke.key != self._last.key:
             return False
         if self._last_finding is Finding.HELD:
-            return stroke.gap <= _FIRST_REPEAT_GAP
+            came_in_packet = self._last.gap <= _PACKET_GAP / 4
+            return stroke.gap <= (PAUSE if came_in_packet else _FIRST_REPEAT_GAP)
         # A repeat may land in the prompt that the press before it opened.
         may_repeat = stroke.kind in (Kind.WRITE, Kind.TEXT_AFTER_PAUSE)
         return self._last.kind is Kind.WRITE and may_repeat and stroke.gap <= _REPEAT_GAP
