@@ -1,9 +1,11 @@
 """The questions, judges and reasons that the Inspect reader gives."""
 
 import json
+import zipfile
+from pathlib import Path
 
 import pytest
-from inspect_samples import model_event, read_trial, reply, sample_of, span, trials_in, user
+from inspect_samples import log_of, model_event, read_trial, reply, sample_of, span, trials_in, user
 
 from rehear.model.identity import check_id
 from rehear.model.records import Check
@@ -206,3 +208,26 @@ def test_the_judge_is_the_model_in_the_scorers_own_role():
     sample = sample_of(scores={"model_graded_qa": graded("Well?")})
     trial = read_trial(sample, scorers=[("model_graded_qa", {"model_role": "critic"})], roles=roles)
     assert trial.grades[0].judge == "lab/critic"
+
+
+def test_a_dimension_never_leads_with_another_dimensions_question():
+    prompts = ("Is this reply polite?\nReply: {}", "Is this reply factually accurate?\nReply: {}")
+    calls = [model_event([user(prompt.format("Paris is the capital."))], reply("yes")) for prompt in prompts]
+    scores = {"own": {"value": {"politeness": 1, "accuracy": 1, "overall": 1}}}
+    trial = read_trial(sample_of(scores=scores, events=span("scorer", "own", *calls)), scorers=[("own", {})])
+    assert [grade.check.question.splitlines()[0] for grade in trial.grades] == [
+        "politeness: Is this reply polite?",
+        "accuracy: Is this reply factually accurate?",
+        "overall: The log does not say which of the scorer's prompts gave this.",
+    ]
+
+
+def test_a_short_target_that_cases_share_is_withheld_with_the_transcripts(rehear):
+    scores = {"model_graded_qa": {"value": "I"}}
+    log = log_of(sample_of(target="zq", scores=scores), scorers=[("model_graded_qa", {})])
+    log["samples"].append({**log["samples"][0], "id": 2})
+    Path("log.json").write_text(json.dumps(log))
+    rehear("import", "log.json")
+    rehear("publish", "--no-transcripts", "-o", "r.zip")
+    with zipfile.ZipFile("r.zip") as result:
+        assert b"zq" not in result.read("trials.jsonl")

@@ -201,3 +201,26 @@ def test_a_sub_agent_that_says_what_the_main_one_says_is_still_shown():
     events = [*span("subtask", "guess", model_event([task], reply("42", id="sub"))), model_event([task], answer)]
     trial = read_trial(sample_of("42", messages=[task, answer], events=events))
     assert outline(trial) == ["> Go", "guess> 42", "> 42"]
+
+
+def test_an_agent_that_submits_twice_is_the_main_one():
+    def submitted(number):
+        return reply("", id=f"s{number}", tool_calls=[{"id": str(number), "function": "submit", "arguments": {}}])
+
+    task, again = user("Go", id="t"), user("Try again", id="u")
+    events = span("agent", "react", model_event([task], submitted(1)), model_event([task, again], submitted(2)))
+    messages = [task, reply("No", id="e1"), again, reply("Yes", id="e2")]
+    trial = read_trial(sample_of(messages=messages, output=output(submitted(2), completion="Yes"), events=events))
+    assert outline(trial) == ["> Go", "> No", "> Try again", "> Yes"]
+
+
+def test_the_task_is_the_last_question_of_a_few_shot_input_and_outlasts_a_trimmed_history():
+    shots = [user("1+1?"), reply("2"), user("What is 17*3?")]
+    assert read_trial(sample_of(input=shots, messages=[*shots, reply("41")])).task == "What is 17*3?"
+    assert read_trial(sample_of(task="Are you sure?", input="What is 2+2?")).task == "What is 2+2?"
+
+
+def test_an_empty_answer_that_was_scored_is_marked():
+    scores = {"includes": {"value": "I"}}
+    assert read_trial(sample_of("", scores=scores)).warnings == ("the final answer is empty",)
+    assert read_trial(sample_of(scores=scores)).warnings == ()

@@ -121,6 +121,7 @@ def test_in_a_dialogue_the_last_act_decides_and_in_a_single_task_the_answer():
     work = [*call("cancel_booking", "ok"), *call("get_booking", "ok"), agent("It is cancelled.")]
     assert deciding([user("Hello."), agent("Yes?"), user("Cancel."), *work]).name == "cancel_booking"
     assert deciding([user("Cancel."), *work]).raw == "It is cancelled."
+    assert deciding([user("Cancel."), user("Please proceed to the next step."), *work]).raw == "It is cancelled."
 
 
 async def test_a_short_transcript_is_whole_and_a_long_working_opens_at_its_answer(space, load):
@@ -311,6 +312,7 @@ def test_the_file_that_the_judge_names_is_opened():
     ("reason", "start"),
     [
         (f"{WORKING}\n\n{CONCLUSION}\n\nGRADE: I", "So the agent"),
+        (f"It threw an error.\n\n{WORKING}\n    at run (node:vm:117:7)", "It threw"),
         (f"No, it is wrong.\n\n{WORKING}", "No, it is"),
         (f"No, not at first sight.\n\n{WORKING}\n\n{CONCLUSION}\nSCORE: 9", "So the agent"),
         (f"{WORKING.replace(chr(10), ' ')} {CONCLUSION}", "So the agent"),

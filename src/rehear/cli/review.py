@@ -124,7 +124,7 @@ def command(
     )
     # The greeting has room for three lines, so routine notes go last.
     notes.sort(key=lambda note: note.startswith(("Columns", "Skipped", "Each case")))
-    open_app(session, theme, " ".join(notes))
+    open_app(session, theme, " ".join(dict.fromkeys(notes)))
     notice("Every decision is saved. `rehear review` carries on from here.")
 
 

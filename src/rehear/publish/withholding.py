@@ -40,6 +40,8 @@ class Withholder:
         """The texts that figures depend on, in the order in which they were met."""
         self._cases_asked: defaultdict[str, set[str]] = defaultdict(set)
         """For each question that a reader filled in, the cases that have it."""
+        self._with_reference: set[str] = set()
+        """Those of them that hold a reference answer, however short."""
         self._label_numbers: dict[str, int] = {}
 
     @property
@@ -62,6 +64,8 @@ class Withholder:
         for check in _checks_of(trial):
             if check.earlier:
                 self._cases_asked[check.question].add(trial.case)
+                if any(line in check.question for line in map(str.strip, trial.reference.splitlines()) if line):
+                    self._with_reference.add(check.question)
 
     def watch_decision(self, decision: Decision) -> None:
         self._finder.watch(decision.reason)
@@ -137,7 +141,7 @@ class Withholder:
     def _check(self, check: Check) -> Check:
         """Return a check without the passage that it is about, and without any wording that quotes a transcript."""
         # A question that was filled in for one case may hold any of that case's data, in the transcript or not.
-        is_particular = len(self._cases_asked.get(check.question, ())) == 1
+        is_particular = len(self._cases_asked.get(check.question, ())) == 1 or check.question in self._with_reference
         public = {
             "question": WITHHELD if is_particular else self._unless_quoting(check.question),
             "about": WITHHELD if check.about else "",

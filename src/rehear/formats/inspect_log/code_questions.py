@@ -41,7 +41,9 @@ def code_question(scorer: str, options: JsonObject, targets: list[str], choices:
 
 def _target_words(targets: list[str]) -> str:
     words = " or ".join(f"“{target.strip()}”" for target in targets)
-    return words if words and len(words) <= _LONGEST_TARGET and "\n" not in words else "the reference"
+    if not words:
+        return "the reference (which is empty)"
+    return words if len(words) <= _LONGEST_TARGET and "\n" not in words else "the reference"
 
 
 def _choice_words(targets: list[str], choices: list[str]) -> str:

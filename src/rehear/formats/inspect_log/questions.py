@@ -34,6 +34,7 @@ _WITH_PARTIAL = "Grade it C (correct), P (partly correct) or I (incorrect)."
 """What Inspect's own instructions come to. Their full text is in the details."""
 _TARGET_FIELDS = ("criterion", "target")
 _SHORT_INSTRUCTIONS = 200
+_STEM_LENGTH = 5
 _LONGEST_SETTING = 60
 _RUBRIC_KEY = re.compile(
     r"(?:\w+_)?(?:rubrics?|criterion|criteria|guidelines?|instructions?|requirements?)", re.IGNORECASE
@@ -52,11 +53,22 @@ def question_of(scoring: Scoring, rubric: str, key: str | int | None) -> str:
     """Return the question of one check. `key` names its dimension, in a score that has several."""
     if not rubric:
         return _by_name_alone(scoring, key)
-    question = rubric if key is None else f"{_dimension_name(key)}: {rubric}"
+    question = rubric if key is None else f"{_dimension_name(key)}: {_led_by_own_question(scoring, rubric, key)}"
     if scoring.name in CODE_SCORERS or scoring.name in MODEL_GRADED_SCORERS:
         return question
     # Two scorers may share a rubric and take different things from the reply. They must stay two items.
     return f"{question}\n\nScorer: {scoring.name}"
+
+
+def _led_by_own_question(scoring: Scoring, rubric: str, key: str | int) -> str:
+    """Return a rubric that does not begin with another dimension's question, where a scorer asked several."""
+    if len({exchange.prompt for exchange in scoring.exchanges}) < 2 or "?" not in rubric.partition("\n\n")[0]:
+        return rubric
+    stem = str(key).lower()[:_STEM_LENGTH]
+    questions = dict.fromkeys(line.strip() for line in rubric.splitlines() if "?" in line)
+    own = [line for line in questions if isinstance(key, str) and stem in line.lower()]
+    lead = own[0] if len(own) == 1 else "The log does not say which of the scorer's prompts gave this."
+    return _paragraphs(lead, rubric)
 
 
 def _targets(sample: JsonObject) -> list[str]:

@@ -53,9 +53,23 @@ def _main_agents(span: Span, known: Positions) -> Iterator[Span]:
         is_known = [call.reply in known for call in child.calls]
         inner = list(_main_agents(child, known))
         # A solver may copy a sub-agent's last reply into the conversation. That does not make it the main agent.
-        if inner or (is_known and (is_known[0] or sum(is_known) * 2 > len(is_known))):
+        has_its_replies = is_known and (is_known[0] or sum(is_known) * 2 > len(is_known))
+        if inner or has_its_replies or _is_answered_in(child, known):
             yield child
             yield from inner
+
+
+def _is_answered_in(span: Span, known: Positions) -> bool:
+    """Tell whether what an agent was told after its first request is in the conversation.
+
+    An agent that only submits has all its replies rewritten, so this is the one trace that it leaves there.
+    """
+    if len(span.calls) < 2:
+        return False
+    first, last = span.calls[0], span.calls[-1]
+    given = {message.get("id") for message in first.input}
+    later = [message for message in last.input if message.get("role") == "user" and message.get("id") not in given]
+    return any(map(known.has_id_of, later))
 
 
 def _with_warnings(conversation: list[JsonObject], calls: list[ModelCall]) -> list[JsonObject]:

@@ -11,6 +11,7 @@ from rehear.formats.inspect_log.sub_agents import nested_turns
 from rehear.formats.inspect_log.turns import completion_of, first_choice, text_of, turn_from, warning_of
 from rehear.model.records import GRADED_OUTPUT, Message
 
+_FEWEST_WORDS = 3
 _LIMIT_UNITS = {"time": " seconds", "working": " seconds", "cost": " dollars"}
 _LIMIT_NAMES = {"working": "working time"}
 
@@ -76,12 +77,21 @@ def input_text(sample: JsonObject) -> str:
 
 
 def task_of(sample: JsonObject, messages: tuple[Message, ...]) -> str:
-    """Return the sample's input if a solver wrapped it in a template or put examples first, else an empty string."""
-    task = input_text(sample).strip()
+    """Return the sample's input, unless the transcript begins with just that.
+
+    Of an input that is a conversation it is the last user message, as those before are examples or history.
+    """
+    given = sample.get("input")
+    asked_in_input = (
+        [text_of(message) for message in given or () if message["role"] == "user"]
+        if is_chat(given)
+        else [as_text(given)]
+    )
+    task = asked_in_input[-1].strip() if asked_in_input else ""
     asked = [message.content for message in messages if message.role == "user" and not message.agent]
-    if not asked or asked[0].strip() == task:
-        return ""
-    return task if any(task in content for content in asked) else ""
+    # An input that the agent never saw may be only an id, from which a solver made the prompt.
+    is_task = any(task in content for content in asked) or len(task.split()) >= _FEWEST_WORDS
+    return task if is_task and not (asked and asked[0].strip() == task) else ""
 
 
 def warnings_of(sample: JsonObject, output: JsonObject) -> Iterator[str]:
@@ -90,6 +100,8 @@ def warnings_of(sample: JsonObject, output: JsonObject) -> Iterator[str]:
         yield limit_words(limit)
     if warning := warning_of(first_choice(output)):
         yield f"the last reply was {warning}"
+    if sample.get("scores") and first_choice(output) and not completion_of(output).strip():
+        yield "the final answer is empty"
 
 
 def limit_words(limit: JsonObject) -> str:

@@ -60,6 +60,9 @@ class Positions:
     def find(self, message: JsonObject) -> int | None:
         return next((self._by_mark[mark] for mark in _marks(message) if mark in self._by_mark), None)
 
+    def has_id_of(self, message: JsonObject) -> bool:
+        return ("id", as_text(message.get("id"))) in self._by_mark
+
     def __contains__(self, message: JsonObject) -> bool:
         return self.find(message) is not None
 

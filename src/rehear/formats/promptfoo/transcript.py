@@ -130,6 +130,8 @@ def warnings_of(row: JsonObject) -> tuple[str, ...]:
     warnings = []
     if cut_off := stop_warning(response.get("finishReason")):
         warnings.append(f"the reply was {cut_off}")
+    if response.get("output") == "" and not response.get("error"):
+        warnings.append("the reply is empty")
     guardrails = object_at(response, "guardrails")
     parts = [part for key, part in (("flaggedInput", "prompt"), ("flaggedOutput", "output")) if guardrails.get(key)]
     if parts or guardrails.get("flagged"):

@@ -9,6 +9,8 @@ _VERDICT_FIRST = re.compile(
     re.IGNORECASE,
 )
 _VERDICT_LAST = re.compile(r"(?:^|\n)\W*(?:final )?(?:verdict|grade|score|rating)\W*:[^\n]{1,30}$", re.IGNORECASE)
+_STACK_FRAME = re.compile(r"\n +at [^\n]*:\d+\)?$")
+"""The end of a JavaScript error, whose message comes first."""
 _ANNOUNCES_WORKING = re.compile(r"\W*(?:let|to |first|step|I will|I'll|I need|we need|\d)", re.IGNORECASE)
 _LONGEST_OPENING = 160
 _PARAGRAPH_START = re.compile(r"\n\s*\n")
@@ -25,6 +27,8 @@ def conclusion_start(reason: str, fits: Callable[[str], bool]) -> int:
     """
     earliest = max(0, len(reason) - _LONGEST_CONCLUSION)
     if _VERDICT_FIRST.match(reason) and not _VERDICT_LAST.search(reason, earliest):
+        return 0
+    if _STACK_FRAME.search(reason, earliest):
         return 0
     paragraphs = [earliest, *(match.end() for match in _PARAGRAPH_START.finditer(reason, earliest))]
     paragraph = next((start for start in reversed(paragraphs) if len(reason) - start >= _LEAST_SUBSTANCE), earliest)

@@ -29,14 +29,18 @@ _PLEASANTRY = re.compile(
     r"|good ?bye|glad|no problem|enjoy your|I understand|I apologize|I'm sorry|de rien|je vous en prie|bonne journée",
     re.IGNORECASE,
 )
+_NUDGE = re.compile(r"\s*(?:Please proceed to the next step|Your submission was incorrect)")
+"""What Inspect says in the user's name, to keep an agent going."""
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _FINAL_ANSWER = re.compile(r"^\W{0,6}(?:final )?answer\W{0,3}:|\\boxed|final answer is|^#### ", re.I | re.MULTILINE)
 
 
 def deciding_blocks(blocks: Sequence[Block], judges_words: str) -> list[Block]:
     """Return what the agent did that the verdict most likely turns on, the likeliest first. It is never empty."""
-    own = [block for block in blocks if not (block.gutter and block.gutter.depth)]
-    said = [block for block in own if block.kind == "agent" and block.raw.strip()]
+    own = dict.fromkeys(block for block in blocks if not (block.gutter and block.gutter.depth))
+    # A sub-agent that took over may have had the last word. Otherwise its words were for the agent.
+    last_words = [block for block in blocks if block.kind == "agent" and block.raw.strip()]
+    said = last_words if last_words and last_words[-1] not in own else [block for block in last_words if block in own]
     if graded := [block for block in said if block.name == GRADED_OUTPUT]:
         return graded[-1:]
     files = [block for block in own if block.kind == "file"]
@@ -53,7 +57,8 @@ def deciding_blocks(blocks: Sequence[Block], judges_words: str) -> list[Block]:
     if answer is None:
         return acts
     # An agent that is asked once is judged on its answer. In a dialogue, its words only report what it did.
-    is_dialogue = sum(block.kind == "user" for block in own) > 1
+    asked = [block for block in own if block.kind == "user" and not _NUDGE.match(block.raw)]
+    is_dialogue = len(asked) > 1 and len(own) == len(blocks)
     return [acts[0], answer, *acts[1:]] if is_dialogue or acts[0].turn > answer.turn else [answer, *acts]
 
 
