@@ -160,6 +160,18 @@ def report(space, run="r"):
     return space.report(run)["runs"][0]
 
 
+def decided(space):
+    counts = report(space)["counts"]
+    return counts["confirmed"], counts["overturned"], counts["disputed"]
+
+
+def fails(size=5):
+    return [
+        trial(f"c{n}", {"check": "k", "question": "Is it polite?", "value": "fail", "reason": "Rude."})
+        for n in range(size)
+    ]
+
+
 def review(space, entry, truth=None, reviewer=None):
     """Decide a queue's entry: by `truth(entry)` where it gives a value, else as the judge did."""
     place = [entry[key] for key in ("run", "case", "repeat", "check")]

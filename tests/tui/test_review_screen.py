@@ -5,21 +5,9 @@ from rehear.tui.widgets.pane import Pane
 from rehear.workspace import Workspace
 from rehear.workspace.session.session import Session
 
-from support import opened, report, score, trial, write_lines
+from support import decided, fails, opened, report, score, trial, write_lines
 
 SIZES = [(80, 24), (200, 60)]
-
-
-def decided(space):
-    counts = report(space)["counts"]
-    return counts["confirmed"], counts["overturned"], counts["disputed"]
-
-
-def fails(size=5):
-    return [
-        trial(f"c{n}", {"check": "k", "question": "Is it polite?", "value": "fail", "reason": "Rude."})
-        for n in range(size)
-    ]
 
 
 @pytest.mark.parametrize("size", SIZES)

@@ -8,19 +8,7 @@ from textual import events
 from rehear.review.resolve import not_undone
 from rehear.tui.keys import Keymap
 
-from support import Terminal, opened, report, score, send, trial
-
-
-def decided(space):
-    counts = report(space)["counts"]
-    return counts["confirmed"], counts["overturned"], counts["disputed"]
-
-
-def fails(size=5):
-    return [
-        trial(f"c{n}", {"check": "k", "question": "Is it polite?", "value": "fail", "reason": "Rude."})
-        for n in range(size)
-    ]
+from support import Terminal, decided, fails, opened, score, send, trial
 
 
 async def test_the_palette_the_mouse_and_rebound_keys(space, load):

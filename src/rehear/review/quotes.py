@@ -19,7 +19,7 @@ _LEFT_OUT_BY_ELLIPSIS = ".{0,2000}?"
 _NO_WORD_BEFORE = r"(?<![^\W_])"
 _NO_WORD_AFTER = r"(?![^\W_])"
 
-_REASON_CHARACTERS_READ = 20_000
+REASON_CHARACTERS_READ = 20_000
 _SHORTEST_QUOTE = 4
 _MOST_QUOTES = 8
 _DISTINCTIVE_WORDS = 3
@@ -33,7 +33,7 @@ def quotes(grade: Grade) -> list[str]:
     if grade.quote:
         return [grade.quote]
     # Each kind of quotation mark has its own group, and all groups but one are empty.
-    passages = ["".join(groups) for groups in _QUOTED.findall(grade.reason[:_REASON_CHARACTERS_READ])]
+    passages = ["".join(groups) for groups in _QUOTED.findall(grade.reason[:REASON_CHARACTERS_READ])]
     long_enough = [passage for passage in passages if len(passage) >= _SHORTEST_QUOTE]
     return sorted(long_enough, key=len, reverse=True)[:_MOST_QUOTES]
 

@@ -31,7 +31,6 @@ class _SpanTree:
     """Walks a trace's spans once, remembering what has been shown, as each prompt repeats the turns before it."""
 
     def __init__(self, spans: list[JsonObject], opening: list[Message]) -> None:
-        self._spans = spans
         self._tool_names = {as_text(span.get("name")) for span in spans if span["type"] == "tool"}
         self._shown = {(message.agent, message.content) for message in opening}
         ids = {as_text(span.get("uuid")) for span in spans}

@@ -66,7 +66,7 @@ class DiffPane(Pane):
             self._has_scrolled = True
             self._put_at_top(self.rows.above(reached[-1], -rows))
 
-    def jump(self, *, to_end: bool) -> None:
+    def jump(self, to_end: bool) -> None:
         if self._entries:
             self._has_scrolled = True
             self._put_at_top(self.rows.last_of(len(self._entries) - 1) if to_end else Position(0))

@@ -17,6 +17,7 @@ from rehear.tui.keys import Action, Actions
 from rehear.tui.widgets.key_bar import Offer
 from rehear.tui.widgets.key_screen import KeyScreen
 from rehear.tui.widgets.pane import Band
+from rehear.tui.widgets.scrolling import scrolling_actions
 from rehear.workspace.session.repeats import CaseTrial
 from rehear.workspace.session.session import Session
 from rehear.workspace.session.views import JudgementView
@@ -48,16 +49,10 @@ class DiffScreen(KeyScreen):
 
     def actions(self) -> Actions:
         pane = self._pane
-        page_rows = max(1, pane.size.height - 2)
         return {
             **super().actions(),
             Action.DIFF: self.close,
-            Action.DOWN: partial(pane.move, 1),
-            Action.UP: partial(pane.move, -1),
-            Action.PAGE_DOWN: partial(pane.move, page_rows),
-            Action.PAGE_UP: partial(pane.move, -page_rows),
-            Action.TOP: partial(pane.jump, to_end=False),
-            Action.BOTTOM: partial(pane.jump, to_end=True),
+            **scrolling_actions(pane.move, pane.jump, pane.size.height - 2),
             Action.NEXT_MATCH: partial(pane.step, 1),
             Action.NEXT_TURN: partial(pane.step, 1),
             Action.PREVIOUS_MATCH: partial(pane.step, -1),

@@ -14,6 +14,7 @@ from rehear.tui.keys import Action, Actions
 from rehear.tui.widgets.key_bar import Offer
 from rehear.tui.widgets.key_screen import KeyScreen
 from rehear.tui.widgets.lines import Lines
+from rehear.tui.widgets.scrolling import scrolling_actions
 
 
 class PageScreen(KeyScreen):
@@ -44,18 +45,15 @@ class PageScreen(KeyScreen):
 
     def actions(self) -> Actions:
         lines = self._lines
-        page_rows = lines.size.height - 2
         actions: dict[Action, Callable[[], None]] = {
             **super().actions(),
             Action.NEXT: partial(self._turn, 1),
             Action.NEXT_OPEN: partial(self._turn, 1),
             Action.PREVIOUS: partial(self._turn, -1),
+            **scrolling_actions(lines.move, lines.jump, lines.size.height - 2),
+            # The arrows move the cursor from row to row, and scroll only where no row is near.
             Action.DOWN: partial(lines.step, 1),
             Action.UP: partial(lines.step, -1),
-            Action.PAGE_DOWN: partial(lines.move, page_rows),
-            Action.PAGE_UP: partial(lines.move, -page_rows),
-            Action.TOP: partial(lines.move, -len(lines.lines)),
-            Action.BOTTOM: partial(lines.move, len(lines.lines)),
             Action.OPEN: lambda: self._follow(lines.choice),
         }
         for action in self._passed_on:

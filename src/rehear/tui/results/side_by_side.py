@@ -15,6 +15,7 @@ from rehear.tui.transcript.pane import TranscriptPane
 from rehear.tui.widgets.key_bar import Offer
 from rehear.tui.widgets.key_screen import KeyScreen
 from rehear.tui.widgets.lines import Lines
+from rehear.tui.widgets.scrolling import scrolling_actions
 from rehear.tui.widgets.verdict_text import LONGEST_REASON, answer_text, verdict_title
 from rehear.workspace.session.session import Session
 
@@ -68,12 +69,7 @@ class SideBySideScreen(KeyScreen):
         page_rows = self._later.transcript.size.height - 2
         return {
             **super().actions(),
-            Action.DOWN: partial(self._scroll_transcripts, 1),
-            Action.UP: partial(self._scroll_transcripts, -1),
-            Action.PAGE_DOWN: partial(self._scroll_transcripts, page_rows),
-            Action.PAGE_UP: partial(self._scroll_transcripts, -page_rows),
-            Action.TOP: partial(self._jump, to_end=False),
-            Action.BOTTOM: partial(self._jump, to_end=True),
+            **scrolling_actions(self._scroll_transcripts, self._jump, page_rows),
             Action.JUDGE_DOWN: partial(self._scroll_reasons, _REASON_STEP),
             Action.JUDGE_UP: partial(self._scroll_reasons, -_REASON_STEP),
             Action.UNFOLD: self._toggle_folds,

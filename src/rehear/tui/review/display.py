@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.widget import Widget
 
+from rehear.model.errors import RehearError
 from rehear.present.terminal import render
 from rehear.tui.clock import Clock
 from rehear.tui.keys import Action, Keymap
@@ -88,6 +89,22 @@ class ReviewDisplay:
 
     # What the other parts ask for
 
+    def required_view(self) -> JudgementView:
+        """Return the judgement on view, or refuse the key that needs one."""
+        if self._session.view is None:
+            raise RehearError("No judgement is on view.")
+        return self._session.view
+
+    def cover_with(self, screen: KeyScreen, then: Callable[[object], None] = lambda result: None) -> None:
+        """Open a screen over the review. `then` is given what it closes with."""
+
+        def closed(result: object) -> None:
+            # The judgement was covered, so a key that is already on its way must not decide it.
+            self.wait_for_paint()
+            then(result)
+
+        self.screen.app.push_screen(screen, closed)
+
     def say(self, message: str, tone: str = "dim") -> None:
         self.screen.say(message, tone)
 
@@ -120,7 +137,6 @@ class ReviewDisplay:
         """Have one pane fill the screen, or with None show them all."""
         self.zoomed = pane
         if pane == "brief" and self._session.view:
-            self.whole_brief.title = Text("Task and check")
             self.whole_brief.verbatim = self.transcript.verbatim
             self.whole_brief.show_blocks(brief_in_full(self._session.view))
         self.draw()

@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from rehear.model.errors import RehearError
 from rehear.present.page import JudgementsLink
 from rehear.tui.keys import Action, Actions
 from rehear.tui.results.details_screen import DetailsScreen
@@ -15,7 +14,6 @@ from rehear.tui.review.header import place_text
 from rehear.tui.review.moving import Moving
 from rehear.tui.widgets.prompt import Prompt
 from rehear.workspace.session.session import Session
-from rehear.workspace.session.views import JudgementView
 
 
 class OpeningPages:
@@ -50,32 +48,24 @@ class OpeningPages:
         self._open(PageScreen({"Runs": self._session.runs_page}, open_effect="review it", closed_by=Action.RUNS))
 
     def _open_history(self) -> None:
-        view = self._view()
+        view = self._display.required_view()
         tabs = {f"History of {view.place.case}": lambda: judgement_history(view)}
         self._open(PageScreen(tabs, closed_by=Action.HISTORY))
 
     def _open_details(self) -> None:
-        view = self._view()
+        view = self._display.required_view()
         details = self._session.details.sections(self._session.run, view.slot)
-        screen = DetailsScreen(place_text(view), details)
-        self._screen.app.push_screen(screen, lambda _: self._display.wait_for_paint())
-
-    def _view(self) -> JudgementView:
-        if self._session.view is None:
-            raise RehearError("No judgement is on view.")
-        return self._session.view
+        self._display.cover_with(DetailsScreen(place_text(view), details))
 
     def _open(self, pages: PageScreen) -> None:
         def closed(choice: object) -> None:
             self._last_tab = pages.tab
-            # The judgement was covered, so a key that is already on its way must not decide it.
-            self._display.wait_for_paint()
             if isinstance(choice, JudgementsLink):
                 self._screen.attempt(partial(self._moving.follow, choice))
             elif isinstance(choice, Action):
                 self._screen.attempt(partial(self._screen.act, choice))
 
-        self._screen.app.push_screen(pages, closed)
+        self._display.cover_with(pages, closed)
 
     def _open_write_back(self) -> None:
         pending = self._session.plan_write_back()

@@ -10,8 +10,8 @@ from rehear.tui.review.moving import Moving
 from rehear.tui.transcript.pane_keys import PAGE_OVERLAP, PaneKeys, copy
 from rehear.tui.transcript.passages import words_of_check
 from rehear.tui.widgets.lines import Lines
+from rehear.tui.widgets.scrolling import scrolling_actions
 from rehear.workspace.session.session import Session
-from rehear.workspace.session.views import JudgementView
 
 Handler = Callable[[], None]
 
@@ -64,7 +64,7 @@ class Reading:
         return {}
 
     def _in_transcript(self, handler: Handler) -> None:
-        self._view()
+        self._display.required_view()
         if self._display.zoomed not in (None, "transcript"):
             self._display.zoom(None)
         handler()
@@ -82,7 +82,7 @@ class Reading:
         judge.move(direction * max(1, judge.size.height - PAGE_OVERLAP))
 
     def _zoom_next(self) -> None:
-        self._view()
+        self._display.required_view()
         display = self._display
         order = [None, *ZOOMS]
         display.zoom(order[(order.index(display.zoomed) + 1) % len(order)])
@@ -102,7 +102,7 @@ class Reading:
     def _go_to_evidence(self) -> None:
         """Go through the judge's quotes, and then through the paragraphs with the most words of the check."""
         transcript = self._transcript
-        view = self._view()
+        view = self._display.required_view()
         quotes = transcript.quotes
         paragraphs = words_of_check(transcript.blocks, view.check.question)
         if not quotes and not paragraphs:
@@ -117,24 +117,11 @@ class Reading:
             self._display.say(f"Words of the check: place {number - len(quotes)} of {len(starts)}, the closest first.")
 
     def _copy_reason(self) -> None:
-        view = self._view()
+        view = self._display.required_view()
         if view.judge_value is None:
             raise RehearError("The judge is hidden until you answer.")
         copy(self._display.screen, view.grade.reason if view.grade else "", "the judge's reason")
 
-    def _view(self) -> JudgementView:
-        if self._session.view is None:
-            raise RehearError("No judgement is on view.")
-        return self._session.view
-
 
 def _scrolling(pane: Lines) -> Actions:
-    page = max(1, pane.size.height - PAGE_OVERLAP)
-    return {
-        Action.DOWN: partial(pane.move, 1),
-        Action.UP: partial(pane.move, -1),
-        Action.PAGE_DOWN: partial(pane.move, page),
-        Action.PAGE_UP: partial(pane.move, -page),
-        Action.TOP: partial(pane.move, -len(pane.lines)),
-        Action.BOTTOM: partial(pane.move, len(pane.lines)),
-    }
+    return scrolling_actions(pane.move, pane.jump, pane.size.height - PAGE_OVERLAP)

@@ -25,7 +25,7 @@ class RepeatKeys:
 
     def _step(self, direction: int) -> None:
         session = self._session
-        view = self._required_view()
+        view = self._display.required_view()
         is_hidden = session.repeats.hides_verdicts(session.run)
         slot = session.repeats.neighbour(session.run, view.slot, direction)
         if slot is None:
@@ -36,22 +36,15 @@ class RepeatKeys:
             raise RehearError("No other repeat of this case has this check.")
         session.open(slot)
         self._display.draw()
-        self._display.say(_whereabouts(self._required_view(), is_hidden=is_hidden))
+        self._display.say(_whereabouts(self._display.required_view(), is_hidden=is_hidden))
 
     def _open_diff(self) -> None:
         session = self._session
-        view = self._required_view()
+        view = self._display.required_view()
         counterparts = list(session.repeats.counterparts(session.run, view.slot))
         if not counterparts:
             raise RehearError("There is nothing to compare with: no other repeat has this check, and no baseline.")
-        # The judgement was covered, so a key that is already on its way must not decide it.
-        diff = DiffScreen(session, view, counterparts)
-        self._display.screen.app.push_screen(diff, lambda _: self._display.wait_for_paint())
-
-    def _required_view(self) -> JudgementView:
-        if self._session.view is None:
-            raise RehearError("No judgement is on view.")
-        return self._session.view
+        self._display.cover_with(DiffScreen(session, view, counterparts))
 
 
 def _whereabouts(view: JudgementView, *, is_hidden: bool) -> str:

@@ -29,20 +29,16 @@ class Saving:
         return {Action.SAVE: self._choose_file}
 
     def _choose_file(self) -> None:
-        view = self._session.view
-        if view is None:
-            raise RehearError("No judgement is on view.")
+        view = self._display.required_view()
         files = self._session.details.files(self._session.run, view.slot)
         if not files:
             raise RehearError("This trial has no picture or output file to save.")
         if len(files) == 1 and not is_picture(files[0].data):
             self._display.ask(self._prompt(files[0], self._display.say))
         else:
-            self._display.screen.app.push_screen(FilesScreen(files, self._prompt), self._closed)
+            self._display.cover_with(FilesScreen(files, self._prompt), self._closed)
 
     def _closed(self, saved: object) -> None:
-        # The judgement was covered, so a key that is already on its way must not decide it.
-        self._display.wait_for_paint()
         if isinstance(saved, str):
             self._display.say(saved)
 

@@ -9,7 +9,7 @@ from textual.strip import Strip
 from rehear.model.details import Attachment
 from rehear.model.task import task_of
 from rehear.present.terminal import Styles
-from rehear.review.quotes import quotes
+from rehear.review.quotes import REASON_CHARACTERS_READ, quotes
 from rehear.tui.transcript import passages
 from rehear.tui.transcript.block_pane import BlockPane
 from rehear.tui.transcript.blocks import HEADING
@@ -28,7 +28,6 @@ from rehear.workspace.session.views import JudgementView, ReadingPlace
 
 _SHORTEST_EVIDENCE = 14
 _IN_APOSTROPHES = re.compile(r"(?<!\w)['‘](\w[^\n]{13,400}?)['’](?!\w)")
-_REASON_READ = 20_000
 _MOST_QUOTES = 4
 
 
@@ -36,9 +35,10 @@ def quoted_texts(view: JudgementView) -> list[str]:
     """Return the passages that a judgement is about: its check's statement, and what the judge quotes."""
     grade = view.grade
     # Only a long passage between apostrophes is taken for a quote, and it never counts against a judge.
-    in_apostrophes = _IN_APOSTROPHES.findall(grade.reason[:_REASON_READ]) if grade and not grade.quote else []
-    passages = sorted([*(quotes(grade) if grade else []), *in_apostrophes[:_MOST_QUOTES]], key=len, reverse=True)
-    return [*filter(None, [view.check.about]), *passages]
+    reason = grade.reason[:REASON_CHARACTERS_READ] if grade and not grade.quote else ""
+    in_apostrophes = _IN_APOSTROPHES.findall(reason)
+    quoted = sorted([*(quotes(grade) if grade else []), *in_apostrophes[:_MOST_QUOTES]], key=len, reverse=True)
+    return [*filter(None, [view.check.about]), *quoted]
 
 
 class TranscriptPane(BlockPane):

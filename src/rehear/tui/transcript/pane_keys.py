@@ -8,6 +8,7 @@ from rehear.tui.keys import Action, Actions
 from rehear.tui.transcript.block_pane import BlockPane
 from rehear.tui.widgets.key_screen import KeyScreen
 from rehear.tui.widgets.prompt import Prompt
+from rehear.tui.widgets.scrolling import scrolling_actions
 
 PAGE_OVERLAP = 1
 """How many lines stay in view when a page is turned."""
@@ -34,14 +35,8 @@ class PaneKeys:
 
     def actions(self) -> Actions:
         pane = self._pane
-        page = max(1, pane.size.height - PAGE_OVERLAP)
         return {
-            Action.DOWN: partial(pane.move, 1),
-            Action.UP: partial(pane.move, -1),
-            Action.PAGE_DOWN: partial(pane.move, page),
-            Action.PAGE_UP: partial(pane.move, -page),
-            Action.TOP: partial(pane.jump, to_end=False),
-            Action.BOTTOM: partial(pane.jump, to_end=True),
+            **scrolling_actions(pane.move, pane.jump, pane.size.height - PAGE_OVERLAP),
             Action.SEARCH: self._ask_for_search,
             Action.NEXT_MATCH: partial(self._go_to_match, 1),
             Action.PREVIOUS_MATCH: partial(self._go_to_match, -1),

@@ -99,6 +99,9 @@ class Lines(Scroller):
                 self.cursor = in_view[0] if rows > 0 else in_view[-1]
                 self.repaint()
 
+    def jump(self, to_end: bool) -> None:
+        self.move(len(self.lines) if to_end else -len(self.lines))
+
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         if offset and (row := offset.y + self.scroll_offset.y) in self._choice_rows():
