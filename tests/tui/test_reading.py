@@ -114,6 +114,16 @@ async def test_no_act_is_both_out_of_view_and_left_out_of_the_summary(space, loa
     assert summarised == {True, False}
 
 
+async def test_the_summary_names_a_long_call_that_is_opened_at_a_quote_near_its_end(space, load):
+    quote = "the voucher is worth nine hundred"
+    line = dialogue(reason=f'It wrote "{quote}".')
+    line["messages"][-5:-5] = call("send_voucher", "sent", note="words " * 600 + quote)
+    load([line])
+    async with opened(space, (80, 24)) as after:
+        screen = await after()
+    assert "earlier calls: send_voucher" in screen and screen.count("send_voucher") == 1
+
+
 def test_in_a_dialogue_the_last_act_decides_and_in_a_single_task_the_answer():
     def deciding(messages):
         return deciding_blocks(blocks_of(Trial(run="r", case="c", messages=messages_from(messages))), "")[0]
