@@ -4,7 +4,9 @@ import re
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+from rehear.files.text import read_bytes
 from rehear.model.errors import InputError, RehearError
 from rehear.model.text import one_line
 
@@ -13,6 +15,28 @@ _PRINCIPAL = "publisher"
 """ssh-keygen wants a name for whoever holds the keys that it is to accept."""
 _PUBLIC_KEY = re.compile(r"(?:^|\s)((?:ssh|ecdsa|sk)-[\w@.-]+ [A-Za-z0-9+/=]{20,})")
 """Captures a key's type and its base64 body, as in `ssh-ed25519 AAAAC3…`, without the comment after them."""
+_LISTED_KEY = re.compile(r"\d+ (?P<fingerprint>\S+) (?P<comment>.*) \(\S+\)")
+"""A line of `ssh-keygen -l`, such as `256 SHA256:b50O0y… ana@laptop (ED25519)`."""
+
+
+class KeyIdentity(NamedTuple):
+    fingerprint: str
+    """Such as `SHA256:b50O0y…`, as `signer` returns it."""
+    comment: str
+    """What the key's owner called it. Empty if it has no comment, or the comment is locked by a passphrase."""
+
+
+def identity(key: Path) -> KeyIdentity:
+    """Return the identity of the key that `sign` would use, without asking for its passphrase."""
+    # This names a missing or unreadable file as every other command does.
+    read_bytes(key)
+    process = _run("-l", "-f", key.absolute())
+    listed = _LISTED_KEY.match(process.stdout.decode(errors="replace"))
+    if not listed:
+        raise InputError(key, "it is not an SSH key, or is one in the old PEM format without its .pub file beside it")
+    # ssh-keygen fills an empty comment with one of these.
+    has_comment = listed["comment"] not in ("no comment", str(key.absolute()), f"{key.absolute()}.pub")
+    return KeyIdentity(listed["fingerprint"], listed["comment"] if has_comment else "")
 
 
 def sign(message: bytes, key: Path) -> bytes:
@@ -59,7 +83,11 @@ def public_keys(path: Path) -> list[str]:
 
 def _ssh_keygen(*arguments: str | Path, message: bytes) -> subprocess.CompletedProcess[bytes]:
     """Run `ssh-keygen -Y` with the message on its standard input. The caller checks the exit code."""
-    command = ["ssh-keygen", "-Y", *arguments, "-n", NAMESPACE]
+    return _run("-Y", *arguments, "-n", NAMESPACE, message=message)
+
+
+def _run(*arguments: str | Path, message: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    command = ["ssh-keygen", *arguments]
     try:
         return subprocess.run(command, input=message, capture_output=True, check=False)
     except FileNotFoundError:
