@@ -174,6 +174,8 @@ class LoadedSuite(Record):
     suite: Suite
     documents: dict[str, str]
     """The text of the skill and rules files."""
+    skill_files: dict[str, str] = Field(default_factory=dict)
+    """The text of the other files of an Agent Skill, by path from its folder. The agent may ask for them."""
     rule_texts: dict[str, str]
     """Each rule's wording, by its name."""
     versions: dict[str, str]

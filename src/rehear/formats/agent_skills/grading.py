@@ -9,7 +9,7 @@ Models write these files, and spell them in many ways. So each part is looked fo
 import re
 from typing import Any, TypeGuard
 
-from rehear.documents.suite_file import assertion_text
+from rehear.documents.evals_file import assertion_text
 from rehear.files.json_data import JsonObject, as_text, cleaned
 from rehear.formats.judge_failures import judge_failed
 from rehear.model.records import Check, Grade

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rehear.documents.suite_file import EVAL_LABELS
+from rehear.documents.evals_file import EVAL_LABELS
 from rehear.files.json_data import JsonObject, as_text, cleaned, read_json
 from rehear.files.limits import LARGEST_TRIAL, too_large
 from rehear.files.shape_errors import reading
