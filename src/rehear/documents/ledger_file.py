@@ -7,10 +7,10 @@ from rehear.files.shape_errors import reading
 from rehear.model.errors import InputError
 from rehear.model.identity import canonical_json
 from rehear.model.ledger import ENTRY_TYPES, Decision, Entry
-from rehear.model.newer_records import entry_needs_release_3
+from rehear.model.newer_records import ledger_format_for
 
-VERSION = 2
-"""The newest format. An export is written in format 1 unless it holds an entry that needs this one."""
+VERSION = 3
+"""The newest format. An export is written in the oldest that can hold its entries."""
 _VERSION_KEY = "rehear_ledger"
 _CLOSING_LINE = {"end": True}
 
@@ -21,7 +21,7 @@ def ledger_text(entries: Iterable[Entry]) -> str:
     The first and last lines say nothing of the entries but their format, so that git can merge two exports as a union.
     """
     in_order = sorted(entries, key=_export_order)
-    lines: list[dict[str, Any]] = [{_VERSION_KEY: 2 if any(map(entry_needs_release_3, in_order)) else 1}]
+    lines: list[dict[str, Any]] = [{_VERSION_KEY: ledger_format_for(in_order)}]
     for entry in in_order:
         lines.append({"id": entry.id, "kind": entry.KIND, **entry.content()})
     lines.append(_CLOSING_LINE)

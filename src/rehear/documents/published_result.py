@@ -21,8 +21,8 @@ from rehear.model.policy import Policy
 from rehear.model.records import Run, Trial
 from rehear.model.text import first_few
 
-VERSION = 3
-"""The newest format. `publish.certified` says what each one certifies, and which is written."""
+VERSION = 4
+"""The format that is written. `publish.certified` says what each one certifies."""
 
 MANIFEST = "manifest.json"
 SIGNATURE = "manifest.json.sig"
@@ -48,6 +48,10 @@ class Manifest(Record):
     run: str
     published: str
     transcripts: bool
+    publisher: str = ""
+    """Who says that they published it. Formats 1 to 3 name nobody."""
+    signer: str = ""
+    """The fingerprint of the key that must have signed it, which the page shows. Empty if it was published unsigned."""
     files: dict[str, str]
     """SHA-256 by file name."""
     trials: dict[str, str]

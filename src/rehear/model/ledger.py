@@ -5,11 +5,11 @@ content, so merging two ledgers is a union, in any order.
 
 To add a kind of entry:
 
-1. Subclass `Entry` here, with a `KIND` of its own, and add the class to `NEWER_TYPES`. That is enough for it to be
+1. Subclass `Entry` here, with a `KIND` of its own, and add the class to `_TYPES_BY_FORMAT`. That is enough for it to be
    stored, exported and merged: the ledger file keeps every kind in one table.
-2. Read it in `workspace/state/ledger_state.py`, which sorts the entries into what the rest of rehear asks for.
-3. Give a ledger that holds it a newer format, as `model/newer_records.py` does, so that an older rehear asks its user
-   to upgrade and does not call the ledger damaged.
+2. Put it under a format that has not been released, so that an older rehear asks its user to upgrade and does not call
+   the ledger damaged.
+3. Look it up with `every` in `workspace/state/ledger_state.py`.
 
 Kinds, field names and defaults are stored and hashed, so they cannot change; a new field needs a default.
 """
@@ -324,11 +324,16 @@ class JudgePrompt(Entry):
     """The labelled items whose transcript or reason stood in it when it was stored."""
 
 
-_OLDER_TYPES = (Decision, Draw, PolicySnapshot, ClaimSet, AddedGrade, AddedCanary)
-NEWER_TYPES = (Audit, AuditStart, AddedCheck, TagRename, SuggestedMode, Exclusion, RunAlias, JudgePrompt)
-"""The kinds that only a ledger of format 2 can hold."""
-ENTRY_TYPES: dict[str, type[Entry]] = {entry_type.KIND: entry_type for entry_type in (*_OLDER_TYPES, *NEWER_TYPES)}
+_TYPES_BY_FORMAT: dict[int, tuple[type[Entry], ...]] = {
+    1: (Decision, Draw, PolicySnapshot, ClaimSet, AddedGrade, AddedCanary),
+    2: (Audit, AuditStart, AddedCheck, TagRename, SuggestedMode, Exclusion, RunAlias, JudgePrompt),
+    3: (),
+}
+"""The kinds that each format of the ledger added."""
+ENTRY_TYPES = {entry_type.KIND: entry_type for types in _TYPES_BY_FORMAT.values() for entry_type in types}
 """Every class of entry, by its kind."""
+FIRST_FORMAT = {entry_type.KIND: version for version, types in _TYPES_BY_FORMAT.items() for entry_type in types}
+"""By kind, the oldest format that can hold it."""
 
 E = TypeVar("E", bound=Entry)
 

@@ -9,12 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from rehear.documents.run_grades import fits_run_file
-from rehear.model.newer_records import trial_needs_release_3
-from rehear.model.preference import is_preference
 from rehear.model.records import Trial
 from rehear.review.quotes import doubted_as_in_release_1
-from rehear.review.run_state import RunState
 
 
 @dataclass(frozen=True)
@@ -44,9 +40,11 @@ class ResultFormat:
     """Whether it says if a verdict is settled."""
     has_exclusions: bool = False
     """Whether its ledger may take broken tests out of the score."""
+    has_history: bool = False
+    """Whether it holds what the publisher's store knew of earlier states of the run, and has a page that says so."""
 
 
-SENTENCES = frozenset(("notes", "reason", "scale"))
+SENTENCES = frozenset(("notes", "reason", "scale", "text"))
 """The keys of result.json that are written in every format, and certified in none."""
 
 
@@ -165,6 +163,7 @@ _RESULT_3 = _RESULT_1 | _keys(
     audit=_keys("started restarts"),
     preferences=Each(_PREFERENCES_3),
 )
+_RESULT_4 = _RESULT_3 | {"disclosures": Each(_keys("kind warns verdict_without"))}
 
 FORMATS: dict[int, ResultFormat] = {
     1: ResultFormat(methods_version=1, result=_RESULT_1, sample=_SAMPLE_1, as_counted=doubted_as_in_release_1),
@@ -177,35 +176,20 @@ FORMATS: dict[int, ResultFormat] = {
         tells_settled=True,
         has_exclusions=True,
     ),
+    4: ResultFormat(
+        methods_version=2,
+        result=_RESULT_4,
+        sample=_SAMPLE_1,
+        has_win_rates=True,
+        tells_settled=True,
+        has_exclusions=True,
+        has_history=True,
+    ),
 }
 """By the manifest's `rehear_result`.
 
 Format 2 certifies the same figures. Its trials may hold more, and it finds a judge's quote behind JSON's escapes.
 Format 3 also certifies what is settled, win rates, exclusions, and how much is unlabelled. Its trials may hold a value
 that is off its scale, and all that `model.newer_records` lists.
+Format 4 also certifies what is disclosed, and which of that is a warning.
 """
-
-
-def oldest_format_for_run(state: RunState) -> int:
-    """Return the oldest format that certifies a run's verdict, budget, win rates and exclusions."""
-    has_budget = state.plan.draw.fails is not None
-    judged_run = state.judged_run
-    has_win_rates = any(map(is_preference, judged_run.scales))
-    return 3 if judged_run.policy.gates or has_budget or has_win_rates or judged_run.exclusions else 1
-
-
-def oldest_format_for(trial: Trial) -> int:
-    """Return the oldest format that can hold a trial. A result is written in that, so that more releases verify it.
-
-    Each of its grades must say whether it is `unfounded`.
-    """
-    all_fit = all(grade.value is None or fits_run_file(grade.value, grade.check) for grade in trial.grades)
-    if trial_needs_release_3(trial) or not all_fit:
-        return 3
-    checks = [*(grade.check for grade in trial.grades), *trial.asks]
-    has_new_fields = (
-        bool(trial.task or trial.warnings or trial.earlier_evidence)
-        or any(message.agent or message.warning for message in trial.messages)
-        or any(check.earlier or check.withheld for check in checks)
-    )
-    return 2 if has_new_fields or FORMATS[1].as_counted(trial).grades != trial.grades else 1

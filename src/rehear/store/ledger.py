@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from rehear.model.errors import StoreError
 from rehear.model.identity import canonical_json
 from rehear.model.ledger import ENTRY_TYPES, Entry
-from rehear.model.newer_records import entry_needs_release_3
+from rehear.model.newer_records import ledger_format_for
 from rehear.store.database import NEW_RECORDS, Database, Schema
 
 SCHEMA = Schema(
@@ -34,10 +34,10 @@ SCHEMA = Schema(
         create table leases (holder text primary key, item text not null, until real not null)
         """,
         NEW_RECORDS,
+        NEW_RECORDS,
     ],
     remedy="Restore it from a backup, or merge an export into a new store.",
 )
-_FORMAT_OF_RELEASE_3 = 2
 _LEASE_SECONDS = 600
 _LEASE_PATIENCE = 0.25
 """Seconds that a key press may wait for the lock in order to take a lease."""
@@ -56,8 +56,8 @@ class LedgerFile(Database):
         entries = list(entries)
         rows = [(entry.id, entry.KIND, canonical_json(entry.content())) for entry in entries]
         with self.writing():
-            if any(map(entry_needs_release_3, entries)):
-                self.require_format(_FORMAT_OF_RELEASE_3)
+            if (version := ledger_format_for(entries)) > 1:
+                self.require_format(version)
             self.run_many("insert or ignore into entries (id, kind, content) values (?, ?, ?)", rows)
 
     def since(self, seq: int) -> tuple[list[Entry], int]:

@@ -12,6 +12,7 @@ from rehear.documents.published_result import (
     POLICY,
     SIGNATURE,
     TRIALS,
+    VERSION,
     Manifest,
     PublishedResult,
     digest,
@@ -22,19 +23,20 @@ from rehear.documents.run_file import to_line
 from rehear.files import yaml_file
 from rehear.files.atomic import replacing
 from rehear.files.json_data import dump_json
+from rehear.model.disclosures import Disclosure
 from rehear.model.ledger import Decision, Entry, Exclusion, now
 from rehear.model.policy import Policy
 from rehear.model.records import Check, Trial
 from rehear.model.scale import BINARY, Scale
 from rehear.model.text import count, first_few, one_line
 from rehear.publish import signing
-from rehear.publish.certified import oldest_format_for, oldest_format_for_run
 from rehear.publish.privacy import public_run, public_trial
 from rehear.publish.withholding import Withholder
 from rehear.review.judge_value import complete_scales
 from rehear.review.judged_run import JudgedRun
 from rehear.scoring.gates.measures import needs_baseline
 from rehear.scoring.reports.result import RunResult
+from rehear.workspace.operations.deciding import reviewer_name
 from rehear.workspace.operations.output_files import ZIP, refuse_other_extension
 from rehear.workspace.operations.recomputing import recompute
 from rehear.workspace.operations.sampling import ensure_drawn
@@ -50,6 +52,7 @@ class Published(NamedTuple):
     """What was published."""
 
     result: RunResult
+    disclosures: list[Disclosure]
     quoting_names: list[str]
     """In a result without transcripts: the names of cases and checks, and the like, that quote one and had to stay."""
 
@@ -67,7 +70,13 @@ class Published(NamedTuple):
 
 
 def publish(
-    store: OpenStore, run: str, target: Path, *, key: Path | None = None, transcripts: bool = True
+    store: OpenStore,
+    run: str,
+    target: Path,
+    *,
+    key: Path | None = None,
+    transcripts: bool = True,
+    publisher: str | None = None,
 ) -> Published:
     """Write a run's result, signed with an SSH `key` if one is given. Its baseline goes in only if a gate needs it."""
     store.refuse_to_overwrite(target)
@@ -85,20 +94,21 @@ def publish(
     elif any(store.names.stored(name) != name for name in runs):
         # A renamed run's trial that holds nothing reads as withheld, so its test can be told only by its hash.
         exclusions = [_with_evidence(entry, _excluded_evidence(store, runs, entry)) for entry in exclusions]
-    trials_text, version = _trials_text(store, runs, withholder)
     files = {
-        TRIALS: trials_text.encode(),
+        TRIALS: _trials_text(store, runs, withholder).encode(),
         LEDGER: ledger_text(
             with_own_ids([*map(store.draw, runs), *_audit_entries(store, run), *decisions, *exclusions])
         ).encode(),
         POLICY: yaml_file.dump(_policy_alone(store, run).model_dump(mode="json", exclude_defaults=True)).encode(),
     }
     manifest = Manifest(
-        rehear_result=version,
+        rehear_result=VERSION,
         rehear=__version__,
         run=run,
         published=now(),
         transcripts=transcripts,
+        publisher=reviewer_name(publisher),
+        signer=signing.identity(key).fingerprint if key else "",
         files={},
         trials=trial_digests(files[TRIALS]),
     )
@@ -110,7 +120,7 @@ def publish(
         signed[SIGNATURE] = signing.sign(signed[MANIFEST], key)
     with replacing(target) as scratch:
         pack(scratch, signed | files)
-    return Published(recomputed.result, withholder.quoting_names if withholder else [])
+    return Published(recomputed.result, recomputed.disclosures, withholder.quoting_names if withholder else [])
 
 
 def _audit_entries(store: OpenStore, run: str) -> list[Entry]:
@@ -181,18 +191,16 @@ def _withholder(store: OpenStore, runs: list[str], said: list[Decision | Exclusi
     return withholder
 
 
-def _trials_text(store: OpenStore, runs: list[str], withholder: Withholder | None) -> tuple[str, int]:
-    """Return the runs as a run file, and the oldest format of result that can hold it."""
+def _trials_text(store: OpenStore, runs: list[str], withholder: Withholder | None) -> str:
+    """Return the runs as a run file."""
     lines = []
-    version = max(oldest_format_for_run(store.state_alone(run)) for run in runs)
     for run in runs:
         record = public_run(store.run(run).run)
         lines.append(to_line(withholder.run(record) if withholder else record, run))
         for whole in _trials(store, run):
             trial = withholder.trial(whole, run) if withholder else whole
             lines.append(to_line(trial, run))
-            version = max(version, oldest_format_for(trial))
-    return "".join(dump_json(line) + "\n" for line in lines), version
+    return "".join(dump_json(line) + "\n" for line in lines)
 
 
 def _decisions(store: OpenStore, runs: list[str]) -> list[Decision]:

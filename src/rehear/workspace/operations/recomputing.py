@@ -4,6 +4,7 @@ Publishing and verifying both do it here, in an empty store, so that nothing out
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,45 +13,59 @@ from typing import NamedTuple
 from rehear.documents.published_result import LEDGER, PAGE, RESULT, SAMPLE, TRIALS, PublishedResult
 from rehear.documents.result_json import result_json
 from rehear.files.json_data import dump_json
+from rehear.model.disclosures import Disclosure
 from rehear.model.errors import InputError
 from rehear.model.ledger import Exclusion
 from rehear.model.records import Origin, Trial
 from rehear.model.strays import PUBLISHED
 from rehear.publish.certified import FORMATS, as_written
-from rehear.publish.page import MOST_EXHIBITS, Exhibit, published_page
-from rehear.review.bitsets import BitSet, has, slots_of
+from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations import reporting
+from rehear.workspace.operations.disclosing import disclosures_of
 from rehear.workspace.operations.importer import Importer
+from rehear.workspace.operations.published_page import page_of
 from rehear.workspace.state.open_store import OpenStore
 
 
 class Recomputed(NamedTuple):
     result: RunResult
+    disclosures: list[Disclosure]
     files: dict[str, bytes]
     """result.json, sample.json and index.html."""
 
 
 def recompute(published: PublishedResult) -> Recomputed:
     """Return what a result's trials, ledger and policy come to, by the methods of its format."""
-    manifest = published.manifest
-    result_format = FORMATS[manifest.rehear_result]
-    methods_version = result_format.methods_version
+    with opened(published) as store:
+        return recompute_in(store, published)
+
+
+@contextmanager
+def opened(published: PublishedResult) -> Iterator[OpenStore]:
+    """Yield a scratch store that holds a result's trials, ledger and policy, and nothing else."""
+    methods_version = FORMATS[published.manifest.rehear_result].methods_version
     with TemporaryDirectory() as folder, OpenStore(Path(folder), create=True, methods_version=methods_version) as store:
         _fill(store, published)
-        result = reporting.result(store, manifest.run)
-        if not result_format.has_win_rates:
-            result = replace(result, preferences=[])
-        state = store.state(manifest.run)
-        files = {
-            RESULT: dump_json(as_written(result_json(result), result_format.result), 1),
-            SAMPLE: dump_json(_sample_json(state)),
-            PAGE: published_page(
-                result, manifest.published, _exhibits(store, state), tells_settled=result_format.tells_settled
-            ),
-        }
-    return Recomputed(result, {name: text.encode() for name, text in files.items()})
+        yield store
+
+
+def recompute_in(store: OpenStore, published: PublishedResult) -> Recomputed:
+    """Do what `recompute` does, in the store that `opened` gave for this result."""
+    manifest = published.manifest
+    result_format = FORMATS[manifest.rehear_result]
+    result = reporting.result(store, manifest.run)
+    if not result_format.has_win_rates:
+        result = replace(result, preferences=[])
+    disclosures = disclosures_of(store, result, published)
+    figures = result_json(result) | {"disclosures": [disclosure._asdict() for disclosure in disclosures]}
+    files = {
+        RESULT: dump_json(as_written(figures, result_format.result), 1),
+        SAMPLE: dump_json(_sample_json(store.state(manifest.run))),
+        PAGE: page_of(store, manifest, result, disclosures),
+    }
+    return Recomputed(result, disclosures, {name: text.encode() for name, text in files.items()})
 
 
 def _fill(store: OpenStore, published: PublishedResult) -> None:
@@ -82,11 +97,3 @@ def _sample_json(state: RunState) -> dict[str, list[list[str | int]]]:
         "fails": places(state.fails),
         "overturned_fails": places(state.overturned & state.judged_run.fails),
     }
-
-
-def _exhibits(store: OpenStore, state: RunState) -> Iterator[Exhibit]:
-    for slot in slots_of(state.fails | state.overturned)[:MOST_EXHIBITS]:
-        value = state.value(slot) or ""
-        outcome = f"overturned to {value}" if has(state.overturned, slot) else value
-        check = state.judged_run.check(slot).name
-        yield Exhibit(store.trial(state.name, slot), check, outcome, state.answers.resolution(slot).live)

@@ -16,6 +16,7 @@ from rehear.documents.published_result import (
     PublishedResult,
 )
 from rehear.files.archive import is_zip
+from rehear.model.disclosures import Disclosure
 from rehear.model.errors import InputError, RehearError
 from rehear.present.verdict import not_held
 from rehear.publish import signing
@@ -33,6 +34,8 @@ class Verification:
     """Empty if the result holds."""
     remarks: list[str] = field(default_factory=list)
     """What a reader should know all the same."""
+    warnings: list[Disclosure] = field(default_factory=list)
+    """Why its verdict may not be relied on, although it holds."""
     signed_by: str | None = None
     result: RunResult | None = None
     """As recomputed. None if the zip is too broken for that."""
@@ -60,6 +63,7 @@ def verify(path: Path, key: Path | None = None, subject: Mapping[str, str] | Non
     try:
         recomputed = recompute(published)
         verification.result = recomputed.result
+        verification.warnings += [disclosure for disclosure in recomputed.disclosures if disclosure.warns]
         _check_figures(published, recomputed, verification)
     except RehearError as error:
         verification.problems.append(str(error))
