@@ -156,3 +156,13 @@ def test_a_buyer_gets_the_publishers_decisions_as_claims(published, rehear):
         ("pass_rate", ""),
         ("dismissed", "c0 r1 k"),
     ]
+
+
+def test_a_warning_stands_under_the_first_line_and_fails_only_with_strict(published, rehear):
+    published()
+    found = rehear("verify", "r.zip", "--json").data
+    assert found["holds"] and "not_settled" in [warning["kind"] for warning in found["warnings"]]
+    assert found["warnings"] == [{"kind": d["kind"], "text": d["text"]} for d in found["disclosures"] if d["warns"]]
+    first, second, *rest = rehear("verify", "r.zip", "--strict", code=1).stdout.splitlines()
+    assert "WARNING" in first and second == f"! {found['warnings'][0]['text']}"
+    assert any("under the name tester" in line for line in rest)

@@ -113,17 +113,6 @@ def claims_json(checks: Sequence[SpotCheck]) -> Json:
     return {"runs": [_spot_check(check) for check in checks]}
 
 
-def verification_json(problems: list[str], remarks: list[str], signed_by: str | None, result: RunResult | None) -> Json:
-    """What `rehear verify --json` prints."""
-    return {
-        "holds": not problems,
-        "problems": problems,
-        "remarks": remarks,
-        "signed_by": signed_by,
-        "result": result_json(result) if result else None,
-    }
-
-
 def _number(value: Fraction | None) -> float | None:
     return None if value is None else float(value)
 

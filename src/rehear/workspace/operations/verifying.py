@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from rehear.documents.published_result import (
@@ -16,7 +15,6 @@ from rehear.documents.published_result import (
     PublishedResult,
 )
 from rehear.files.archive import is_zip
-from rehear.model.disclosures import Disclosure
 from rehear.model.errors import InputError, RehearError
 from rehear.present.verdict import not_held
 from rehear.publish import signing
@@ -24,21 +22,9 @@ from rehear.publish.certified import FORMATS
 from rehear.publish.differences import differences
 from rehear.publish.earlier_wording import as_earlier_worded
 from rehear.publish.page_check import page_differences
-from rehear.scoring.reports.result import RunResult, version_differences
+from rehear.scoring.reports.result import version_differences
+from rehear.scoring.reports.verification import Verification
 from rehear.workspace.operations.recomputing import Recomputed, recompute
-
-
-@dataclass
-class Verification:
-    problems: list[str] = field(default_factory=list)
-    """Empty if the result holds."""
-    remarks: list[str] = field(default_factory=list)
-    """What a reader should know all the same."""
-    warnings: list[Disclosure] = field(default_factory=list)
-    """Why its verdict may not be relied on, although it holds."""
-    signed_by: str | None = None
-    result: RunResult | None = None
-    """As recomputed. None if the zip is too broken for that."""
 
 
 def verify(path: Path, key: Path | None = None, subject: Mapping[str, str] | None = None) -> Verification:
@@ -56,6 +42,8 @@ def verify(path: Path, key: Path | None = None, subject: Mapping[str, str] | Non
     except InputError as error:
         verification.problems.append(str(error))
         return verification
+    verification.publisher = published.manifest.publisher
+    verification.published = published.manifest.published
     _check_signature(published, key, verification)
     verification.problems += published.tampering()
     if not published.files.keys() >= set(CONTENTS):
@@ -63,7 +51,7 @@ def verify(path: Path, key: Path | None = None, subject: Mapping[str, str] | Non
     try:
         recomputed = recompute(published)
         verification.result = recomputed.result
-        verification.warnings += [disclosure for disclosure in recomputed.disclosures if disclosure.warns]
+        verification.disclosures += recomputed.disclosures
         _check_figures(published, recomputed, verification)
     except RehearError as error:
         verification.problems.append(str(error))
