@@ -1,51 +1,104 @@
 """Signatures by `ssh-keygen -Y`, as git makes them, so that they can be checked without rehear."""
 
-import re
-import subprocess
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from rehear.files.text import read_bytes
-from rehear.model.errors import InputError, RehearError
+from rehear.model.errors import InputError
 from rehear.model.text import one_line
+from rehear.publish import ssh_keygen
+from rehear.publish.key_file import KeyFile, read_key_file
+from rehear.publish.key_trust import NAMESPACE, Signed, refusal
+from rehear.publish.ssh_keygen import KeyIdentity as KeyIdentity
 
-NAMESPACE = "rehear"
-_PRINCIPAL = "publisher"
-"""ssh-keygen wants a name for whoever holds the keys that it is to accept."""
-_PUBLIC_KEY = re.compile(r"(?:^|\s)((?:ssh|ecdsa|sk)-[\w@.-]+ [A-Za-z0-9+/=]{20,})")
-"""Captures a key's type and its base64 body, as in `ssh-ed25519 AAAAC3…`, without the comment after them."""
-_LISTED_KEY = re.compile(r"\d+ (?P<fingerprint>\S+) (?P<comment>.*) \(\S+\)")
-"""A line of `ssh-keygen -l`, such as `256 SHA256:b50O0y… ana@laptop (ED25519)`."""
+_ASKPASS_SWITCHES = {"DISPLAY", "WAYLAND_DISPLAY", "SSH_ASKPASS_REQUIRE"}
+"""With any of these set, ssh-keygen may ask for a passphrase through an askpass program, and not on the terminal."""
+_NO_PASSPHRASE = "incorrect passphrase"
+"""What ssh-keygen says of a wrong passphrase, and also when it could not ask for one."""
 
 
-class KeyIdentity(NamedTuple):
-    fingerprint: str
-    """Such as `SHA256:b50O0y…`, as `signer` returns it."""
-    comment: str
-    """What the key's owner called it. Empty if it has no comment, or the comment is locked by a passphrase."""
+class SignatureCheck(NamedTuple):
+    signer: str | None
+    """The fingerprint of the key that signed. None if there is a problem."""
+    problem: str = ""
 
 
 def identity(key: Path) -> KeyIdentity:
     """Return the identity of the key that `sign` would use, without asking for its passphrase."""
     # This names a missing or unreadable file as every other command does.
     read_bytes(key)
-    process = _run("-l", "-f", key.absolute())
-    listed = _LISTED_KEY.match(process.stdout.decode(errors="replace"))
-    if not listed:
-        raise InputError(key, "it is not an SSH key, or is one in the old PEM format without its .pub file beside it")
+    found = ssh_keygen.identities(key.absolute())
+    if not found:
+        causes = "it is not an OpenSSH key, or it needs its .pub file beside it, or others may read it (chmod 600)"
+        raise InputError(key, f"ssh-keygen could not sign with it: {causes}")
     # ssh-keygen fills an empty comment with one of these.
-    has_comment = listed["comment"] not in ("no comment", str(key.absolute()), f"{key.absolute()}.pub")
-    return KeyIdentity(listed["fingerprint"], listed["comment"] if has_comment else "")
+    has_comment = found[0].comment not in ("no comment", str(key.absolute()), f"{key.absolute()}.pub")
+    return found[0] if has_comment else found[0]._replace(comment="")
 
 
 def sign(message: bytes, key: Path) -> bytes:
-    """Return the signature of a message, made with the private key in this file."""
-    process = _ssh_keygen("sign", "-f", key.absolute(), message=message)
-    if process.returncode != 0:
-        complaint = one_line(process.stderr.decode(errors="replace"))
-        raise InputError(key, f"ssh-keygen could not sign with it: {complaint}")
-    return process.stdout
+    """Return the signature of a message, made with a private key, or by ssh-agent with a key that it holds.
+
+    A passphrase is asked for through the askpass program, and on the terminal if that gives none.
+    """
+    has_terminal = _has_terminal()
+    with TemporaryDirectory() as folder:
+        # On standard input, the message would be read as the passphrase where there is no terminal.
+        message_file = Path(folder, "message")
+        message_file.write_bytes(message)
+
+        def attempt(environment: Mapping[str, str]) -> ssh_keygen.Reply:
+            arguments = ("-Y", "sign", "-n", NAMESPACE, "-f", key.absolute(), message_file)
+            return ssh_keygen.run(*arguments, environment=environment, detached=not has_terminal)
+
+        reply = attempt(os.environ)
+        if _NO_PASSPHRASE in reply.complaints and has_terminal and os.environ.keys() & _ASKPASS_SWITCHES:
+            reply = attempt({name: value for name, value in os.environ.items() if name not in _ASKPASS_SWITCHES})
+        if not reply.succeeded:
+            raise InputError(key, _why_unsigned(reply.complaints, has_terminal=has_terminal))
+        return message_file.with_suffix(".sig").read_bytes()
+
+
+def _has_terminal() -> bool:
+    """Return whether a question can be put on a terminal. A job in the background would be stopped for asking."""
+    try:
+        with Path("/dev/tty").open("rb", buffering=0) as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False
+
+
+def _why_unsigned(complaints: str, *, has_terminal: bool) -> str:
+    if _NO_PASSPHRASE in complaints and has_terminal:
+        return "the passphrase is wrong"
+    if _NO_PASSPHRASE in complaints:
+        return (
+            "it needs a passphrase, but there is no terminal to ask on and no askpass program gave the right one; "
+            "run this in a terminal, or add the key to ssh-agent with ssh-add"
+        )
+    if "bad permissions" in complaints:
+        causes = "it is a private key that others may read (chmod 600), or a public key that ssh-agent does not hold"
+        return f"ssh-keygen could not sign with it: {causes}"
+    return f"ssh-keygen could not sign with it: {one_line(complaints)}"
+
+
+def check(message: bytes, signature: bytes, trusted: KeyFile | None) -> SignatureCheck:
+    """Return who signed a message, or why the signature does not hold. With `trusted`, one of those keys must have."""
+    with TemporaryDirectory() as folder:
+        signature_file = Path(folder, "signature")
+        signature_file.write_bytes(signature)
+        reply = ssh_keygen.run("-Y", "check-novalidate", "-n", NAMESPACE, "-s", signature_file, stdin=message)
+        if "namespace does not match" in reply.complaints:
+            return SignatureCheck(None, f"the signature was made for another namespace than {NAMESPACE}")
+        if not reply.succeeded:
+            return SignatureCheck(None, "the signature does not match: manifest.json or the signature was changed")
+        # ssh-keygen ends its answer with the fingerprint.
+        signed = Signed(message, signature_file, fingerprint=reply.output.split()[-1])
+        problem = refusal(signed, trusted) if trusted else ""
+    return SignatureCheck(None if problem else signed.fingerprint, problem)
 
 
 def signer(message: bytes, signature: bytes, key: Path | None) -> str | None:
@@ -53,42 +106,9 @@ def signer(message: bytes, signature: bytes, key: Path | None) -> str | None:
 
     If `key` names a file of public keys, the signature holds only if one of those made it.
     """
-    with TemporaryDirectory() as folder:
-        signature_file = Path(folder, "signature")
-        signature_file.write_bytes(signature)
-        if key is None:
-            process = _ssh_keygen("check-novalidate", "-s", signature_file, message=message)
-        else:
-            allowed_signers = Path(folder, "allowed")
-            allowed_signers.write_text("".join(f"{_PRINCIPAL} {public_key}\n" for public_key in public_keys(key)))
-            process = _ssh_keygen(
-                "verify", "-f", allowed_signers, "-I", _PRINCIPAL, "-s", signature_file, message=message
-            )
-    if process.returncode != 0:
-        return None
-    # ssh-keygen ends its answer with the fingerprint.
-    return process.stdout.decode(errors="replace").split()[-1]
+    return check(message, signature, read_key_file(key) if key else None).signer
 
 
 def public_keys(path: Path) -> list[str]:
-    """Return the SSH public keys in a file. Raises InputError if it holds none."""
-    try:
-        keys = _PUBLIC_KEY.findall(path.read_text(errors="replace"))
-    except OSError as error:
-        raise InputError(path, error.strerror or "it cannot be read") from None
-    if not keys:
-        raise InputError(path, "it is not an SSH public key; give the publisher's .pub file")
-    return keys
-
-
-def _ssh_keygen(*arguments: str | Path, message: bytes) -> subprocess.CompletedProcess[bytes]:
-    """Run `ssh-keygen -Y` with the message on its standard input. The caller checks the exit code."""
-    return _run("-Y", *arguments, "-n", NAMESPACE, message=message)
-
-
-def _run(*arguments: str | Path, message: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    command = ["ssh-keygen", *arguments]
-    try:
-        return subprocess.run(command, input=message, capture_output=True, check=False)
-    except FileNotFoundError:
-        raise RehearError("Signatures need ssh-keygen, from OpenSSH 8.2 or later.") from None
+    """Return the SSH public keys in a file that are not commented out. Raises InputError if there are none."""
+    return [listed.key for listed in read_key_file(path).usable]
