@@ -176,6 +176,30 @@ class AuditStart(Entry):
     """The cases that held a suspect pass."""
 
 
+class Commitment(Entry):
+    """A promise of what will be sampled, made before somebody else chooses the seed."""
+
+    KIND: ClassVar[str] = "commitment"
+
+    run: str
+    parts: dict[str, str]
+    """A digest of each part of the run, its baseline and its policy by which a sample could be steered."""
+    excluded: tuple[tuple[str, str, str], ...] = ()
+    """Of each exclusion: `run` or `baseline`, the case, and the check."""
+    passes: SampleSize = "auto"
+    suspects: bool = False
+    """Suspect passes are taken out before the draw."""
+    seed: str | None = None
+    """None until the answer has come."""
+    removed: bool = False
+    """It was given up."""
+
+    @property
+    def digest(self) -> str:
+        """What is sent to whoever chooses the seed. It holds no run's name, so a rename leaves it as it is."""
+        return content_id(["commitment/1", self.parts, self.excluded, self.passes, self.suspects])
+
+
 class PolicySnapshot(Entry):
     """A policy as it was when it was stored, so that editing its file changes no result."""
 
@@ -327,7 +351,7 @@ class JudgePrompt(Entry):
 _TYPES_BY_FORMAT: dict[int, tuple[type[Entry], ...]] = {
     1: (Decision, Draw, PolicySnapshot, ClaimSet, AddedGrade, AddedCanary),
     2: (Audit, AuditStart, AddedCheck, TagRename, SuggestedMode, Exclusion, RunAlias, JudgePrompt),
-    3: (),
+    3: (Commitment,),
 }
 """The kinds that each format of the ledger added."""
 ENTRY_TYPES = {entry_type.KIND: entry_type for types in _TYPES_BY_FORMAT.values() for entry_type in types}
