@@ -14,9 +14,13 @@ _COLUMNS = ("run", "case", "repeat", "check", "why")
 @store_option
 def command(as_json: bool, run: str | None) -> None:
     """List the undecided judgements, in review order."""
-    from rehear.workspace.operations.reporting import queue
+    from rehear.workspace.operations.committing import waiting_notices
+    from rehear.workspace.operations.reporting import chosen_runs, queue
 
-    entries = list(queue(open_store(), run))
+    store = open_store()
+    entries = list(queue(store, run))
+    for message in waiting_notices(store, chosen_runs(store, run)):
+        notice(message)
     if as_json:
         print_json(entries)
     elif entries:

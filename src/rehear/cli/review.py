@@ -105,6 +105,7 @@ def command(
 
     c confirms; o, a reason and Enter overturns; u undoes; r shows results; ? helps; q quits.
     """
+    from rehear.workspace.operations.committing import waiting_notices
     from rehear.workspace.operations.deciding import reviewer_name
     from rehear.workspace.operations.reporting import chosen_runs, reviewable
     from rehear.workspace.operations.settling import settle_gates
@@ -133,7 +134,7 @@ def command(
     runs = plan_spot_check(store, reviewable(store, wanted), claims, budget)
     if store.draw(runs[0]).fails is not None and mode.allows_counts(store.policy(runs[0])):
         notes = [_what_the_budget_shows(store, runs[0])]
-    notes += _read_by_older_reader(store, runs)
+    notes = [*waiting_notices(store, runs), *notes, *_read_by_older_reader(store, runs)]
     require_terminal()
     if settle:
         audited = settle_gates(store, runs)

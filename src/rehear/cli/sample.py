@@ -19,9 +19,13 @@ from rehear.cli.common import (
 from rehear.model.text import count
 
 
-@click.command("sample", epilog=examples("sample --size 100", "sample --size 10% --seed audit-2026", "sample --settle"))
+@click.command(
+    "sample",
+    epilog=examples("sample --size 100", "sample --size 10% --seed audit-2026", "sample --settle", "sample --commit"),
+)
 @click.option("--size", metavar="N|P%", help="How many passes. Default: enough to bound false passes under 5%.")
-@click.option("--seed", metavar="TEXT", help="Draw with this seed. The result will say that it was chosen by hand.")
+@click.option("--seed", metavar="TEXT", help="Draw with this seed, such as a buyer's. The result will say so.")
+@click.option("--commit", is_flag=True, help="Print the run's digest for a buyer, and wait for their seed.")
 @click.option(
     "--suspects",
     is_flag=True,
@@ -39,6 +43,7 @@ from rehear.model.text import count
 def command(
     size: str | None,
     seed: str | None,
+    commit: bool,
     suspects: bool,
     redraw: bool,
     settle: bool,
@@ -49,14 +54,19 @@ def command(
     """Draw or extend each run's random sample of passes."""
     from rehear.present.leads.next_step import audit_sentence
     from rehear.workspace.operations.reporting import chosen_runs, result
-    from rehear.workspace.operations.sampling import sample
+    from rehear.workspace.operations.sampling import runs_to_sample, sample
     from rehear.workspace.operations.settling import auditable_runs, settle_gates
     from rehear.workspace.operations.spot_checking import plan_spot_check
 
     if size and budget:
         raise click.UsageError("A budget sets the size of the sample, so give one or the other.")
+    if commit:
+        if seed is not None or redraw or settle or claims or budget:
+            raise click.UsageError("--commit draws nothing, so it takes only --size, --suspects and --run.")
+        _commit(run, size, suspects)
+        return
     store = open_store()
-    runs = chosen_runs(store, run)
+    runs = runs_to_sample(store, chosen_runs(store, run), seed)
     if settle:
         auditable_runs(store, runs)
     for message in sample(store, runs, size=size, seed=seed, suspects=suspects, redraw=redraw and not settle):
@@ -80,3 +90,18 @@ def command(
             f"{name}: {sampled:,} of {count(passes.bit_count(), 'pass')} sampled{suspects_queued}; "
             f"{state.open.bit_count():,} to review"
         )
+
+
+def _commit(run: str | None, size: str | None, suspects: bool) -> None:
+    """Print the digest alone on standard output, so that a script can take it."""
+    from rehear.workspace.operations.commitments import seed_of
+    from rehear.workspace.operations.reporting import the_run
+    from rehear.workspace.operations.sampling import commit
+
+    store = open_store()
+    name = the_run(store, run, "A commitment")
+    say(commit(store, name, size=size, suspects=suspects))
+    if seed := seed_of(store, name):
+        notice(f"{name} is committed to this digest already, and was drawn from the seed {seed!r}.")
+    else:
+        notice(f"Send this digest of {name} to the buyer. Then draw with their seed: `rehear sample --seed SEED`.")

@@ -100,9 +100,15 @@ class Workspace:
     ) -> None:
         """Draw or extend the sample of passes: `size` is a count, or a share such as `"10%"`."""
         store = self.store
-        runs = reporting.chosen_runs(store, run)
+        runs = sampling.runs_to_sample(store, reporting.chosen_runs(store, run), seed)
         size_text = None if size is None else str(size)
         sampling.sample(store, runs, size=size_text, seed=seed, suspects=suspects)
+
+    def commit(self, size: int | str | None = None, *, suspects: bool = False, run: str | None = None) -> str:
+        """Commit to a run and the size of its sample, and return the digest. `sample` takes the buyer's seed."""
+        store = self.store
+        name = reporting.the_run(store, run, "A commitment")
+        return sampling.commit(store, name, size=None if size is None else str(size), suspects=suspects)
 
     def settle(self, run: str | None = None) -> None:
         """Start the audit of each run's gates. `queue` then lists what it needs first, with `why` as `audit`."""

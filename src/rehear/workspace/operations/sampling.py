@@ -9,14 +9,20 @@ from rehear.model.policy import checked_size
 from rehear.model.text import storable
 from rehear.scoring.estimators.intervals import sample_size
 from rehear.scoring.planning import first_draw
+from rehear.workspace.operations import committing
+from rehear.workspace.operations.commitments import awaits_seed, commitment_of, committed_runs, seed_of
+from rehear.workspace.operations.settling import follow_seed
 from rehear.workspace.state.open_store import OpenStore
 
 _SALT_BYTES = 16
 
 
 def ensure_drawn(store: OpenStore, runs: Iterable[str]) -> None:
-    """Record the default draw of each run that has none, so that its sample can no longer change by itself."""
-    undrawn = [run for run in runs if not store.ledger.draws(run)]
+    """Record the default draw of each run that has none, so that its sample can no longer change by itself.
+
+    A run that waits for the seed of its commitment stays undrawn.
+    """
+    undrawn = [run for run in runs if not store.ledger.draws(run) and not awaits_seed(store, run)]
     if not undrawn:
         return
     with store.ledger_file.writing():
@@ -24,6 +30,24 @@ def ensure_drawn(store: OpenStore, runs: Iterable[str]) -> None:
         store.refresh()
         store.ledger_file.append(store.draw(run).changed(time=now()) for run in undrawn if not store.ledger.draws(run))
     store.refresh()
+
+
+def commit(store: OpenStore, run: str, *, size: str | None = None, suspects: bool = False) -> str:
+    """Commit to a run and to the sample that it is to have, and return the digest to send to the buyer."""
+    return committing.commit(store, run, size=_checked(size), suspects=suspects)
+
+
+def _checked(size: str | None) -> str | None:
+    try:
+        return None if size is None else checked_size(size)
+    except ValueError as error:
+        raise RehearError(f"{error}.") from None
+
+
+def runs_to_sample(store: OpenStore, runs: list[str], seed: str | None) -> list[str]:
+    """Return those of some runs that a seed is for: the ones that wait for it with their baselines, or else all."""
+    waiting = [run for run in runs if awaits_seed(store, run)] if seed is not None else []
+    return list(dict.fromkeys(name for run in waiting for name in committed_runs(store, run))) or runs
 
 
 def sample(
@@ -35,17 +59,21 @@ def sample(
     suspects: bool = False,
     redraw: bool = False,
 ) -> list[str]:
-    """Draw each run's sample, or extend the one that it has, and return any notices for the user."""
-    try:
-        size = None if size is None else checked_size(size)
-    except ValueError as error:
-        raise RehearError(f"{error}.") from None
+    """Draw each run's sample, or extend the one that it has, and return any notices for the user.
+
+    A `seed` answers the commitment of a run that waits for one, and a `redraw` gives a commitment up.
+    """
+    runs = list(runs)
+    size = _checked(size)
     seed = None if seed is None else storable(seed)
+    if not redraw:
+        _answer_commitments(store, runs, seed)
     # Runs that are drawn again together share a salt.
     redraw_salt = secrets.token_hex(_SALT_BYTES)
     notices: list[str] = []
     with store.ledger_file.writing():
         store.refresh()
+        given_up = [entry for run in runs for entry in committing.giving_up(store, run)] if redraw else []
         draws = []
         for run in runs:
             live = store.ledger.draws(run)
@@ -55,9 +83,27 @@ def sample(
                 draw = _new_draw(store, run, size=size, seed=seed, suspects=suspects, redraw_salt=redraw_salt)
             if live != [draw]:
                 draws.append(draw.changed(time=now(), replaces=tuple(old.id for old in live)))
-        store.ledger_file.append(draws)
+        store.ledger_file.append([*given_up, *draws])
     store.refresh()
     return notices
+
+
+def _answer_commitments(store: OpenStore, runs: list[str], seed: str | None) -> None:
+    """Draw each of some runs that waits for a seed. Raise if there is such a run, and no seed."""
+    for run in runs:
+        with store.ledger_file.writing():
+            store.refresh()
+            commitment = commitment_of(store, run)
+            if commitment is None or not awaits_seed(store, run):
+                continue
+            if not seed:
+                raise RehearError(
+                    f"{run} waits for the buyer's seed. Give it with `rehear sample --seed SEED`, "
+                    "or give the commitment up with --redraw."
+                )
+            store.ledger_file.append(committing.seeded_entries(store, commitment, seed))
+        store.refresh()
+        follow_seed(store, run)
 
 
 def _new_draw(
@@ -102,8 +148,9 @@ def _extended(
     if wanted < drawn:
         notices.append(f"{draw.run}: the sample stays at {drawn:,} passes; a sample only grows, unless you --redraw.")
     elif wanted > drawn:
-        # Before anything is decided, nobody can have chosen the size by the result.
-        is_fixed_in_advance = not store.decisions_by_slot(draw.run)
+        # Before anything is decided, nobody can have chosen the size by the result. A commitment fixed it earlier.
+        is_committed = any(seed_of(store, run) == draw.salt for run in store.runs)
+        is_fixed_in_advance = not store.decisions_by_slot(draw.run) and not is_committed
         draw = draw.changed(passes=size, population=draw.population if is_fixed_in_advance else "")
     if suspects and draw.suspects == "no":
         draw = draw.changed(suspects="after")

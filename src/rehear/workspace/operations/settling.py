@@ -7,10 +7,13 @@ from contextlib import suppress
 from rehear.model.errors import RehearError, StoreError
 from rehear.model.ledger import Audit, AuditStart, Entry, now
 from rehear.model.text import first_few
+from rehear.review.answers import Answers
 from rehear.review.audit import first_reading
 from rehear.review.audit.auditor import Cost
+from rehear.review.bitsets import slots_of, without
 from rehear.scoring.gates.audits import Subject
 from rehear.scoring.lead import paired_cases
+from rehear.workspace.operations.commitments import awaits_seed, changed_parts, commitment_of, seed_of
 from rehear.workspace.state.audits import cost_of_starting
 from rehear.workspace.state.open_store import OpenStore
 
@@ -21,8 +24,19 @@ def settle_gates(store: OpenStore, runs: Iterable[str], *, again: bool = False) 
     """Ask for an audit of each run that has gates to settle, and return those runs. With `again`, start it anew."""
     auditable = auditable_runs(store, list(runs))
     for run in auditable:
+        if awaits_seed(store, run):
+            raise RehearError(f"{run} waits for the buyer's seed, which orders its audit. Give it with --seed first.")
+        if again and _seed_in_force(store, run) is not None:
+            raise RehearError(f"The buyer's seed orders the audit of {run}, so starting again would change nothing.")
+    for run in auditable:
         _request(store, run, against="", again=again)
     return auditable
+
+
+def follow_seed(store: OpenStore, run: str) -> None:
+    """Start a run's audit anew, if it has one, in the order of the seed that has just answered its commitment."""
+    if (run, "") in store.ledger.audits():
+        _request(store, run, against="", again=True)
 
 
 def auditable_runs(store: OpenStore, runs: list[str]) -> list[str]:
@@ -61,17 +75,27 @@ def _new_request(store: OpenStore, run: str, against: str) -> Audit:
     subject = store.audit_subject(run, against)
     unexcluded = subject.digest_without_exclusions
     earlier = [old for old in store.ledger.every_audit if (old.run, old.against) == (run, against)]
+    seed = None if against else _seed_in_force(store, run)
+    given_up = {old.salt for old in earlier if (old.digest_without_exclusions or old.digest) == unexcluded}
     return Audit(
         time=now(),
         run=run,
         against=against,
-        # Never the user's seed: nobody may know the order before the start.
-        salt=secrets.token_hex(_SALT_BYTES),
+        # Nobody may know the order before the start, unless a commitment leaves them nothing to choose.
+        salt=seed or secrets.token_hex(_SALT_BYTES),
         digest=subject.digest,
         digest_without_exclusions="" if unexcluded == subject.digest else unexcluded,
-        restarts=sum((old.digest_without_exclusions or old.digest) == unexcluded for old in earlier),
+        # The buyer's order is one chance, whatever was tried before it.
+        restarts=0 if seed else len(given_up),
         replaces=tuple(old.id for old in earlier),
     )
+
+
+def _seed_in_force(store: OpenStore, run: str) -> str | None:
+    """Return the seed of a run's commitment, unless the run has changed since, and so needs an order of its own."""
+    commitment = commitment_of(store, run)
+    seed = seed_of(store, run)
+    return seed if commitment and seed and not changed_parts(store, commitment) else None
 
 
 def advance_audits(store: OpenStore) -> None:
@@ -94,10 +118,38 @@ def _due(store: OpenStore) -> list[Entry]:
         subject = store.audit_subject(request.run, request.against)
         if subject.digest != request.digest:
             entries.append(_new_request(store, request.run, request.against))
+        elif not request.against and request.salt == seed_of(store, request.run):
+            entries += _due_under_seed(store, request)
         elif store.ledger.start_of(request) is None:
             unread, _ = first_reading.left_to_read(subject.run, subject.counted, store.state_alone(request.run).answers)
             entries += [] if unread else [_start(store, request, subject)]
     return entries
+
+
+def _due_under_seed(store: OpenStore, request: Audit) -> list[Entry]:
+    """Return the start of an audit whose order is known, or a new request if an answer in its start has changed."""
+    start, due = store.ledger.start_of(request), seeded_start(store, request)
+    if start is None:
+        return [due] if due else []
+    if due and (start.decided, start.suspects) == (due.decided, due.suspects):
+        return []
+    return [_new_request(store, request.run, "")]
+
+
+def seeded_start(store: OpenStore, request: Audit) -> AuditStart | None:
+    """Return the only start that an audit in the order of a buyer's seed can have. None until it can start.
+
+    Whoever knows the order could steer it by what they decide first. So this start knows the whole of the first
+    reading and nothing else, and waits for a dispute there to be settled.
+    """
+    subject = store.audit_subject(request.run)
+    first, _ = first_reading.left_to_read(subject.run, subject.counted, Answers())
+    answers = store.state_alone(request.run).answers
+    if without(first, answers.decided):
+        return None
+    places = ((subject.run.place(slot), answers.resolution(slot).value or "") for slot in slots_of(first))
+    decided = tuple((place.run, place.case, place.repeat, place.check, value) for place, value in places)
+    return AuditStart(time=now(), audit=request.id, decided=decided, suspects=tuple(subject.suspect_cases()))
 
 
 def _start(store: OpenStore, request: Audit, subject: Subject) -> AuditStart:
