@@ -36,6 +36,7 @@ from rehear.review.judge_value import complete_scales
 from rehear.review.judged_run import JudgedRun
 from rehear.scoring.gates.measures import needs_baseline
 from rehear.scoring.reports.result import RunResult
+from rehear.workspace.operations.commitments import commitment_entries
 from rehear.workspace.operations.deciding import reviewer_name
 from rehear.workspace.operations.output_files import ZIP, refuse_other_extension
 from rehear.workspace.operations.recomputing import recompute
@@ -97,7 +98,15 @@ def publish(
     files = {
         TRIALS: _trials_text(store, runs, withholder).encode(),
         LEDGER: ledger_text(
-            with_own_ids([*map(store.draw, runs), *_audit_entries(store, run), *decisions, *exclusions])
+            with_own_ids(
+                [
+                    *map(store.draw, runs),
+                    *_audit_entries(store, run),
+                    *commitment_entries(store, run),
+                    *decisions,
+                    *exclusions,
+                ]
+            )
         ).encode(),
         POLICY: yaml_file.dump(_policy_alone(store, run).model_dump(mode="json", exclude_defaults=True)).encode(),
     }
