@@ -16,6 +16,7 @@ from rehear.files.limits import LARGEST_DOCUMENT
 from rehear.files.shape_errors import reading
 from rehear.model.base import Record
 from rehear.model.errors import InputError
+from rehear.model.history import History
 from rehear.model.ledger import Entry
 from rehear.model.policy import Policy
 from rehear.model.records import Run, Trial
@@ -23,17 +24,21 @@ from rehear.model.text import first_few
 
 VERSION = 4
 """The format that is written. `publish.certified` says what each one certifies."""
+_FIRST_WITH_HISTORY = 4
 
 MANIFEST = "manifest.json"
 SIGNATURE = "manifest.json.sig"
 TRIALS = "trials.jsonl"
 LEDGER = "ledger.jsonl"
 POLICY = "policy.yaml"
+HISTORY = "history.json"
 SAMPLE = "sample.json"
 RESULT = "result.json"
 PAGE = "index.html"
 CONTENTS = (TRIALS, LEDGER, POLICY, SAMPLE, RESULT, PAGE)
-"""What every result holds beside its manifest. The last three are computed from the first three."""
+"""What every result holds beside its manifest. The last three are computed from the first three.
+
+From format 4 on there is also HISTORY."""
 
 
 class NewerFormatError(InputError):
@@ -143,6 +148,15 @@ class PublishedResult:
     def policy(self) -> Policy:
         """Return the policy. Unlike a policy file, it can name no other file to be read."""
         return yaml_file.parse(self.files[POLICY].decode(errors="replace"), POLICY).validate(Policy)
+
+    def history(self) -> History:
+        """Return what the publisher's store knew of the run's past. Formats 1 to 3 tell nothing of it."""
+        if self.manifest.rehear_result < _FIRST_WITH_HISTORY:
+            return History()
+        if HISTORY not in self.files:
+            raise InputError(HISTORY, "it is missing")
+        with reading(HISTORY):
+            return History.model_validate(self.json(HISTORY))
 
     def json(self, name: str) -> Any:
         return parse_json(self.files[name], name)

@@ -24,6 +24,7 @@ from pydantic import Field, model_validator
 from rehear.model.base import Record
 from rehear.model.claims import Claim
 from rehear.model.identity import content_id
+from rehear.model.past import PastTrials
 from rehear.model.policy import Policy, SampleSize, Where
 from rehear.model.records import Check, Grade, Trial
 
@@ -348,10 +349,27 @@ class JudgePrompt(Entry):
     """The labelled items whose transcript or reason stood in it when it was stored."""
 
 
+class EarlierVersion(Entry):
+    """What a run lost when it was imported again, graded again or removed. A published result discloses it."""
+
+    KIND: ClassVar[str] = "earlier version"
+
+    run: str
+    subject: dict[str, str] = Field(default_factory=dict)
+    lost: PastTrials
+    """The trials that changed or went, as they were."""
+    is_complete: bool = True
+    """False if there were too many to keep."""
+    witnesses: tuple[str, ...] = ()
+    """The `evidence_id`s of a random few of all its trials, which tell how much of it a later version still has."""
+    removed: bool = False
+    """The whole run was removed, so `lost` holds all of it."""
+
+
 _TYPES_BY_FORMAT: dict[int, tuple[type[Entry], ...]] = {
     1: (Decision, Draw, PolicySnapshot, ClaimSet, AddedGrade, AddedCanary),
     2: (Audit, AuditStart, AddedCheck, TagRename, SuggestedMode, Exclusion, RunAlias, JudgePrompt),
-    3: (Commitment,),
+    3: (Commitment, EarlierVersion),
 }
 """The kinds that each format of the ledger added."""
 ENTRY_TYPES = {entry_type.KIND: entry_type for types in _TYPES_BY_FORMAT.values() for entry_type in types}

@@ -51,6 +51,11 @@ class RunWriter:
             self._file.run("insert into earlier_texts values (?, ?)", row, json.dumps(texts, ensure_ascii=False))
         return bool(row)
 
+    @property
+    def checks(self) -> list[Check]:
+        """The checks of the trials that were added, in the order of their numbers."""
+        return list(self._check_numbers)
+
     def keep_records(self, earlier: int) -> None:
         """Give the trials that were added the raw records and earlier texts that they have in another stored run."""
         for table, column in KEPT_APART.items():
@@ -63,7 +68,7 @@ class RunWriter:
 
     def index(self, run: Run) -> RunIndex:
         """Build and store the index of the trials that were added, and each judgement's items."""
-        builder = IndexBuilder(run, list(self._check_numbers))
+        builder = IndexBuilder(run, self.checks)
         judgements = builder.add(self._file.trial_summaries(self.id))
         # In batches, as building rows and inserting them by turns evict each other from the processor's caches.
         while batch := list(islice(judgements, _ROWS_A_BATCH)):

@@ -175,12 +175,22 @@ class RunsFile(Database):
         with self._decoding():
             yield from (codec.unpack_summary(*row) for row in self.stream(sql, run))
 
-    def _decode_trial(self, run: int, head: str, body: str) -> Trial:
-        with self._decoding():
-            if run not in self._checks:
+    def evidence(self, run: int) -> Iterator[str]:
+        """Yield the `evidence_id` of each of a run's trials."""
+        return (evidence for (evidence,) in self.stream("select evidence from trials where run = ?", run))
+
+    def checks(self, run: int) -> list[Check]:
+        """Return a run's checks. A grade's summary holds its check's position here."""
+        if run not in self._checks:
+            with self._decoding():
                 (checks,) = self.rows("select checks from runs where id = ?", run)[0]
                 self._checks[run] = [Check.model_validate_json(check) for check in json.loads(checks)]
-            return codec.unpack_body(body, [self._checks[run][number] for number in codec.check_numbers(head)])
+        return self._checks[run]
+
+    def _decode_trial(self, run: int, head: str, body: str) -> Trial:
+        checks = self.checks(run)
+        with self._decoding():
+            return codec.unpack_body(body, [checks[number] for number in codec.check_numbers(head)])
 
     def trials(self, run: int) -> Iterator[Trial]:
         """Yield a run's trials, by case and repeat."""

@@ -11,10 +11,12 @@ from rehear.files.text import named_encoding, reading_as, windows_1252_notice
 from rehear.formats.discover import FoundSource
 from rehear.formats.source import Source
 from rehear.model.errors import InputError
+from rehear.model.ledger import EarlierVersion
 from rehear.model.records import Origin, Run, Trial
 from rehear.model.text import count, first_few, storable
 from rehear.store.run_writer import RunWriter
 from rehear.store.runs import StoredRun
+from rehear.workspace.operations.earlier_versions import lost_by_replacing
 from rehear.workspace.operations.harness_watch import HarnessWatch
 from rehear.workspace.operations.kept_readings import KeptReading, kept_notice, kept_readings
 from rehear.workspace.operations.other_readings import as_stored, other_readings
@@ -74,6 +76,8 @@ class Importer:
         self._progress = progress
         self._unfinished: list[RunWriter] = []
         self.imported = Imported()
+        self.earlier_versions: list[EarlierVersion] = []
+        """What the replaced runs lost. The caller adds these to the ledger before it commits."""
 
     def take(self, found: FoundSource) -> None:
         """Store a source's runs, unless the store has them as they are and as today's reader reads them.
@@ -350,11 +354,20 @@ class Importer:
         if replaced:
             self.imported.runs[name] = self._describe_replacement(replaced, writer.id, origin)
             salt = replaced.salt
+            if not self._is_only_read_anew(replaced, origin):
+                self.earlier_versions += lost_by_replacing(self._store.runs_file, replaced, run, writer)
         else:
             self.imported.runs[name] = "imported"
             salt = secrets.token_hex(_SALT_BYTES)
         writer.finish(run, origin, salt)
         self._unfinished.remove(writer)
+
+    def _is_only_read_anew(self, old: StoredRun, origin: Origin) -> bool:
+        """Tell whether the same content is read by a better reader, or with other options before anyone reviewed it."""
+        if old.origin.digest != origin.digest or not origin.digest:
+            return False
+        is_reviewed = any(decision.place.run == old.run.name for decision in self._store.ledger.decisions)
+        return old.origin.mapping == origin.mapping or not is_reviewed
 
     def _name_for(self, run: Run, origin: Origin, stored: dict[str, StoredRun], taken: set[str], file: Path) -> str:
         """Return the shown name for a run. A stored run of that name is replaced; one in `taken` never is."""

@@ -14,6 +14,7 @@ from rehear.model.text import first_few, storable
 from rehear.store.database import DamagedError
 from rehear.store.run_writer import RunWriter
 from rehear.workspace.operations.counting_labels import CheckedLabel, checked_labels, record_labels
+from rehear.workspace.operations.earlier_versions import lost_by_replacing, remember
 from rehear.workspace.operations.importer import Imported, Importer, Progress, no_progress
 from rehear.workspace.state.named_policies import naming_age, run_meant, time_after, with_baselines
 from rehear.workspace.state.open_store import OpenStore
@@ -111,6 +112,7 @@ def _store_sources(
         if importer.imported.unchanged and verify:
             store.runs_file.check()
         labels = checked_labels(store, discovery.found, importer.imported.runs, snapshot.policy if snapshot else None)
+        remember(store, importer.earlier_versions)
     return importer.imported, labels
 
 
@@ -175,5 +177,6 @@ def take_in_additions(store: OpenStore) -> None:
                 writer.add(additions.graded(store.as_trial_of(name, trial), name))
             writer.keep_records(stored.id)
             writer.index(stored.run)
+            remember(store, lost_by_replacing(runs_file, stored, stored.run, writer))
             writer.finish(stored.run, origin, stored.salt)
     store.runs_changed()

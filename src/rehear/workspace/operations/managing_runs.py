@@ -11,6 +11,7 @@ from rehear.model.errors import RehearError
 from rehear.model.ledger import RunAlias, unreplaced
 from rehear.model.text import first_few, storable, unhidden
 from rehear.store.runs import StoredRun
+from rehear.workspace.operations.earlier_versions import lost_by_removing, remember
 from rehear.workspace.state.named_policies import time_after
 from rehear.workspace.state.open_store import OpenStore
 
@@ -101,6 +102,7 @@ def remove_run(store: OpenStore, name: str, *, force: bool = False) -> Removed:
     with store.runs_file.writing():
         if stored.id not in {known.id for known in store.runs_file.runs().values()}:
             raise RehearError(f"{run} has just been imported again or removed, so nothing was done.")
+        remember(store, [lost_by_removing(store.runs_file, stored)])
         store.runs_file.remove(stored.id)
     store.runs_changed()
     if obstacle:
