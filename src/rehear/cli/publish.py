@@ -16,9 +16,10 @@ from rehear.cli.common import PATH, examples, notice, open_store, run_option, sa
 @click.option(
     "--no-transcripts", is_flag=True, help="Leave out transcripts, the judge's words and whatever quotes a transcript."
 )
+@click.option("--as", "publisher", metavar="NAME", help="Who publishes it. By default, your name as a reviewer.")
 @run_option
 @store_option
-def command(output: Path, key: Path | None, no_transcripts: bool, run: str | None) -> None:
+def command(output: Path, key: Path | None, no_transcripts: bool, publisher: str | None, run: str | None) -> None:
     """Write a result that anyone can read and verify: data, decisions, figures and a web page."""
     from rehear.workspace.operations.output_files import wrote
     from rehear.workspace.operations.publishing import publish
@@ -27,7 +28,7 @@ def command(output: Path, key: Path | None, no_transcripts: bool, run: str | Non
     store = open_store()
     name = the_run(store, run, "Publishing")
     replaced = output.is_file()
-    published = publish(store, name, output, key=key, transcripts=not no_transcripts)
+    published = publish(store, name, output, key=key, transcripts=not no_transcripts, publisher=publisher)
     result = published.result
     verdict = result.verdict or "no gates"
     finality = "provisional" if result.provisional else "reviewed"
@@ -35,6 +36,8 @@ def command(output: Path, key: Path | None, no_transcripts: bool, run: str | Non
         finality += ", settled" if result.settled else ", not settled"
     signing = "signed" if key else "unsigned"
     say(f"{wrote(output, replaced=replaced)}: {result.run}, {verdict}, {finality}, {signing}.")
+    for disclosure in published.disclosures:
+        notice(f"{'Its page warns' if disclosure.warns else 'Its page discloses'}: {disclosure.text}")
     if result.comparison:
         notice(f"It holds the baseline {result.comparison.baseline} too, as a gate compares with it.")
     if published.warning:

@@ -177,7 +177,9 @@ def as_summary(trial: PastTrial, first_check: int = 0) -> TrialSummary:
         labels=trial.labels,
         error=_WITHHELD if trial.crashed else "",
         has_output=True,
-        grades=[GradeSummary(first_check + check, judge, by_code, value) for check, judge, by_code, value in trial.grades],
+        grades=[
+            GradeSummary(first_check + check, judge, by_code, value) for check, judge, by_code, value in trial.grades
+        ],
         known=trial.known,
         rollup=trial.rollup,
         asks=(),

@@ -195,7 +195,13 @@ class Workspace:
             return writing_back.write_back(store, plan, output_path).decisions
 
     def publish(
-        self, output: AnyPath, *, run: str | None = None, key: AnyPath | None = None, transcripts: bool = True
+        self,
+        output: AnyPath,
+        *,
+        run: str | None = None,
+        key: AnyPath | None = None,
+        transcripts: bool = True,
+        publisher: str | None = None,
     ) -> None:
         """Write a self-contained result, signed if an SSH key is given.
 
@@ -205,7 +211,8 @@ class Workspace:
 
         store = self.store
         name = reporting.the_run(store, run, "Publishing")
-        published = publish(store, name, Path(output), key=Path(key) if key else None, transcripts=transcripts)
+        key_file = Path(key) if key else None
+        published = publish(store, name, Path(output), key=key_file, transcripts=transcripts, publisher=publisher)
         if published.warning:
             warnings.warn(published.warning, stacklevel=2)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rehear import __version__
 from rehear.documents.ledger_file import ledger_text
 from rehear.documents.published_result import (
+    HISTORY,
     LEDGER,
     MANIFEST,
     POLICY,
@@ -25,7 +26,6 @@ from rehear.files.atomic import replacing
 from rehear.files.json_data import dump_json
 from rehear.model.disclosures import Disclosure
 from rehear.model.ledger import Decision, Entry, Exclusion, now
-from rehear.model.policy import Policy
 from rehear.model.records import Check, Trial
 from rehear.model.scale import BINARY, Scale
 from rehear.model.text import count, first_few, one_line
@@ -34,10 +34,11 @@ from rehear.publish.privacy import public_run, public_trial
 from rehear.publish.withholding import Withholder
 from rehear.review.judge_value import complete_scales
 from rehear.review.judged_run import JudgedRun
-from rehear.scoring.gates.measures import needs_baseline
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations.commitments import commitment_entries
 from rehear.workspace.operations.deciding import reviewer_name
+from rehear.workspace.operations.history import history_of
+from rehear.workspace.operations.history.policies import compares, published_policy
 from rehear.workspace.operations.output_files import ZIP, refuse_other_extension
 from rehear.workspace.operations.recomputing import recompute
 from rehear.workspace.operations.sampling import ensure_drawn
@@ -83,7 +84,7 @@ def publish(
     store.refuse_to_overwrite(target)
     refuse_other_extension(target, ZIP)
     baseline = store.baseline_name(run)
-    runs = [run, baseline] if baseline and _compares(store.policy(run)) else [run]
+    runs = [run, baseline] if baseline and compares(store.policy(run)) else [run]
     ensure_drawn(store, runs)
     advance_audits(store)
     decisions = _decisions(store, runs)
@@ -108,7 +109,8 @@ def publish(
                 ]
             )
         ).encode(),
-        POLICY: yaml_file.dump(_policy_alone(store, run).model_dump(mode="json", exclude_defaults=True)).encode(),
+        POLICY: yaml_file.dump(published_policy(store, run).model_dump(mode="json", exclude_defaults=True)).encode(),
+        HISTORY: history_of(store, runs, withholder).model_dump_json(exclude_defaults=True, indent=1).encode(),
     }
     manifest = Manifest(
         rehear_result=VERSION,
@@ -151,10 +153,6 @@ def _excluded_evidence(store: OpenStore, runs: list[str], exclusion: Exclusion) 
         if exclusion in judged_run.exclusions:
             evidence.update(StoredTests(store.runs_file, store.run(run).id, judged_run).evidence(exclusion.case))
     return evidence
-
-
-def _compares(policy: Policy) -> bool:
-    return any(map(needs_baseline, policy.gates))
 
 
 def _trials(store: OpenStore, run: str) -> Iterator[Trial]:
@@ -221,15 +219,3 @@ def _decisions(store: OpenStore, runs: list[str]) -> list[Decision]:
         for decision in decisions
     }
     return list(by_id.values())
-
-
-def _policy_alone(store: OpenStore, run: str) -> Policy:
-    """Return a run's policy with nothing in it about other runs or the source, but a baseline that it needs."""
-    policy = store.policy(run)
-    baseline: str | None = None
-    if policy.is_baseline(run):
-        # It names itself, so that its `drop` gates stay out of its verdict.
-        baseline = run
-    elif _compares(policy):
-        baseline = store.baseline_name(run) or policy.baseline_of(run)
-    return policy.model_copy(update={"runs": (), "map": {}, "baseline": baseline})
