@@ -14,11 +14,11 @@ from rehear.cli.common import PATH, encoding_option, examples, open_store, say, 
 def command(file: Path | None) -> None:
     """Store a policy, or show the stored ones."""
     from rehear.documents.policy_file import read_policy
-    from rehear.workspace.operations.importing import set_policy
+    from rehear.workspace.operations.importing import store_policy_file
 
     if file:
         snapshot = read_policy(file)
-        is_new = set_policy(open_store(create=True), snapshot)
+        is_new = store_policy_file(open_store(create=True), snapshot, file)
         say(f"Stored {file}." if is_new else "That policy is stored already.")
         return
     snapshots = open_store().ledger.policies()

@@ -62,6 +62,7 @@ def command(
     from rehear.documents.result_json import report_json
     from rehear.workspace.operations import reporting
     from rehear.workspace.operations.importing import unclaimed
+    from rehear.workspace.operations.watching import with_edits
 
     if as_json and markdown:
         raise click.UsageError("Choose one of --json and --markdown.")
@@ -70,7 +71,8 @@ def command(
     store = open_store()
     store.policy_override = read_policy(policy).policy if policy else None
     checked_run = reporting.the_run(store, run, "--check") if check else None
-    results = {name: reporting.result(store, name, subject) for name in reporting.chosen_runs(store, run)}
+    as_stored = [reporting.result(store, name, subject) for name in reporting.chosen_runs(store, run)]
+    results = {result.run: result for result in with_edits(store, as_stored, subject)}
     if store.policy_override:
         for message in unclaimed(store.policy_override, results, store):
             notice(message)

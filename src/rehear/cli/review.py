@@ -174,9 +174,9 @@ def _later_runs(store: OpenStore, since: str, wanted: list[str]) -> list[str]:
 
 def _store_policy(store: OpenStore, policy: Path) -> None:
     from rehear.documents.policy_file import read_policy
-    from rehear.workspace.operations.importing import set_policy
+    from rehear.workspace.operations.importing import store_policy_file
 
-    set_policy(store, read_policy(policy))
+    store_policy_file(store, read_policy(policy), policy)
 
 
 def _read_by_older_reader(store: OpenStore, runs: list[str]) -> list[str]:

@@ -1,17 +1,19 @@
 """The policy file, and the suite and rules files that it names."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
 from pydantic import Field
 
-from rehear.documents.rules_file import read_rules
+from rehear.documents.rules_file import RulesFile, document_versions, read_rules, rules_files
 from rehear.documents.suite_file import read_suite
 from rehear.files import yaml_file
 from rehear.model.base import Texts
 from rehear.model.ledger import PolicySnapshot, now
 from rehear.model.policy import Policy
 from rehear.model.text import storable
+from rehear.model.versions import POLICY_RULES
 
 _MAY_BE_BLANK = ("gates", "checks", "review", "subject", "rules", "baseline", "map", "name", "at_least", "at_most")
 """An empty section says nothing, and a gate without its baseline or its limit is undetermined."""
@@ -24,7 +26,7 @@ class _PolicyFile(Policy):
     rules_files: Texts = Field(default=())
 
 
-def read_policy(path: Path) -> PolicySnapshot:
+def read_policy(path: Path, more_rules: Sequence[RulesFile] = ()) -> PolicySnapshot:
     """Read a policy, with all that it refers to folded in, so that it means the same on any machine."""
     document = yaml_file.load(path)
     data = document.data
@@ -37,12 +39,18 @@ def read_policy(path: Path) -> PolicySnapshot:
     _refuse_blanks(document)
     _refuse_slips(document, policy_file)
     fields = {name: value for name, value in policy_file if name in Policy.model_fields}
-    rules = read_rules(path.parent, policy_file.rules_files)
+    files = [*rules_files(path.parent, policy_file.rules_files), *more_rules]
+    versions: dict[str, str] = {}
     if policy_file.suite:
-        suite = read_suite(path.parent / policy_file.suite)
+        suite = read_suite(path.parent / policy_file.suite, more_rules=files)
         fields["cases"] = suite.expected_cases()
-        fields["subject"] = suite.versions | policy_file.subject
-        rules = suite.rule_texts | rules
+        versions |= suite.versions
+        rules = suite.rule_texts
+    else:
+        rules = read_rules(files)
+    for file in files:
+        versions |= document_versions(POLICY_RULES + storable(file.name), file.text())
+    fields["subject"] = versions | policy_file.subject
     fields["rules"] = tuple(rules.items())
     return PolicySnapshot(time=now(), name=storable(path.name), text=document.text, policy=Policy(**fields))
 

@@ -19,7 +19,7 @@ from rehear.scoring.judges import Canaries
 from rehear.scoring.lead import Shift
 from rehear.scoring.reports.claims import Finding
 from rehear.scoring.reports.compare import CaseMovement, Comparison
-from rehear.scoring.reports.coverage import Coverage
+from rehear.scoring.reports.coverage import Coverage, RuleGaps, SuiteCoverage
 from rehear.scoring.reports.history import PastRun, last_failure, ranked
 from rehear.scoring.reports.judge_cards import JudgeCard
 from rehear.scoring.reports.noise import Noise
@@ -416,9 +416,29 @@ def _coverage(coverage: Coverage) -> Json:
             }
             for rule in coverage.covered
         ],
+        **_rule_gaps(coverage),
+    }
+
+
+def suite_coverage_json(coverage: SuiteCoverage, not_counted: list[str]) -> Json:
+    """Return what `rehear coverage --json` prints."""
+    return {
+        "covered": [
+            {"rule": rule.rule, "text": rule.text, "cases": len(rule.cases), "case_names": rule.cases}
+            for rule in coverage.covered
+        ],
+        **_rule_gaps(coverage),
+        "not_counted": not_counted,
+    }
+
+
+def _rule_gaps(coverage: RuleGaps) -> Json:
+    return {
         "uncovered": coverage.uncovered,
         "unknown": coverage.unknown,
         "unchecked": coverage.unchecked,
+        "ambiguous": coverage.ambiguous,
+        "files": [{"file": file.file, "rules": file.rules, "covered": file.covered} for file in coverage.files],
     }
 
 

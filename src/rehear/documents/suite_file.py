@@ -1,24 +1,28 @@
 """Reading a suite: rehear's `cases.yaml`, or an Agent Skills `evals.json`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from rehear.documents.evals_file import read_evals
-from rehear.documents.rules_file import read_rules, rules_files
+from rehear.documents.rules_file import RulesFile, document_versions, read_rules, rules_files, skill_rules_files
 from rehear.documents.skill_folder import read_skill_files
 from rehear.documents.suite_problems import contradictions, omissions
 from rehear.files import yaml_file
+from rehear.files.json_data import as_text, read_json
 from rehear.files.text import read_text
 from rehear.model.errors import InputError
-from rehear.model.identity import content_id
+from rehear.model.rules import RULES_LABEL
 from rehear.model.suite import LoadedSuite, Suite
+from rehear.model.versions import SKILL_FILE_LIST, versions_of
 
 _SUITE_FILES = ("cases.yaml", "evals.json", "evals/evals.json")
-_VERSION_LENGTH = 12
 
 
-def read_suite(path: Path, *, playable: bool = False) -> LoadedSuite:
-    """Load a suite from its file or its folder. If it must be `playable`, refuse what would waste a run too."""
+def read_suite(path: Path, *, playable: bool = False, more_rules: Sequence[RulesFile] = ()) -> LoadedSuite:
+    """Load a suite from its file or its folder. If it must be `playable`, refuse what would waste a run too.
+
+    The files in `more_rules` add to its rules, but not to its versions or to what the agent is shown.
+    """
     if path.is_dir():
         path = path / (_first_file(path, _SUITE_FILES) or _SUITE_FILES[0])
     if path.suffix == ".json":
@@ -29,15 +33,22 @@ def read_suite(path: Path, *, playable: bool = False) -> LoadedSuite:
         document = yaml_file.load(path)
         suite = document.validate(Suite)
         skill_files = {}
-    rules = read_rules(path.parent, suite.rules)
+    citations = {citation for case in suite.cases for citation in case.labels.get(RULES_LABEL, ())}
+    listed_files = rules_files(path.parent, suite.rules)
     problems = list(contradictions(suite))
     if playable:
-        problems += omissions(suite, rules)
+        problems += omissions(suite, read_rules(listed_files, citations))
     if problems:
         steps, cause = problems[0]
         raise document.error(steps, cause) if document else InputError(path, cause)
-    documents = _read_documents(suite, path.parent)
-    versions = _versions(suite, documents)
+    documents = _read_documents(suite, path.parent, listed_files)
+    versions = _versions(suite, documents, "" if document else _stated_version(path))
+    found_files = []
+    if suite.skill and not document:
+        skill_folder = (path.parent / suite.skill[0]).parent.resolve()
+        found_files = skill_rules_files(skill_folder, ["SKILL.md", *skill_files], citations)
+        versions |= _skill_versions(skill_files)
+    rules = read_rules([*found_files, *listed_files, *more_rules], citations)
     return LoadedSuite(suite=suite, documents=documents, skill_files=skill_files, rule_texts=rules, versions=versions)
 
 
@@ -45,18 +56,34 @@ def _first_file(folder: Path, names: tuple[str, ...]) -> str | None:
     return next((name for name in names if (folder / name).is_file()), None)
 
 
-def _read_documents(suite: Suite, folder: Path) -> dict[str, str]:
+def _read_documents(suite: Suite, folder: Path, rules: list[RulesFile]) -> dict[str, str]:
     """Return the text of the suite's skill and rules files, by name."""
-    files = {name: folder / name for name in suite.skill} | rules_files(folder, suite.rules)
+    files = {name: folder / name for name in suite.skill} | {file.name: file.path for file in rules}
     return {name.removeprefix("../"): read_text(file).replace("\r\n", "\n") for name, file in files.items()}
 
 
-def _versions(suite: Suite, documents: dict[str, str]) -> dict[str, str]:
-    """Return a short digest of each part of a suite, so that a result can say which versions it holds for."""
-    parts: dict[str, Any] = {
-        "cases": suite.model_dump(mode="json", exclude_defaults=True, include={"cases", "checks", "tools"})
-    }
+def _stated_version(evals_file: Path) -> str:
+    """Return the version that an `evals.json` gives itself, at its top or in its `metadata`."""
+    data = read_json(evals_file)
+    holders = [data, data.get("metadata")] if isinstance(data, dict) else []
+    stated = [holder["version"] for holder in holders if isinstance(holder, dict) and "version" in holder]
+    return as_text(stated[0]) if stated else ""
+
+
+def _versions(suite: Suite, documents: dict[str, str], stated: str) -> dict[str, str]:
+    """Return the version of each part of a suite, so that a result can say which ones it holds for."""
+    cases = suite.model_dump(mode="json", exclude_defaults=True, include={"cases", "checks", "tools"})
+    versions = versions_of("cases", cases, stated)
     if suite.instructions:
-        parts["instructions"] = suite.instructions
-    parts |= documents
-    return {name: content_id(part)[:_VERSION_LENGTH] for name, part in parts.items()}
+        versions |= versions_of("instructions", suite.instructions)
+    for name, text in documents.items():
+        versions |= document_versions(name, text)
+    return versions
+
+
+def _skill_versions(skill_files: dict[str, str]) -> dict[str, str]:
+    """Return the version of each file that the agent may ask for, and of the list of them."""
+    versions: dict[str, str] = {}
+    for name, text in skill_files.items():
+        versions |= document_versions(name, text)
+    return versions | versions_of(SKILL_FILE_LIST, sorted(skill_files))

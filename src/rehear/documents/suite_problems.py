@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rehear.files.shape_errors import Steps
+from rehear.model.rules import RuleBook, stored_rule
 from rehear.model.suite import Case, Suite
-from rehear.model.text import suggestion
+from rehear.model.text import first_few, suggestion
 
 
 class Problem(NamedTuple):
@@ -40,14 +41,19 @@ def omissions(suite: Suite, rules: dict[str, str]) -> Iterator[Problem]:
     """Yield what would waste a run of the suite: a label, a rule, a twin or a tool that is missing."""
     twin_counts = Counter(twin for case in suite.cases for twin in case.labels.get("twin", ()))
     rules_must_exist = bool(rules) or "rules" in suite.require
+    book = RuleBook(stored_rule(name, text) for name, text in rules.items())
     for position, case in enumerate(suite.cases):
         labels_steps = ("cases", position, "labels")
         for label in suite.require:
             if not case.labels.get(label):
                 yield Problem(labels_steps, f"{case.name} has no {label}, which this suite requires")
         for rule in case.labels.get("rules", ()):
-            if rules_must_exist and rule not in rules:
+            found = book.find(rule)
+            if rules_must_exist and not found:
                 cause = f"{case.name} names no existing rule: {rule!r}{suggestion(rule, rules)}"
+                yield Problem((*labels_steps, "rules"), cause)
+            elif len(found) > 1:
+                cause = f"{case.name} names an ambiguous rule: {rule!r} fits {first_few(one.file for one in found)}"
                 yield Problem((*labels_steps, "rules"), cause)
         for twin in case.labels.get("twin", ()):
             if twin_counts[twin] < 2:

@@ -177,7 +177,7 @@ FORMATS: dict[int, ResultFormat] = {
         has_exclusions=True,
     ),
     4: ResultFormat(
-        methods_version=2,
+        methods_version=3,
         result=_RESULT_4,
         sample=_SAMPLE_1,
         has_win_rates=True,

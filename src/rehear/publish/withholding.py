@@ -12,8 +12,8 @@ from rehear.model.identity import check_id, evidence_id
 from rehear.model.ledger import Decision, Draw, Exclusion, Fingerprint
 from rehear.model.policy import Policy
 from rehear.model.records import BROKEN_HARNESS, Check, Grade, Run, Trial
+from rehear.model.rules import RULES_LABEL
 from rehear.publish.quoting import IN_A_NAME, QUOTE, QuoteFinder
-from rehear.scoring.reports.coverage import RULES_LABEL
 
 WITHHELD = "withheld"
 _LABEL_OF_A_PROMPT = re.compile(r"original_?(?:text|prompt)|goal|prompt|input|output|response", re.IGNORECASE)

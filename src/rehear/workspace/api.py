@@ -25,6 +25,7 @@ from rehear.workspace.operations import (
     settling,
     writing_back,
 )
+from rehear.workspace.operations.watching import with_edits
 from rehear.workspace.operations.write_back_plan import plan_write_back
 from rehear.workspace.state.open_store import OpenStore, default_folder
 
@@ -76,7 +77,7 @@ class Workspace:
     def set_policy(self, path: AnyPath, *, encoding: str | None = None) -> None:
         """Store a policy file, in place of any policy for the same runs."""
         with reading_as(encoding):
-            importing.set_policy(self.store, read_policy(Path(path)))
+            importing.store_policy_file(self.store, read_policy(Path(path)), Path(path))
 
     def runs(self) -> list[str]:
         """Return the names of the stored runs."""
@@ -178,7 +179,8 @@ class Workspace:
     def report(self, run: str | None = None) -> dict[str, Any]:
         """Return the result as `rehear report --json` gives it."""
         store = self.store
-        return report_json([reporting.result(store, name) for name in reporting.chosen_runs(store, run)])
+        results = [reporting.result(store, name) for name in reporting.chosen_runs(store, run)]
+        return report_json(with_edits(store, results))
 
     def write_back(self, source: AnyPath, output: AnyPath | None = None, *, in_place: bool = False) -> int:
         """Write the decisions into a copy of a source, or into the source itself. Returns how many it holds.

@@ -86,7 +86,8 @@ def rules_page(result: RunResult) -> Page:
     gauge = Gauge(Bar(None, 0, len(covered) / total), axis=("none", f"all {total:,}")) if covered else None
     steps = [f"Write a case for {first_few(uncovered)}."] if uncovered else []
     lead = Section(table.title, [_strong(answer), *warnings], gauge=gauge, next_steps=steps)
-    return [lead, *_with_notes_on_request(replace(table, title="Rules", sentences=()))]
+    by_file = coverage.coverage_by_file(result.coverage)
+    return [lead, by_file, *_with_notes_on_request(replace(table, title="Rules", sentences=()))]
 
 
 def people_page(result: RunResult) -> Page:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rehear.model.text import count, first_few
+from rehear.model.versions import POLICY_RULES, digests
 from rehear.present import words
 from rehear.present.exclusions import exclusion_sections, exclusion_sentences
 from rehear.present.leads.gates import deciding_gate, gate_context, gate_gauge, gate_sentence, gates_in_brief
@@ -51,6 +52,8 @@ def lead_section(result: RunResult, ways: Ways) -> Section:
     sentences = [*answer, *exclusion_sentences(result)]
     if result.role == "diagnostic":
         sentences.append(Span("A diagnostic run: it has no verdict, and enters no headline.", "warn"))
+    if changed := [name.removeprefix(POLICY_RULES) for name in digests(result.subject) if name in result.differs]:
+        sentences.append(Span(f"Changed since this run: {first_few(dict.fromkeys(changed))}. Run it again.", "bad"))
     if result.differs:
         sentences.append(Span(f"This result does not hold for {not_held(result.subject, result.differs)}.", "bad"))
     return Section(result.run, sentences, gauge=gauge, next_steps=list(next_steps(result, ways)))

@@ -30,12 +30,15 @@ class Methods:
     """Whether a fixed budget's pass rate has the narrower interval of `budget.py`."""
     drop_needs_one_judge: bool = False
     """Whether a drop between runs that different judges graded is undetermined."""
+    resolves_citations: bool = False
+    """Whether a case may cite a rule otherwise than by its whole name, as `model/rules.py` allows."""
 
 
 METHODS: dict[int, Methods] = {
     1: Methods(wrong_count_range=wrong_count_range, corrected_total=corrected_total, total_error=total_error),
 }
 METHODS[2] = replace(METHODS[1], combines_budget_strata=True, drop_needs_one_judge=True)
+METHODS[3] = replace(METHODS[2], resolves_citations=True)
 
-LATEST_METHODS = 2
+LATEST_METHODS = 3
 """The version that new results use."""

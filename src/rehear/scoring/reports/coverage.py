@@ -1,15 +1,18 @@
 """Which rules have a case, and how the agent did on each."""
 
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
+from rehear.model.policy import ExpectedCase
+from rehear.model.rules import RULES_LABEL
 from rehear.review.bitsets import BitSet
 from rehear.review.judged_run import Scope
 from rehear.review.run_state import RunState
 from rehear.scoring.cases import case_outcomes
+from rehear.scoring.estimators.methods import METHODS
 from rehear.scoring.gates.limits import Outcome
-
-RULES_LABEL = "rules"
-"""The label by which a case names the rules that it tests."""
+from rehear.scoring.reports.citations import Citations, citations_of, exact_citations_of
 
 
 @dataclass(frozen=True)
@@ -27,49 +30,87 @@ class RuleResult:
 
 
 @dataclass(frozen=True)
-class Coverage:
-    """The policy's rules against the rules that the cases name."""
+class FileCoverage:
+    """How many of one file's rules have a case."""
 
-    covered: list[RuleResult]
+    file: str
+    rules: int
+    covered: int
+
+
+@dataclass(frozen=True)
+class RuleGaps:
+    """Where rules and cases fail to meet."""
+
+    files: list[FileCoverage]
     uncovered: dict[str, str]
     """Rules with no case, and their wording."""
     unknown: list[str]
     """Named by a case, but not in the rules file that they name."""
     unchecked: list[str]
     """Named by a case, in a document that was not given."""
+    ambiguous: dict[str, list[str]]
+    """Named by a case in a way that fits several files, with those files."""
 
 
-def _rule_key(name: str) -> str:
-    """A rule's name in a form that does not depend on its case, or on the spaces after its colons and commas."""
-    spaced = name.replace(":", ": ").replace(",", ", ")
-    return " ".join(spaced.split()).casefold()
+@dataclass(frozen=True)
+class Coverage(RuleGaps):
+    """The policy's rules against the rules that a run's cases name."""
+
+    covered: list[RuleResult]
+
+
+@dataclass(frozen=True)
+class RuleCases:
+    """The cases of a suite that test one rule."""
+
+    rule: str
+    text: str
+    cases: list[str]
+
+
+@dataclass(frozen=True)
+class SuiteCoverage(RuleGaps):
+    """Some rules against the rules that a suite's cases name, before any run."""
+
+    covered: list[RuleCases]
 
 
 def coverage_of(state: RunState) -> Coverage | None:
     """How the run covers its policy's rules; None if the policy has none."""
     judged_run = state.judged_run
-    rules = {_rule_key(name): (name, text) for name, text in judged_run.policy.rules}
-    if not rules:
+    if not judged_run.policy.rules:
         return None
-    spellings: dict[str, list[str]] = {}
-    for name in sorted(judged_run.label_values.get(RULES_LABEL, ())):
-        spellings.setdefault(_rule_key(name), []).append(name)
-
+    match = citations_of if METHODS[judged_run.methods_version].resolves_citations else exact_citations_of
+    cited = match(judged_run.policy.rules, judged_run.label_values.get(RULES_LABEL, ()))
     covered = []
-    uncovered = {}
-    for key, (name, text) in rules.items():
-        scope = judged_run.select({RULES_LABEL: tuple(spellings.get(key, ()))})
+    for rule in cited.rules:
+        scope = judged_run.select({RULES_LABEL: rule.citations})
         if scope.cases:
-            covered.append(_rule_result(state, scope, name, text))
-        else:
-            uncovered[name] = text
+            covered.append(_rule_result(state, scope, rule.name, rule.text))
+    files, uncovered = _tally(cited, {rule.rule for rule in covered})
+    return Coverage(files, uncovered, cited.unknown, cited.unchecked, cited.ambiguous, covered)
 
-    # A rule of a specification ("AIP 9.2") can be checked only if some of that specification was given.
-    documents = {key.split()[0] for key in rules}
-    strays = [names[0] for key, names in spellings.items() if key and key not in rules]
-    unknown = [name for name in strays if ":" in name or _rule_key(name).split()[0] in documents]
-    unchecked = [name for name in strays if name not in unknown]
-    return Coverage(covered=covered, uncovered=uncovered, unknown=unknown, unchecked=unchecked)
+
+def suite_coverage(rules: Collection[tuple[str, str]], cases: Collection[ExpectedCase]) -> SuiteCoverage:
+    """How a suite's cases cover some rules."""
+    by_case = {case.name: set(case.labels.get(RULES_LABEL, ())) for case in cases}
+    cited = citations_of(rules, (citation for citations in by_case.values() for citation in citations))
+    covered = [
+        RuleCases(rule.name, rule.text, [case for case, own in by_case.items() if own.intersection(rule.citations)])
+        for rule in cited.rules
+        if rule.citations
+    ]
+    files, uncovered = _tally(cited, {rule.rule for rule in covered})
+    return SuiteCoverage(files, uncovered, cited.unknown, cited.unchecked, cited.ambiguous, covered)
+
+
+def _tally(cited: Citations, covered: set[str]) -> tuple[list[FileCoverage], dict[str, str]]:
+    """Return each file's figures, and the wording of the rules that are not covered."""
+    totals = Counter(rule.file for rule in cited.rules)
+    with_a_case = Counter(rule.file for rule in cited.rules if rule.name in covered)
+    files = [FileCoverage(file, total, with_a_case[file]) for file, total in totals.items()]
+    return files, {rule.name: rule.text for rule in cited.rules if rule.name not in covered}
 
 
 def _rule_result(state: RunState, scope: Scope, name: str, text: str) -> RuleResult:

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from rehear.model.ledger import Exclusion
 from rehear.model.scale import Scale
+from rehear.model.versions import comparable
 from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
 from rehear.scoring.gates.limits import Outcome
@@ -50,6 +51,7 @@ def history_of(runs: list[tuple[RunState, RunState | None]]) -> list[PastRun]:
 def _past_run(state: RunState, baseline: RunState | None, newest_subject: Mapping[str, str]) -> PastRun:
     judged_run = state.judged_run
     gates, _ = gate_results(state, baseline)
+    subject = judged_run.run.subject
     return PastRun(
         run=state.name,
         date=judged_run.run.date,
@@ -60,8 +62,8 @@ def _past_run(state: RunState, baseline: RunState | None, newest_subject: Mappin
         means=_means_by_check(state),
         slots=judged_run.slots,
         exclusions=judged_run.exclusions,
-        subject=judged_run.run.subject,
-        differs=version_differences(judged_run.run.subject, {**newest_subject, **judged_run.policy.subject}),
+        subject=subject,
+        differs=version_differences(subject, comparable({**newest_subject, **judged_run.policy.subject}, subject)),
     )
 
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from rehear.model.code_checks import Identifiers
 from rehear.model.ledger import Exclusion
 from rehear.model.scale import Scale
+from rehear.model.versions import comparable
 from rehear.review.audit.auditor import AuditStatus, Cost
 from rehear.review.bitsets import BitSet, Members
 from rehear.review.excluded import Lapsed
@@ -352,12 +353,13 @@ def result_of(
     baseline_exclusions = _baseline_exclusions(state, baseline)
     has_exclusions = bool(judged_run.exclusions or baseline_exclusions)
     labels = sorted(label for label, values in judged_run.label_values.items() if len(values) <= MOST_GROUPS)
+    subject = judged_run.run.subject
     return RunResult(
         run=state.name,
         date=judged_run.run.date,
         role=judged_run.run.role,
-        subject=judged_run.run.subject,
-        differs=version_differences(judged_run.run.subject, {**judged_run.policy.subject, **current}),
+        subject=subject,
+        differs=version_differences(subject, {**comparable(judged_run.policy.subject, subject), **current}),
         counts=_counts_of(state),
         cases=_with_audited_share(cases, gates),
         figures=figures_of(state, judged_run.slots),

@@ -16,6 +16,7 @@ from rehear.store.run_writer import RunWriter
 from rehear.workspace.operations.counting_labels import CheckedLabel, checked_labels, record_labels
 from rehear.workspace.operations.earlier_versions import lost_by_replacing, remember
 from rehear.workspace.operations.importer import Imported, Importer, Progress, no_progress
+from rehear.workspace.operations.watching import watch_policy, watch_runs
 from rehear.workspace.state.named_policies import naming_age, run_meant, time_after, with_baselines
 from rehear.workspace.state.open_store import OpenStore
 
@@ -52,9 +53,11 @@ def import_paths(
         store.runs_changed()
     _give_reused_names(store, imported)
     imported.notices += [*discovery.notices, *_skip_notices(discovery.skipped)]
-    if snapshot:
-        set_policy(store, snapshot)
+    if policy and snapshot:
+        store_policy_file(store, snapshot, policy)
         imported.notices += unclaimed(snapshot.policy, imported.runs, store)
+    else:
+        watch_runs(store)
     imported.notices += record_labels(store, labels)
     for name in imported.runs.keys() - imported.unchanged:
         # Sorting a large run takes seconds: better here than when the reviewer opens it.
@@ -129,6 +132,14 @@ def unclaimed(policy: Policy, runs: Iterable[str], store: OpenStore | None = Non
     if not policy.runs or any(store.is_for(policy, run) if store else policy.governs(run) for run in runs):
         return []
     return [f"The policy is for runs named {first_few(policy.runs)}, so it does not apply to {first_few(runs)}."]
+
+
+def store_policy_file(store: OpenStore, snapshot: PolicySnapshot, path: Path) -> bool:
+    """Do as `set_policy` does, and watch the files that the policy names for edits."""
+    is_new = set_policy(store, snapshot)
+    watch_policy(store, snapshot, path)
+    watch_runs(store)
+    return is_new
 
 
 def set_policy(store: OpenStore, snapshot: PolicySnapshot) -> bool:

@@ -32,7 +32,7 @@ def report_page(result: RunResult) -> Page:
         others.append(comparison_lead(result.comparison, BY_COMMAND))
         others += explaining(viewed(comparison_page(result.comparison, (), BY_COMMAND), explain=True)[1:])
     others += modes.modes_in_report(result.run, result.modes)
-    for page, leads in ((rules_page(result), 1), (people_page(result), 1 if result.people.items else 0)):
+    for page, leads in ((rules_page(result), 2), (people_page(result), 1 if result.people.items else 0)):
         others += [
             *(replace(lead, gauge=None) for lead in page[:leads]),
             *explaining(viewed(page, explain=True)[leads:]),

@@ -21,6 +21,7 @@ from rehear.scoring.gates.rulings import rule_on_gates
 from rehear.scoring.gates.verdicts import is_settled, verdict_of
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations import report_pages, reporting, spot_checking
+from rehear.workspace.operations.watching import with_edits
 from rehear.workspace.session.views import DecisionKind
 from rehear.workspace.session.visibility import Revealing, Visibility
 from rehear.workspace.session.workload import Workload
@@ -55,7 +56,8 @@ class Pages:
 
     def _result(self, run: str) -> RunResult:
         hidden = [name for name in reporting.ceiling_runs(self._store) if self._visibility.hides_figures(name)]
-        return reporting.result(self._store, run, hidden_ceilings=hidden)
+        (result,) = with_edits(self._store, [reporting.result(self._store, run, hidden_ceilings=hidden)])
+        return result
 
     def _result_pages(self, result: RunResult, ways: Ways, mode_ways: ModeWays) -> dict[str, _ResultPage]:
         store = self._store
