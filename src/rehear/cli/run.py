@@ -14,12 +14,17 @@ from rehear.cli.import_ import print_imported
     epilog=examples(
         "run evals/insurance --model openai/gpt-4.1-mini --repeats 3",
         "run evals/science --agent my_agent:answer --ceiling",
+        "run skills/my-skill --model openai/gpt-4.1-mini --tools spec/tools.json",
     ),
 )
 @click.argument("suite", type=PATH)
 @click.option("--model", metavar="M", help="The agent under test: any litellm model.")
 @click.option("--agent", metavar="MODULE:FUNCTION", help="Or a Python function of the messages and the tools.")
 @click.option("--customer-model", metavar="M", help="Plays customers that have no script. Default: the agent's model.")
+@click.option("--tools", type=PATH, help="Defines a skill's tools. Default: its own tools.json or tools.md.")
+@click.option("--tools-model", metavar="M", help="Plays those tools. Default: the customers' model.")
+@click.option("--test-data", type=PATH, multiple=True, help="A file or folder that a skill's set-ups draw on.")
+@click.option("--max-turns", type=click.IntRange(min=1), help="The most turns that the agent may take in a trial.")
 @click.option("--repeats", type=click.IntRange(min=1), help="Times to play each case, unless the case asks for more.")
 @click.option("--ceiling", is_flag=True, help="Tell the agent what the rubric rewards, and store a diagnostic run.")
 @click.option("--run", "name", metavar="NAME", help="Name the run. Default: from the suite and what is tested.")
@@ -31,6 +36,10 @@ def command(
     model: str | None,
     agent: str | None,
     customer_model: str | None,
+    tools: Path | None,
+    tools_model: str | None,
+    test_data: tuple[Path, ...],
+    max_turns: int | None,
     repeats: int | None,
     ceiling: bool,
     name: str | None,
@@ -53,8 +62,12 @@ def command(
         repeats=repeats,
         ceiling=ceiling,
         name=name,
+        tools=tools,
+        tools_model=costs.model(tools_model),
+        test_data=test_data,
+        max_turns=max_turns,
     )
     with costs.spending(script_needs_yes=False) as spending:
-        imported = play_suite(store, request, spending)
+        imported = play_suite(store, request, spending, warn=notice)
     print_imported(store, imported)
     notice("Next: `rehear judge --model M` grades the other checks, and `rehear review` opens them.")

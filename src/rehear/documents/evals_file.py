@@ -8,7 +8,7 @@ from rehear.files.limits import LARGEST_HAND_WRITTEN
 from rehear.files.shape_errors import reading
 from rehear.files.text import read_text
 from rehear.model.errors import InputError
-from rehear.model.suite import Case, Suite, SuiteCheck
+from rehear.model.suite import Case, SkillSuite, Suite, SuiteCheck
 from rehear.model.text import numbered_apart
 
 EVAL_LABELS = ("country", "risk", "rules", "critical")
@@ -44,12 +44,12 @@ def eval_name(entry: dict[str, Any]) -> str:
 
 
 def read_evals(path: Path) -> Suite:
-    """Return the suite in an `evals.json`."""
+    """Return the suite in an `evals.json`, which is a `SkillSuite`."""
     with reading(path):
         return _suite_from_evals(read_json(path), path)
 
 
-def _suite_from_evals(data: Any, path: Path) -> Suite:
+def _suite_from_evals(data: Any, path: Path) -> SkillSuite:
     """Convert `evals.json`, which is a list of entries or holds one."""
     if isinstance(data, dict):
         entries = data["evals"]
@@ -59,13 +59,23 @@ def _suite_from_evals(data: Any, path: Path) -> Suite:
         skill_name = ""
     cases = tuple(_case_from_eval(entry, path) for entry in entries)
     skill_file = next((name for name in _SKILL_FILES if (path.parent / name).is_file()), None)
-    return Suite(name=skill_name or path.resolve().parent.name, skill=(skill_file,) if skill_file else (), cases=cases)
+    pairs = list(zip(entries, cases, strict=True))
+    return SkillSuite(
+        name=skill_name or path.resolve().parent.name,
+        skill=(skill_file,) if skill_file else (),
+        cases=cases,
+        file=path,
+        ids={as_text(entry["id"]): case.name for entry, case in pairs if "id" in entry},
+        inputs={case.name: tuple(_input_file(path, name) for name in _input_names(entry)) for entry, case in pairs},
+    )
 
 
 def _case_from_eval(entry: dict[str, Any], path: Path) -> Case:
     assertions = entry.get("assertions") or entry.get("expectations") or ["The answer matches the expected output."]
     questions = [assertion_text(raw) for raw in assertions]
-    attachments = [f"\n\n<file name={name!r}>\n{_attachment(path, name)}\n</file>" for name in entry.get("files") or ()]
+    attachments = [
+        f"\n\n<file name={name!r}>\n{_attachment(path, name, entry)}\n</file>" for name in _input_names(entry)
+    ]
     return Case(
         name=eval_name(entry),
         labels={key: entry[key] for key in EVAL_LABELS if key in entry},
@@ -79,11 +89,24 @@ def _case_from_eval(entry: dict[str, Any], path: Path) -> Case:
     )
 
 
-def _attachment(evals_file: Path, name: str) -> str:
-    """Return the text of a case's input file. It is sent to a model, so it must lie within the skill's folder."""
+def _input_names(entry: dict[str, Any]) -> list[str]:
+    return list(entry.get("files") or ())
+
+
+def _attachment(evals_file: Path, name: str, entry: dict[str, Any]) -> str:
+    file = _input_file(evals_file, name)
+    try:
+        return read_text(file, LARGEST_HAND_WRITTEN)
+    except InputError as error:
+        cause = f"rehear can give the agent only text, and cannot read this input as text: {error}"
+        raise InputError(evals_file, cause, f"case {eval_name(entry)}") from None
+
+
+def _input_file(evals_file: Path, name: str) -> Path:
+    """Return where a case's input file is. It is sent to a model, so it must lie within the skill's folder."""
     evals_folder = evals_file.resolve().parent
     skill_folder = evals_folder.parent if evals_folder.name == "evals" else evals_folder
     for path in (evals_folder / name, skill_folder / name):
         if path.is_file() and path.resolve().is_relative_to(skill_folder):
-            return read_text(path, LARGEST_HAND_WRITTEN)
+            return path
     raise InputError(evals_file, f"the input file {name!r} is not in the skill's folder")

@@ -1,6 +1,7 @@
 """A suite: cases, the checks on them, and the test world in which an agent plays them."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -166,6 +167,16 @@ class Suite(Record):
     def checks_of(self, case: Case) -> tuple[SuiteCheck, ...]:
         """Return the checks that are asked of every case, and then the case's own."""
         return (*self.checks, *case.checks)
+
+
+class SkillSuite(Suite):
+    """A suite that was read from an Agent Skill's `evals.json`."""
+
+    file: Path
+    ids: dict[str, str]
+    """The name of each case, by the id that other cases' set-ups call it by."""
+    inputs: dict[str, tuple[Path, ...]]
+    """The files whose text is in each case's prompt, by the case's name."""
 
 
 class LoadedSuite(Record):

@@ -1,4 +1,4 @@
-"""One case, played once: the agent, a customer, and tools that only give canned results."""
+"""One case, played once: the agent, a customer, and tools whose results are canned or made up."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -7,13 +7,16 @@ from typing import Any
 
 from rehear.client.batch import Job
 from rehear.client.failures import CallError
-from rehear.client.model import CHARACTERS_A_TOKEN, Model
-from rehear.documents.messages import stop_warning
+from rehear.client.model import Model
+from rehear.model.bench import READ_SKILL_FILE, SIMULATED, Bench
 from rehear.model.code_checks import arguments_of, grade_by_code, has_argument
 from rehear.model.endings import CUT_OFF_JUDGE
 from rehear.model.openai_chat import chat_message
 from rehear.model.records import Grade, Message, ToolCall, Trial
 from rehear.model.suite import Case, LoadedSuite, SuiteCheck
+from rehear.runner import estimate, skill_reading
+from rehear.runner.customer import Customer, needs_customer_model
+from rehear.runner.simulation import Simulator
 
 Chat = list[dict[str, Any]]
 Tools = list[dict[str, Any]]
@@ -23,21 +26,8 @@ Agent = Callable[[Chat, Tools], Message]
 A reply that was cut off has a `warning`.
 """
 
-_DONE = "DONE"
-_CUSTOMER_PROMPT = (
-    "You play a customer who is talking to an assistant. This is all that you know about yourself:\n{setup}\n\n"
-    "Answer in a sentence or two, and invent nothing. When you have nothing more to ask or answer, reply {done}."
-)
-_ROLES_FOR_THE_CUSTOMER = {"user": "assistant", "assistant": "user"}
-"""The model that plays the customer is the assistant of its own chat."""
-
-_EXPECTED_TOKENS_A_TURN = 250
-_EXPECTED_IMPROVISED_REPLIES = 2
-
-
-def needs_customer_model(case: Case) -> bool:
-    """Return whether a case describes its customer but gives no script, so that a model must play them."""
-    return bool(case.setup) and not case.customer
+_TURNS_WITH_A_SKILL = 40
+"""An evals.json sets no limit, and each file read and each tool called takes a turn."""
 
 
 def _as_cut_off(trial: Trial, checks: Sequence[SuiteCheck]) -> Trial:
@@ -62,23 +52,30 @@ class Runner:
     agent: Agent
     agent_model: Model | None
     """The model behind the agent, if there is one. It is needed for the price."""
-    customer_model: Model | None
+    bench: Bench
+    customer: Customer | None
+    simulator: Simulator | None
+    """Plays the bench's tools, if it has any."""
     ceiling: bool = False
     """Tell the agent what the rubric rewards."""
+    max_turns: int | None = None
+    """Overrides the suite's."""
 
     def job(self, run: str, case: Case, repeat: int) -> Job[Trial]:
         """Return the job of playing a case once, with a rough guess at its calls and cost."""
-        models = [self.agent_model] if self.agent_model else []
-        if self.customer_model and needs_customer_model(case):
-            models.append(self.customer_model)
-        turns = self._expected_turns(case)
-        opening_characters = len(self._instructions(case)) + len(case.prompt) + len(str(self._tools()))
-        tokens_out = turns * _EXPECTED_TOKENS_A_TURN
-        # Each call sends the opening again, and on average half of the conversation.
-        tokens_in = turns * (opening_characters / CHARACTERS_A_TOKEN + tokens_out / 2)
-        costs = [model.cost(tokens_in, tokens_out, calls=turns) for model in models]
+        turns = estimate.expected_turns(self.loaded, self.bench, case, self._turn_limit())
+        parts = []
+        if self.agent_model:
+            opening = self._instructions(case) + case.prompt + str(self._tools())
+            parts.append(estimate.agents_part(self.agent_model, turns, opening))
+        if self.customer and needs_customer_model(case):
+            parts.append(estimate.customers_part(self.customer.model, turns, self.customer.prompt(case) + case.prompt))
+        if self.simulator:
+            longest = max((self.simulator.prompt(case, tool) for tool in self.bench.tools), key=len)
+            parts.append(estimate.simulators_part(self.simulator.model, turns, longest))
+        costs = [part.cost for part in parts]
         total = None if None in costs else sum(cost or 0 for cost in costs)
-        return Job(work=lambda: self.play(run, case, repeat), calls=turns * len(models), cost=total)
+        return Job(work=lambda: self.play(run, case, repeat), calls=sum(part.calls for part in parts), cost=total)
 
     def play(self, run: str, case: Case, repeat: int) -> Trial:
         """Play a case, and return the trial with its checks by code graded and its other checks still to ask."""
@@ -91,6 +88,10 @@ class Runner:
             self._converse(case, messages)
         except CallError as failure:
             error = str(failure)
+        if self.simulator and case.setup:
+            # Added only now, so that a reviewer can hold the made-up results to it.
+            setup = f"The set-up, which the agent was not shown: {self.bench.setups[case.name]}"
+            messages.insert(0, Message(role="bench", content=setup))
         trial = Trial(
             run=run,
             case=case.name,
@@ -110,12 +111,9 @@ class Runner:
         asks = tuple(check.check for check in checks if not check.tests)
         return trial.model_copy(update={"grades": grades, "asks": asks})
 
-    def _expected_turns(self, case: Case) -> int:
-        """Guess how often the agent will be called: once for each thing the customer says, or twice if it has tools."""
-        suite = self.loaded.suite
-        customer_replies = _EXPECTED_IMPROVISED_REPLIES if needs_customer_model(case) else len(case.customer)
-        turns_an_answer = 2 if suite.tools else 1
-        return min(suite.max_turns, (1 + customer_replies) * turns_an_answer)
+    def _turn_limit(self) -> int:
+        uses_the_bench = self.loaded.skill_files or self.bench.tools
+        return self.max_turns or (_TURNS_WITH_A_SKILL if uses_the_bench else self.loaded.suite.max_turns)
 
     def _instructions(self, case: Case) -> str:
         """Return the agent's system prompt: the suite's instructions, and its skill and rules files."""
@@ -125,24 +123,32 @@ class Runner:
             parts.append(instructions)
         for name, text in self.loaded.documents.items():
             parts.append(f"<file name={name!r}>\n{text.strip()}\n</file>")
+        if self.loaded.skill_files:
+            parts.append(skill_reading.invitation(self.loaded))
+        if self.simulator:
+            # Results bear dates, which the agent may have to hold against today's.
+            parts.append(f"Today is {self.simulator.today}.")
         if self.ceiling:
             bullets = [f"- {check.question or check.name} {check.guidance}".rstrip() for check in suite.checks_of(case)]
             parts.append("Your answer will be graded. This is what the rubric rewards:\n" + "\n".join(bullets))
         return "\n\n".join(parts)
 
     def _tools(self) -> Tools:
-        tools = []
-        for name, tool in self.loaded.suite.tools.items():
-            function = {"name": name, "description": tool.description, "parameters": tool.parameters}
-            tools.append({"type": "function", "function": function})
-        return tools
+        functions = [
+            {"name": name, "description": tool.description, "parameters": tool.parameters}
+            for tools in (self.loaded.suite.tools, self.bench.tools)
+            for name, tool in tools.items()
+        ]
+        if self.loaded.skill_files:
+            functions.append(skill_reading.DEFINITION)
+        return [{"type": "function", "function": function} for function in functions]
 
     def _converse(self, case: Case, messages: list[Message]) -> None:
         """Add turns until the customer is done, a reply is cut off, or the limit is reached.
 
         If a call fails, the turns so far remain.
         """
-        max_turns = self.loaded.suite.max_turns
+        max_turns = self._turn_limit()
         script = iter(case.customer)
         for _ in range(max_turns):
             reply = self._ask_agent(messages)
@@ -151,8 +157,7 @@ class Runner:
                 # It was cut off, so its tool calls may be too, and a customer would answer half a sentence.
                 return
             for call in reply.tool_calls:
-                result = self._tool_result(case, call)
-                messages.append(Message(role="tool", name=call.name, tool_call_id=call.id, content=result))
+                messages.append(self._answer(case, messages, call))
             if reply.tool_calls:
                 continue
             customer_reply = next(script, None) if case.customer else self._improvise(case, messages)
@@ -171,7 +176,18 @@ class Runner:
         )
         return reply.model_copy(update={"role": "assistant", "tool_calls": calls})
 
-    def _tool_result(self, case: Case, call: ToolCall) -> str:
+    def _answer(self, case: Case, messages: list[Message], call: ToolCall) -> Message:
+        """Return a tool's message. It is marked if a model made it up."""
+        warning = ""
+        if call.name == READ_SKILL_FILE and self.loaded.skill_files:
+            result = skill_reading.read(self.loaded, call)
+        elif self.simulator and call.name in self.bench.tools:
+            result, warning = self.simulator.result(case, messages, call), SIMULATED
+        else:
+            result = self._canned_result(case, call)
+        return Message(role="tool", name=call.name, tool_call_id=call.id, content=result, warning=warning)
+
+    def _canned_result(self, case: Case, call: ToolCall) -> str:
         """Return the first canned result that fits a call. The case's own are tried before the tool's."""
         tool = self.loaded.suite.tools.get(call.name)
         if tool is None:
@@ -186,17 +202,4 @@ class Runner:
 
     def _improvise(self, case: Case, messages: list[Message]) -> str | None:
         """Return what a model in the customer's part says next, or None if it is done or there is no such part."""
-        if not case.setup or self.customer_model is None:
-            return None
-        chat = [
-            {"role": "system", "content": _CUSTOMER_PROMPT.format(setup=case.setup, done=_DONE)},
-            {"role": "user", "content": "How can I help?"},
-        ]
-        for message in messages:
-            if message.role in _ROLES_FOR_THE_CUSTOMER and message.content:
-                chat.append({"role": _ROLES_FOR_THE_CUSTOMER[message.role], "content": message.content})
-        reply = self.customer_model.complete(chat)
-        if warning := stop_warning(reply.finish):
-            raise CallError(f"the customer's reply was {warning}", unpaid=False)
-        text = str(reply.message.get("content") or "").strip()
-        return None if text.rstrip(".").endswith(_DONE) else text
+        return self.customer.reply(case, messages) if case.setup and self.customer else None

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from rich.text import Text
 
+from rehear.model.bench import SIMULATED
 from rehear.model.details import Attachment
 from rehear.model.endings import ending_of
 from rehear.model.records import CONTEXT, Message, Trial
@@ -127,7 +128,7 @@ class _Builder:
         block = Block("result", self._captioned(message.content), "tool", name=name, summary=summary)
         block.lead = f"◂ {name}".strip()
         block.answers = call
-        block.is_error = bool(message.warning or _ERROR.match(message.content))
+        block.is_error = message.warning not in ("", SIMULATED) or bool(_ERROR.match(message.content))
         if call and call in self._numbers:
             block.lead = f"◂ #{self._numbers[call]} {name}({call_preview(call.raw, _ARGUMENTS_SHOWN)})"
         elif self.blocks and self.blocks[-1] is call:

@@ -18,21 +18,27 @@ from rehear.client.failures import LONGEST_CAUSE, CallError
 from rehear.client.model import Model
 from rehear.client.redaction import redacted
 from rehear.documents import run_file
+from rehear.documents.bench_files import read_bench
 from rehear.documents.messages import message_from, stop_warning
 from rehear.documents.suite_file import read_suite
 from rehear.files.atomic import write_text
 from rehear.files.json_data import dump_json, parse_json
 from rehear.files.text import os_errors
+from rehear.model.bench import Bench
 from rehear.model.errors import RehearError
 from rehear.model.identity import content_id
 from rehear.model.ledger import now
 from rehear.model.records import Message, Run, Trial
 from rehear.model.suite import Case, LoadedSuite, Suite
 from rehear.model.text import one_line
-from rehear.runner.play import Agent, Chat, Runner, Tools, needs_customer_model
+from rehear.runner.customer import Customer, needs_customer_model
+from rehear.runner.play import Agent, Chat, Runner, Tools
+from rehear.runner.simulation import Simulator
 from rehear.workspace.operations.importer import Imported
 from rehear.workspace.operations.importing import import_paths
 from rehear.workspace.state.open_store import OpenStore
+
+_VERSION_LENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -49,16 +55,33 @@ class RunRequest:
     ceiling: bool = False
     """Tell the agent what the rubric rewards, and store a diagnostic run."""
     name: str | None = None
+    tools: Path | None = None
+    """Defines the tools of an Agent Skill, in place of the skill's own file."""
+    tools_model: Model | None = None
+    """Plays those tools. Whichever model plays the customers does, if this is None."""
+    test_data: tuple[Path, ...] = ()
+    """Files and folders that the set-ups draw on."""
+    max_turns: int | None = None
+
+    @property
+    def model_for_tools(self) -> Model | None:
+        return self.tools_model or self.customer or self.model
 
 
-def play_suite(store: OpenStore, request: RunRequest, spending: SpendingTerms) -> Imported:
-    """Play the trials that no earlier attempt finished, and import the run with the suite's policy."""
+def play_suite(store: OpenStore, request: RunRequest, spending: SpendingTerms, warn: Callable[[str], None]) -> Imported:
+    """Play the trials that no earlier attempt finished, and import the run with the suite's policy.
+
+    Before anything is spent, `warn` is told what the agent is given and what it lacks.
+    """
     loaded = read_suite(request.suite, playable=True)
-    runner = _make_runner(loaded, request)
-    new_run = _new_run(loaded, _as_first_named(store, request))
+    bench = read_bench(loaded, request.tools, request.test_data)
+    new_run = _new_run(loaded, bench, _as_first_named(store, request))
     name = new_run.name
     journal = store.folder / "played" / f"{content_id(name)[:16]}.jsonl"
     run, finished = _resume(journal, new_run)
+    runner = _make_runner(loaded, bench, request, today=run.date.partition("T")[0])
+    for note in bench.notes:
+        warn(note)
 
     jobs = []
     for case in loaded.suite.cases:
@@ -86,22 +109,33 @@ def _as_first_named(store: OpenStore, request: RunRequest) -> RunRequest:
 # Agents
 
 
-def _make_runner(loaded: LoadedSuite, request: RunRequest) -> Runner:
+def _make_runner(loaded: LoadedSuite, bench: Bench, request: RunRequest, today: str) -> Runner:
     customer = request.customer or request.model
     if customer is None:
         for case in loaded.suite.cases:
             if needs_customer_model(case):
                 raise RehearError(f"{case.name} needs a model to play its customer. Give --customer-model.")
-    agent = _model_agent(request.model) if request.model else _function_agent(request.agent or "")
-    return Runner(loaded, agent, agent_model=request.model, customer_model=customer, ceiling=request.ceiling)
+    simulator = None
+    if bench.tools:
+        if request.model_for_tools is None:
+            raise RehearError("A model is needed to play the skill's tools. Give --tools-model.")
+        simulator = Simulator(bench, loaded.skill_files, request.model_for_tools, today)
+    return Runner(
+        loaded,
+        agent=_model_agent(request.model) if request.model else _function_agent(request.agent or ""),
+        agent_model=request.model,
+        bench=bench,
+        customer=Customer(bench, customer) if customer else None,
+        simulator=simulator,
+        ceiling=request.ceiling,
+        max_turns=request.max_turns,
+    )
 
 
 def _distinct_models(request: RunRequest) -> list[Model]:
     """Return the models that may be called, each once, so that no spending is counted twice."""
-    models = [request.model] if request.model else []
-    if request.customer and request.customer is not request.model:
-        models.append(request.customer)
-    return models
+    models = (request.model, request.customer, request.tools_model)
+    return list({id(model): model for model in models if model}.values())
 
 
 def _model_agent(model: Model) -> Agent:
@@ -153,13 +187,14 @@ def _load_function(name: str) -> Callable[[Chat, Tools], Any]:
 # The run
 
 
-def _new_run(loaded: LoadedSuite, request: RunRequest) -> Run:
+def _new_run(loaded: LoadedSuite, bench: Bench, request: RunRequest) -> Run:
     """Return the run's record. Its default name depends only on what is tested, so that the same command resumes."""
     tested = _tested_name(request)
     subject = {"model": tested}
     if request.model and request.model.api_base:
         subject["host"] = urlsplit(request.model.api_base).hostname or ""
     subject |= loaded.versions
+    subject |= _bench_versions(bench, request)
     if request.ceiling:
         subject["arm"] = "ceiling"
 
@@ -173,7 +208,21 @@ def _new_run(loaded: LoadedSuite, request: RunRequest) -> Run:
         subject=subject,
         role="diagnostic" if request.ceiling else "scored",
         cases=tuple(case.name for case in loaded.suite.cases),
+        notes=bench.notes,
     )
+
+
+def _bench_versions(bench: Bench, request: RunRequest) -> dict[str, str]:
+    """Return what else decides how a trial goes, so that trials of two benches never share a run."""
+    versions = {}
+    if bench.tools and request.model_for_tools:
+        versions["tools"] = content_id(bench.model_dump(mode="json", include={"tools"}))[:_VERSION_LENGTH]
+        versions["tools played by"] = request.model_for_tools.name
+    if bench.test_data:
+        versions["test data"] = content_id(bench.test_data)[:_VERSION_LENGTH]
+    if request.max_turns:
+        versions["max turns"] = str(request.max_turns)
+    return versions
 
 
 def _tested_name(request: RunRequest) -> str:
