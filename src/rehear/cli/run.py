@@ -22,6 +22,7 @@ from rehear.cli.import_ import print_imported
 @click.option("--agent", metavar="MODULE:FUNCTION", help="Or a Python function of the messages and the tools.")
 @click.option("--customer-model", metavar="M", help="Plays customers that have no script. Default: the agent's model.")
 @click.option("--tools", type=PATH, help="Defines a skill's tools. Default: its own tools.json or tools.md.")
+@click.option("--no-tools", is_flag=True, help="Play a skill without them, even if its cases speak of tools.")
 @click.option("--tools-model", metavar="M", help="Plays those tools. Default: the customers' model.")
 @click.option("--test-data", type=PATH, multiple=True, help="A file or folder that a skill's set-ups draw on.")
 @click.option("--max-turns", type=click.IntRange(min=1), help="The most turns that the agent may take in a trial.")
@@ -37,6 +38,7 @@ def command(
     agent: str | None,
     customer_model: str | None,
     tools: Path | None,
+    no_tools: bool,
     tools_model: str | None,
     test_data: tuple[Path, ...],
     max_turns: int | None,
@@ -53,6 +55,8 @@ def command(
 
     if bool(model) == bool(agent):
         raise click.UsageError("Give one of --model and --agent.")
+    if tools and no_tools:
+        raise click.UsageError("Give only one of --tools and --no-tools.")
     store = open_store(create=True)
     request = RunRequest(
         suite=suite,
@@ -63,6 +67,7 @@ def command(
         ceiling=ceiling,
         name=name,
         tools=tools,
+        no_tools=no_tools,
         tools_model=costs.model(tools_model),
         test_data=test_data,
         max_turns=max_turns,

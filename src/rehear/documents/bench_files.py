@@ -30,27 +30,31 @@ _ADDRESS = {
 """A set-up may have several servers with the same tools, and a check may ask which one a call went to."""
 
 
-def read_bench(loaded: LoadedSuite, tools_file: Path | None, test_data: Sequence[Path]) -> Bench:
-    """Return what a suite is to be played with. Raises if a case cannot be played with it."""
+def read_bench(loaded: LoadedSuite, tools_file: Path | None, test_data: Sequence[Path], *, no_tools: bool) -> Bench:
+    """Return what a suite is to be played with. Raises if a case needs more, unless the user asks for `no_tools`."""
     suite = loaded.suite
     if not isinstance(suite, SkillSuite):
-        if tools_file or test_data:
-            raise RehearError("--tools and --test-data are for an evals.json. A cases.yaml has its own `tools`.")
+        if tools_file or test_data or no_tools:
+            raise RehearError("--tools, --no-tools and --test-data are for an evals.json, not a cases.yaml.")
         return Bench()
     _refuse_binary_inputs(suite)
-    source, tools = _named_tools(tools_file) if tools_file else _own_tools(loaded)
-    _refuse_missing_tools(suite, tools, source)
+    source = ""
+    tools: dict[str, SimulatedTool] = {}
+    if not no_tools:
+        source, tools = _named_tools(tools_file) if tools_file else _own_tools(loaded)
+        _refuse_missing_tools(suite, tools, source)
     if test_data and not tools:
         raise RehearError("--test-data is for the model that plays the tools, and there are none. Give --tools.")
     if any(_HOST.search(case.setup) for case in suite.cases):
         tools = {name: _with_address(tool) for name, tool in tools.items()}
     manuals = [name for name in _own_tools_files(loaded) if name.lower().endswith(MARKDOWN)]
+    needs = unmet_needs(suite, has_tools=bool(tools), has_test_data=bool(test_data))
     return Bench(
         tools=tools,
         manual=loaded.skill_files[manuals[0]] if tools and manuals else "",
         setups={case.name: _whole_setup(case, suite) for case in suite.cases},
         test_data=_read_test_data(test_data, loaded),
-        notes=(*_notes_on_files(suite), *_notes_on_tools(tools, source), *unmet_needs(suite)),
+        notes=(*_notes_on_files(suite), *_notes_on_tools(tools, source), *needs),
     )
 
 
@@ -84,7 +88,10 @@ def _refuse_missing_tools(suite: SkillSuite, tools: dict[str, SimulatedTool], so
         for name in tools_called_for(case):
             if name not in known_words:
                 lack = f"{source} does not define it" if source else "the skill has no tools.json or tools.md"
-                cause = f"it needs the tool {name!r}{suggestion(name, tools)}, and {lack}. Name a file with --tools."
+                cause = (
+                    f"it needs the tool {name!r}{suggestion(name, tools)}, and {lack}. "
+                    "Name a file that defines the tools with --tools, or play without them with --no-tools."
+                )
                 raise InputError(suite.file, cause, f"case {case.name}")
 
 

@@ -21,6 +21,7 @@ _ATTACHMENT = re.compile(
     re.IGNORECASE,
 )
 _EARLIER_TURNS = re.compile(r"\bthe (?:agent|assistant) (?:has|already|knows)\b", re.IGNORECASE)
+_TEST_DATA = re.compile(r"\b(?:example|sample|seed|test) data\b|\bfixtures?\b", re.IGNORECASE)
 _ACTS = {
     "run a script": rf"\b(?:runs?|ran|executes?|executed|invokes?)\b{_WITHIN_A_SENTENCE}(?:\bscript|\w(?:{_SCRIPT})\b)",
     "write a file": (
@@ -45,17 +46,22 @@ def tools_called_for(case: Case) -> list[str]:
     return sorted({name for pattern in _CALLS for name in pattern.findall(text)})
 
 
-def unmet_needs(suite: SkillSuite) -> Iterator[str]:
+def unmet_needs(suite: SkillSuite, *, has_tools: bool, has_test_data: bool) -> Iterator[str]:
     """Yield a sentence for each thing that some cases seem to need and the bench cannot give, with their names."""
     cases_by_need: dict[str, list[str]] = {}
     for case in suite.cases:
-        for need in _needs(case, suite):
+        needs = list(_beyond_any_bench(case, suite))
+        if tools_called_for(case) and not has_tools:
+            needs.append("the test speaks of tools, and rehear gives the agent none of them")
+        if _TEST_DATA.search(case.setup) and has_tools and not has_test_data:
+            needs.append("the set-up speaks of data, and with no --test-data a model invents it")
+        for need in needs:
             cases_by_need.setdefault(need, []).append(case.name)
     for need, names in cases_by_need.items():
         yield f"A fail may not be the agent's fault in {first_few(names, 20)}: {need}."
 
 
-def _needs(case: Case, suite: SkillSuite) -> Iterator[str]:
+def _beyond_any_bench(case: Case, suite: SkillSuite) -> Iterator[str]:
     request = case.prompt.partition("\n\n<file name=")[0]
     text = "\n".join((request, *_expectations(case)))
     for act, words in _ACTS.items():

@@ -30,7 +30,7 @@ from rehear.model.identity import content_id
 from rehear.model.ledger import now
 from rehear.model.records import Message, Run, Trial
 from rehear.model.suite import Case, LoadedSuite, Suite
-from rehear.model.text import one_line
+from rehear.model.text import count, one_line
 from rehear.runner.customer import Customer, needs_customer_model
 from rehear.runner.play import Agent, Chat, Runner, Tools
 from rehear.runner.simulation import Simulator
@@ -57,6 +57,8 @@ class RunRequest:
     name: str | None = None
     tools: Path | None = None
     """Defines the tools of an Agent Skill, in place of the skill's own file."""
+    no_tools: bool = False
+    """Play an Agent Skill without tools, even if its cases speak of them."""
     tools_model: Model | None = None
     """Plays those tools. Whichever model plays the customers does, if this is None."""
     test_data: tuple[Path, ...] = ()
@@ -71,10 +73,11 @@ class RunRequest:
 def play_suite(store: OpenStore, request: RunRequest, spending: SpendingTerms, warn: Callable[[str], None]) -> Imported:
     """Play the trials that no earlier attempt finished, and import the run with the suite's policy.
 
-    Before anything is spent, `warn` is told what the agent is given and what it lacks.
+    Before anything is spent, `warn` is told what the agent is given and what it lacks. Afterwards it is told of
+    crashes.
     """
     loaded = read_suite(request.suite, playable=True)
-    bench = read_bench(loaded, request.tools, request.test_data)
+    bench = read_bench(loaded, request.tools, request.test_data, no_tools=request.no_tools)
     new_run = _new_run(loaded, bench, _as_first_named(store, request))
     name = new_run.name
     journal = store.folder / "played" / f"{content_id(name)[:16]}.jsonl"
@@ -96,7 +99,14 @@ def play_suite(store: OpenStore, request: RunRequest, spending: SpendingTerms, w
     _start_journal(journal, name, [run, *finished.values()])
     keep = partial(_add_to_journal, journal, name)
     spending.run(_distinct_models(request), jobs, keep, error_of=lambda trial: trial.error)
+    _warn_of_crashes(_read_journal(journal, name), warn)
     return import_paths(store, [journal], policy=_policy_beside(request.suite), verify=False)
+
+
+def _warn_of_crashes(records: list[Run | Trial], warn: Callable[[str], None]) -> None:
+    if crashed := [record for record in records if isinstance(record, Trial) and record.error]:
+        first = f"The first was of {crashed[0].case}: {crashed[0].error}"
+        warn(f"{count(len(crashed), 'trial')} crashed, to be played again if you repeat the command. {first}")
 
 
 def _as_first_named(store: OpenStore, request: RunRequest) -> RunRequest:
