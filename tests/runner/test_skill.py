@@ -12,6 +12,7 @@ from rehear.model.bench import SIMULATED
 from rehear.model.errors import RehearError
 from rehear.model.records import ToolCall
 from rehear.runner import skill_reading
+from rehear.tui.transcript.turns import blocks_of
 
 from model_server import call, reply, verdict
 from support import report
@@ -105,6 +106,8 @@ def test_from_a_skill_to_a_verified_result_with_each_model_shown_only_its_part(s
     assert (read.content, read.warning) == (RULES, "")
     assert (json.loads(found.content), found.warning) == ({"copies": 1, "terms": [RULES]}, SIMULATED)
     assert (messages[0].role, BORROW["setup"] in messages[0].content) == ("bench", True)
+    marked = [block for block in blocks_of(space.trial("r", "on-loan")) if block.warning]
+    assert [(block.name, block.is_error) for block in marked] == [("find_book", False)]
 
     setups = [BORROW["setup"], ON_LOAN["setup"], "Card 77"]
     answers = [BORROW["expected_output"], *BORROW["assertions"], *ON_LOAN["assertions"]]
