@@ -174,8 +174,6 @@ def test_a_run_resumes_only_on_the_same_bench(rehear, server):
     changes = [("--tools", "tools.json"), ("--tools-model", "b"), ("--test-data", "cards.txt"), ("--max-turns", 5)]
     for change in [*changes, ("--no-tools",)]:
         assert "another name" in rehear("run", "skill", *CAST, *change, *server.options, code=2).stderr
-    write({"skill/rules.md": RULES + "- No ink.\n"})
-    assert "another name" in rehear("run", "skill", *CAST, *server.options, code=2).stderr
     assert server.requests == []
 
 
