@@ -1,5 +1,6 @@
 """Taking each key past the guard to the screen on top, and taking back what the guard later finds was typing."""
 
+import math
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +14,9 @@ from rehear.model.errors import RehearError
 from rehear.tui.clock import Clock
 from rehear.tui.keys import DECIDING, READING, Action
 from rehear.tui.review.guard import PAUSE, TYPING_GAP, Finding, Guard, Kind, Stroke, Verdict
+from rehear.tui.review.unasked import Meant, begins_word, meant_as
 from rehear.tui.widgets.key_screen import KeyApp, KeyScreen
+from rehear.tui.widgets.prompt import Prompt
 
 _TOGGLES = {Action.QUEUE, Action.UNFOLD, Action.RAW, Action.THEME}
 """Taking one of these again reverses it."""
@@ -34,6 +37,11 @@ class _Before(NamedTuple):
     action: Action | None
 
 
+def _character(event: events.Key) -> str:
+    """Return what a key types, which is nothing for one such as Tab."""
+    return event.character if event.character and event.character.isprintable() else ""
+
+
 class Dispatcher:
     """Keys are handled here one at a time, so each finds the prompt or the page that the one before it opened."""
 
@@ -46,10 +54,20 @@ class Dispatcher:
         """A key that could not be taken back, and any behind it. They act once no word has come of them."""
         self._taken_back = ""
         """What the present stop or hold has taken back, in a sentence."""
+        self._prompted_at = -math.inf
+        """When the key was pressed that opened the latest prompt."""
+        self._unclear: tuple[Stroke, events.Key] | None = None
+        """A key at a prompt that opened unasked. It acts once it is known to be a command or the start of a word."""
 
     def press(self, screen: KeyScreen, event: events.Key) -> None:
         """Judge a key, and have it act now, later or never."""
-        stroke = self._stroke(screen, event)
+        time = self._clock.time_of(event)
+        if self._unclear:
+            unclear, _ = self._unclear
+            self._clear_up(unclear, is_text=begins_word(unclear, event.key, _character(event), time))
+        meant = self._meant_as(screen.prompt, event, time)
+        kind = self._kind(event, None if meant is Meant.COMMAND else screen.prompt)
+        stroke = Stroke(event.key, _character(event), time, kind)
         verdict = self._guard.press(stroke)
         if verdict.finding is not Finding.DELIBERATE:
             self._refuse(verdict, event)
@@ -59,7 +77,10 @@ class Dispatcher:
             self._stop_waiting()
         action = self._app.keymap.action(event.key, event.character)
         starts_word = stroke.character.isalnum() and not stroke.is_text
-        if self._waiting or (starts_word and screen.cannot_take_back(action, stroke.character)):
+        if meant is Meant.UNCLEAR:
+            self._unclear = stroke, event
+            self._clock.later(self._app, TYPING_GAP, partial(self._clear_up, stroke, is_text=False))
+        elif self._waiting or (starts_word and screen.cannot_take_back(action, stroke.character)):
             wait = PAUSE if self._waiting else TYPING_GAP
             self._waiting[stroke] = event
             self._clock.later(self._app, wait, partial(self._waited_after, stroke))
@@ -68,23 +89,40 @@ class Dispatcher:
 
     def interrupt(self) -> None:
         """Note a click or a choice in the palette, which comes after any key that is waiting."""
+        if self._unclear:
+            self._clear_up(self._unclear[0], is_text=False)
         self._stop_waiting()
         self._guard.interrupt(self._clock.now())
 
-    def _stroke(self, screen: KeyScreen, event: events.Key) -> Stroke:
+    def _kind(self, event: events.Key, prompt: Prompt | None) -> Kind:
+        """Return what a key would do in a prompt, or with None as a command."""
         action = self._app.keymap.action(event.key, event.character)
-        character = event.character if event.character and event.character.isprintable() else ""
-        if screen.prompt and screen.prompt.text[:1].isdigit() and character in _IN_A_NUMBER:
-            kind = Kind.SCORE
-        elif screen.prompt:
-            kind = Kind.TEXT_AFTER_PAUSE if screen.prompt.needs_pause else Kind.TEXT
-        elif action in DECIDING or (character.isascii() and character.isdigit()):
-            kind = Kind.WRITE
-        elif action in READING or not character:
-            kind = Kind.READ
-        else:
-            kind = Kind.COMMAND
-        return Stroke(event.key, character, self._clock.time_of(event), kind)
+        character = _character(event)
+        if prompt and prompt.text[:1].isdigit() and character in _IN_A_NUMBER:
+            return Kind.SCORE
+        if prompt:
+            return Kind.TEXT_AFTER_PAUSE if prompt.needs_pause else Kind.TEXT
+        if action in DECIDING or (character.isascii() and character.isdigit()):
+            return Kind.WRITE
+        return Kind.READ if action in READING or not character else Kind.COMMAND
+
+    def _meant_as(self, prompt: Prompt | None, event: events.Key, time: float) -> Meant:
+        if prompt is None:
+            return Meant.COMMAND
+        if not prompt.if_skipped or prompt.text:
+            return Meant.TEXT
+        has_action = self._app.keymap.action(event.key, event.character) is not None
+        is_command = has_action or self._kind(event, None) is Kind.WRITE
+        return meant_as(event.key, _character(event), is_command=is_command, since_answer=time - self._prompted_at)
+
+    def _clear_up(self, stroke: Stroke, *, is_text: bool) -> None:
+        """Have an unclear key act, unless it has already."""
+        if self._unclear is None or self._unclear[0] is not stroke:
+            return
+        (_, event), self._unclear = self._unclear, None
+        if not is_text:
+            stroke.kind = self._kind(event, None)
+        self._act(stroke, event)
 
     def _may_go_on_with_word(self, stroke: Stroke) -> bool:
         """Return whether a key and those that are waiting could be the start of a sentence, such as "3 o"."""
@@ -106,6 +144,9 @@ class Dispatcher:
         # A key in the same packet as one that opened a screen was not meant for that screen.
         if not isinstance(screen, KeyScreen) or not screen.is_ready:
             return
+        if_skipped = screen.prompt.if_skipped if screen.prompt and not stroke.is_text else ""
+        if if_skipped:
+            screen.close_prompt()
         if self._is_from_another_layout(event) and not screen.prompt:
             screen.say(_LAYOUT, "warn")
             return
@@ -114,7 +155,12 @@ class Dispatcher:
         if len(self._acted) > _REMEMBERED:
             del self._acted[next(iter(self._acted))]
         self._guard.acting = stroke
+        prompt = screen.prompt
         screen.attempt(partial(screen.press, event))
+        if screen.prompt is not prompt:
+            self._prompted_at = stroke.time
+        elif if_skipped and stroke.kind is Kind.READ:
+            screen.say(if_skipped, "warn")
 
     def _is_from_another_layout(self, event: events.Key) -> bool:
         character = event.character or ""

@@ -54,6 +54,8 @@ class AnswerKeys:
         own = self._view.own_words
         if own is None:
             raise RehearError(f"You have said nothing about this one. {self._keymap[Action.NOTE]} adds a note.")
+        if self._view.lacks_reason(own):
+            return self.explain()
         is_note = own.action == "note"
         return TextNeeded(
             "Edit your note" if is_note else "Edit your reason",
@@ -61,6 +63,12 @@ class AnswerKeys:
             _NOTE_HINT,
             start=own.reason,
         )
+
+    def explain(self) -> TextNeeded:
+        """Ask for the reason of an overturn that is saved already, as a blind one is."""
+        value = self._view.own_words.value if self._view.own_words else None
+        label = f"Overturned to {words.value_word(value, self._scale.passes(value))}"
+        return TextNeeded(label, lambda text: Answer("edit", reason=_required(text)), "why?", needs_pause=False)
 
     def overturn(self) -> Meaning:
         self._judges_value()

@@ -83,20 +83,21 @@ class Deciding:
     def _follow(self, meaning: Meaning) -> None:
         """Record an answer, or ask for the text that it lacks."""
         if isinstance(meaning, TextNeeded):
-            self._display.ask(
-                Prompt(
-                    meaning.label,
-                    lambda text: self._follow(meaning.complete(text)),
-                    meaning.hint,
-                    meaning.start,
-                    needs_pause=meaning.needs_pause,
-                    completions=partial(
-                        tag_endings, self._session.tags.in_use(self._session.run), turn=self._display.transcript.turn
-                    ),
-                )
-            )
+            self._display.ask(self._prompt_for(meaning))
         else:
             self._record(meaning)
+
+    def _prompt_for(self, needed: TextNeeded, if_skipped: str = "") -> Prompt:
+        tags = self._session.tags.in_use(self._session.run)
+        return Prompt(
+            needed.label,
+            lambda text: self._follow(needed.complete(text)),
+            needed.hint,
+            needed.start,
+            needs_pause=needed.needs_pause,
+            completions=partial(tag_endings, tags, turn=self._display.transcript.turn),
+            if_skipped=if_skipped,
+        )
 
     def _record(self, answer: Answer) -> None:
         view = self._view()
@@ -106,17 +107,29 @@ class Deciding:
         self._standing += 1
         self._display.screen.prompt = None
         self._display.draw()
-        what: str = kind
+        what: str = "your reason" if kind == "explained" else kind
         if answer.value:
             value = words.value_word(answer.value, view.scale.passes(answer.value))
             what = f"{kind} to {value}" if kind in ("overturned", "adjusted") else f"{kind} {value}"
         saved = f"Saved: {what} on {words.case_name(view.place.case)}."
         is_audited = before and before.audit
         news = closing_sentence(before, self._session.standing(), self._display.keymap) if is_audited else ""
-        if onward := news or self._way_onward(run, view):
+        onward = news or self._way_onward(run, view)
+        revealed = self._session.view if answer.value and view.judge_value is None else None
+        if revealed and revealed.item == view.item and revealed.lacks_reason(revealed.own_words):
+            self._ask_why(revealed, f"{saved} {news}")
+        elif onward:
             self._display.say(f"{saved} {onward}", "accent")
         else:
             self._display.say(saved)
+
+    def _ask_why(self, view: JudgementView, saved: str) -> None:
+        """Ask for the reason of a blind answer that has turned out to go against the judge."""
+        keymap = self._display.keymap
+        case = words.case_name(view.place.case)
+        if_skipped = f"Your overturn on {case} is saved without a reason. {keymap[Action.EDIT]} there adds one."
+        self._display.ask(self._prompt_for(AnswerKeys(view, keymap).explain(), if_skipped))
+        self._display.say(f"{saved} The judge disagrees: say why. Enter saves, Esc skips.", "accent")
 
     def _way_onward(self, run: str, decided: JudgementView) -> str:
         """Return what the reviewer needs to know if a decision finished their selection or their run."""
@@ -137,7 +150,8 @@ class Deciding:
         undone = self._session.undo()
         self._standing -= 1
         self._display.draw()
-        self._display.say(f"Undone: your {undone} on {self._case_on_view()}.")
+        rest = " The answer stands." if undone == "reason" else ""
+        self._display.say(f"Undone: your {undone} on {self._case_on_view()}.{rest}")
 
     def _require_readable(self) -> None:
         display = self._display

@@ -11,6 +11,7 @@ key before it acts. Times are in seconds, and a *streak* is some characters with
    needs a pause, so is any text that follows without one: "p" and "olicy".
 5. Prose stops the keys until a pause or Esc. For a while after the pause, the sentence may only have been delayed,
    so every prompt needs a pause, and a key that writes must stand alone.
+6. A prompt that opens unasked, after a blind answer, takes no key that was meant as a command. `unasked.py` says which.
 
 Some things cannot be told apart. A letter with a pause after it is a command. "o" and "bscure" is an overturn with
 its reason, as the word is not a common one. A key that is released after one repeat was pressed twice.

@@ -53,6 +53,7 @@ def offers(
     return [
         # A blind answer does not move on by itself.
         *offer(Action.NEXT_OPEN, "next", session.is_blind and view.judge_value),
+        *offer(Action.EDIT, "give a reason", view.lacks_reason(view.own_words)),
         *(answer for answer in answers if answer not in unsure),
         *offer(Action.BACK, "unzoom", zoomed),
         *([] if zoomed else whole_queue),

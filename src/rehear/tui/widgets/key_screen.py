@@ -148,7 +148,7 @@ class KeyScreen(ClosesOnce, inherit_bindings=False):
     def _type(self, prompt: Prompt, event: events.Key) -> None:
         if event.key in ("escape", "ctrl+c"):
             self.prompt = None
-            self.say("Cancelled.")
+            self.say(prompt.if_skipped or "Cancelled.")
         elif event.key == "enter":
             # If this is refused, the prompt stays open with its text.
             prompt.submit(prompt.text)

@@ -34,6 +34,8 @@ class Prompt:
     """Given the text before the cursor, what could follow it. Tab takes the first."""
     other_label: str = ""
     """If there is nothing to complete, Tab swaps this with the label."""
+    if_skipped: str = ""
+    """What to say if it is left unanswered. Only a prompt that opens unasked has this, and commands can skip it."""
 
     @property
     def text(self) -> str:

@@ -20,6 +20,8 @@ class Undone(NamedTuple):
     decision: Decision
     run: str
     slot: int
+    what: str
+    """Its value, its kind, or "reason" if it only gave words to an answer, which then still stands."""
 
 
 class OwnDecisions:
@@ -73,8 +75,16 @@ class OwnDecisions:
             self._store.append([retraction(decision)])
             if decision.id in self._kinds:
                 self.made[self._kinds[decision.id]] -= 1
-            return Undone(decision, *judgement)
+            return Undone(decision, *judgement, self._what(decision))
         raise RehearError("There is nothing of yours to undo.")
+
+    def _what(self, decision: Decision) -> str:
+        replaced = [old for old in self._store.ledger.decisions_by_item[decision.item] if old.id in decision.replaces]
+        said = (decision.reviewer, decision.value, decision.correction, decision.view)
+        is_edit = [(old.reviewer, old.value, old.correction, old.view) for old in replaced] == [said]
+        if decision.value and is_edit and decision.reason != replaced[0].reason:
+            return "reason"
+        return decision.value or decision.action
 
     def _judgement_of(self, decision: Decision) -> tuple[str, int] | None:
         """Return the run and slot of a decision's item: where it was made if it is still there, else anywhere."""
@@ -88,7 +98,7 @@ class OwnDecisions:
 def _kind_of(answer: Answer, view: JudgementView) -> DecisionKind:
     judged = view.judge_value
     if answer.action == "edit":
-        return "edited"
+        return "explained" if view.lacks_reason(view.own_words) else "edited"
     if answer.action == "note":
         return "noted"
     if answer.action == "unsure":

@@ -287,14 +287,14 @@ class Session:
         return kind
 
     def undo(self) -> str:
-        """Take back the reviewer's latest decision, and open its judgement. Returns its value or its kind."""
+        """Take back the reviewer's latest decision, and open its judgement. Returns a word for what it was."""
         self.refresh()
         if self.amending.undo_exclusion():
             return "exclusion"
         undone = self._decisions.undo()
         self._position.open_in(undone.run, undone.slot)
         self._update_view()
-        return undone.decision.value or undone.decision.action
+        return undone.what
 
     def extend_sample(self) -> str:
         """Queue more passes, and return a sentence that says so."""

@@ -12,7 +12,9 @@ from rehear.review.resolve import Resolution
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.gates.limits import Outcome
 
-DecisionKind = Literal["confirmed", "adjusted", "overturned", "answered", "adjudicated", "unsure", "noted", "edited"]
+DecisionKind = Literal[
+    "confirmed", "adjusted", "overturned", "answered", "adjudicated", "unsure", "noted", "edited", "explained"
+]
 QueueStatus = Literal["to_do", "not_queued", "confirmed", "overturned", "answered", "waiting", "disputed"]
 
 
@@ -83,6 +85,12 @@ class JudgementView:
         same_side = [grade for grade in by_judge if self.scale.passes(grade.value) is judged.passes]
         same_value = [grade for grade in same_side if grade.value == judged.value]
         return next(iter(same_value + same_side + by_judge), None)
+
+    def lacks_reason(self, decision: Decision | None) -> bool:
+        """Return whether a decision is an answer that goes against the judge on view, and does not say why."""
+        if decision is None or decision.reason or decision.correction or self.judge_value is None:
+            return False
+        return {self.scale.passes(decision.value), self.judge_value.passes} == {True, False}
 
     @property
     def proposed_wording(self) -> str:

@@ -172,7 +172,9 @@ class Visibility:
     def _own_words(self, whole: JudgementView) -> Decision | None:
         said = [*whole.resolution.live, *live_notes(whole.decisions)]
         own = [made for made in said if made.reviewer == self._workload.reviewer]
-        return max(own, key=lambda made: (bool(made.reason), made.time), default=None)
+        # The reason for an overturn belongs on the answer, even where there is a note. Only someone who has answered
+        # can have an overturn, and they see the judge.
+        return max(own, key=lambda made: (whole.lacks_reason(made), bool(made.reason), made.time), default=None)
 
     def has_answers_to_give(self, run: str) -> bool:
         """Return whether some of other people's answers in a run are still hidden."""
