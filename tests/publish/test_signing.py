@@ -153,6 +153,13 @@ def test_identity_needs_no_passphrase():
     assert signing.identity(Path("plain")) == (checked(Path("plain.pub").read_text(), signed_with="plain").signer, "")
 
 
+def test_a_private_key_that_others_may_read_is_refused_with_the_remedy():
+    new_key("open")
+    Path("open").chmod(0o644)
+    with pytest.raises(InputError, match="chmod 600"):
+        signing.sign(MESSAGE, Path("open"))
+
+
 def test_a_passphrase_is_asked_for_on_the_terminal_when_there_is_no_askpass():
     new_key("locked", PASSPHRASE)
     for typed, outcome in ((PASSPHRASE, "END SSH SIGNATURE"), ("guess", "the passphrase is wrong")):

@@ -79,7 +79,7 @@ def _why_unsigned(complaints: str, *, has_terminal: bool) -> str:
             "it needs a passphrase, but there is no terminal to ask on and no askpass program gave the right one; "
             "run this in a terminal, or add the key to ssh-agent with ssh-add"
         )
-    if "bad permissions" in complaints:
+    if "UNPROTECTED PRIVATE KEY FILE" in complaints:
         causes = "it is a private key that others may read (chmod 600), or a public key that ssh-agent does not hold"
         return f"ssh-keygen could not sign with it: {causes}"
     return f"ssh-keygen could not sign with it: {one_line(complaints)}"

@@ -129,7 +129,7 @@ class Deciding:
         case = words.case_name(view.place.case)
         if_skipped = f"Your overturn on {case} is saved without a reason. {keymap[Action.EDIT]} there adds one."
         self._display.ask(self._prompt_for(AnswerKeys(view, keymap).explain(), if_skipped))
-        self._display.say(f"{saved} The judge disagrees: say why. Enter saves, Esc skips.", "accent")
+        self._display.say(f"{saved} The judge disagrees: say why, or Esc.", "accent")
 
     def _way_onward(self, run: str, decided: JudgementView) -> str:
         """Return what the reviewer needs to know if a decision finished their selection or their run."""
