@@ -1,6 +1,7 @@
 """A blind answer that goes against the judge is saved at once, and then asked for its reason."""
 
 import json
+import zipfile
 
 import pytest
 
@@ -32,6 +33,10 @@ async def test_the_reason_joins_the_blind_answer_and_goes_wherever_reasons_go(sp
     assert report(space)["people"] == people and people["blind"]["answers"] == 2
     rehear("publish", "-o", "r.zip")
     rehear("verify", "r.zip")
+    with zipfile.ZipFile(tmp_path / "r.zip") as published:
+        assert REASON in published.read("index.html").decode()
+    rehear("write-back", space.store.run("r").origin.path, "-o", "copy.jsonl")
+    assert REASON in (tmp_path / "copy.jsonl").read_text()
     (row,) = map(json.loads, rehear("rows", "is:overturned", "--format", "jsonl").stdout.splitlines())
     assert REASON in str(row) and "an earlier note" in str(row)
     assert "too-strict" in rehear("modes").stdout

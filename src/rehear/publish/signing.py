@@ -32,7 +32,7 @@ def identity(key: Path) -> KeyIdentity:
     read_bytes(key)
     found = ssh_keygen.identities(key.absolute())
     if not found:
-        causes = "it is not an OpenSSH key, or it needs its .pub file beside it, or others may read it (chmod 600)"
+        causes = "it is not an OpenSSH key, or it is in the old PEM format and needs its .pub file beside it"
         raise InputError(key, f"ssh-keygen could not sign with it: {causes}")
     # ssh-keygen fills an empty comment with one of these.
     has_comment = found[0].comment not in ("no comment", str(key.absolute()), f"{key.absolute()}.pub")
