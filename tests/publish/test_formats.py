@@ -147,14 +147,12 @@ def test_a_quote_behind_escapes_is_counted_as_the_store_counted_it(
     space.publish("r.zip", transcripts=transcripts)
     result = json.loads(read("r.zip", "result.json"))
     assert result["counts"]["suspects"] == stored["counts"]["suspects"] == int(stored_by_release_1)
-    needs_format_2 = transcripts and not stored_by_release_1
-    assert json.loads(read("r.zip", "manifest.json"))["rehear_result"] == (2 if needs_format_2 else 1)
     assert verify(Path("r.zip")).problems == []
 
 
 def test_format_1_doubts_a_quote_that_release_1_did_not_find(space, load, monkeypatch):
     quote = "大阪支店は休業です"
     load([trial("c", {"check": "k", "value": "pass", "quote": quote}, said=json.dumps(quote))])
-    monkeypatch.setattr(publishing, "oldest_format_for", lambda _: 1)
+    monkeypatch.setattr(publishing, "VERSION", 1)
     space.publish("r.zip")
     assert json.loads(read("r.zip", "result.json"))["counts"]["suspects"] == 1

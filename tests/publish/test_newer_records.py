@@ -1,4 +1,4 @@
-"""A store, an export and a result take a newer format only where they hold something that older releases lack."""
+"""A store and an export take a newer format only where they hold something that older releases lack."""
 
 import json
 import sqlite3
@@ -39,12 +39,12 @@ def in_zip(name, path="r.zip"):
 
 
 def formats(rehear, *publish_options):
-    """Those of runs.db, ledger.db, the export, and a result that verifies."""
+    """Return those of runs.db, ledger.db and the export. The run must also give a result that verifies."""
     rehear("export", "-o", "export.jsonl")
     rehear("publish", "-o", "r.zip", *publish_options)
     assert verify(Path("r.zip")).problems == []
     exported = json.loads(Path("export.jsonl").read_text().splitlines()[0])["rehear_ledger"]
-    return format_of("runs.db"), format_of("ledger.db"), exported, in_zip("manifest.json")["rehear_result"]
+    return format_of("runs.db"), format_of("ledger.db"), exported
 
 
 def leaves(value, path=()):
@@ -59,13 +59,13 @@ def leaves(value, path=()):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        (trial("c", "fail"), (2, 1, 1, 1)),
-        (trial("c", "fail", rollup={"members": [{"check": "k0"}], "threshold": 0.5}), (2, 1, 1, 1)),
-        (trial("c", "fail", rollup={"stated": True}), (3, 1, 1, 3)),
-        (trial("c", "pass", rollup={"members": [{"stated": False}]}), (3, 1, 1, 3)),
-        (trial("c", {"check": "k", "judge": CUT_OFF_JUDGE, "error": "cut off"}), (3, 1, 1, 3)),
-        (pair("c", "loss"), (3, 1, 1, 3)),
-        (trial("c", LABELS | {"value": "win"}), (2, 1, 1, 3)),
+        (trial("c", "fail"), (2, 1, 1)),
+        (trial("c", "fail", rollup={"members": [{"check": "k0"}], "threshold": 0.5}), (2, 1, 1)),
+        (trial("c", "fail", rollup={"stated": True}), (3, 1, 1)),
+        (trial("c", "pass", rollup={"members": [{"stated": False}]}), (3, 1, 1)),
+        (trial("c", {"check": "k", "judge": CUT_OFF_JUDGE, "error": "cut off"}), (3, 1, 1)),
+        (pair("c", "loss"), (3, 1, 1)),
+        (trial("c", LABELS | {"value": "win"}), (2, 1, 1)),
     ],
 )
 def test_the_oldest_format_that_holds_a_run_is_written(rehear, load, line, expected, options):
@@ -75,9 +75,9 @@ def test_the_oldest_format_that_holds_a_run_is_written(rehear, load, line, expec
 
 def test_naming_a_check_raises_every_format(rehear, load):
     load([trial("c")])
-    assert formats(rehear) == (2, 1, 1, 1)
+    assert formats(rehear) == (2, 1, 1)
     rehear("check", "Is it polite?")
-    assert formats(rehear) == (3, 2, 2, 3)
+    assert formats(rehear) == (3, 2, 2)
     rehear("merge", "export.jsonl", "--store", "other")
     assert format_of("../other/ledger.db") == 2
 
@@ -88,30 +88,23 @@ def test_a_failed_import_leaves_the_format_alone(rehear, load):
     assert format_of("runs.db") == 2
 
 
-def test_format_1_has_no_key_that_release_1_did_not_write(rehear, load):
+def test_format_1_has_no_key_that_release_1_did_not_write(rehear, load, monkeypatch):
     load([trial("c", "fail")])
+    monkeypatch.setattr(publishing, "VERSION", 1)
     formats(rehear)
     written, old = in_zip("result.json"), in_zip("result.json", ROOT / "tests/release_1/reviews/run-file/result.zip")
     assert list(written) == list(old) and list(written["counts"]) == list(old["counts"])
 
 
-def test_release_1_is_not_told_that_it_wrote_the_page(rehear, load):
-    """It holds a page word for word to its own if the manifest names its version."""
-    load([trial("c", "fail")])
-    formats(rehear)
-    old = in_zip("manifest.json", ROOT / "tests/release_1/reviews/run-file/result.zip")
-    assert in_zip("manifest.json")["rehear"] != old["rehear"]
-
-
 def test_an_older_result_with_wins_and_losses_has_no_win_rate(rehear, load, monkeypatch):
     load([trial("c", LABELS | {"value": "win"})])
-    monkeypatch.setattr(publishing, "oldest_format_for_run", lambda _: 1)
-    assert formats(rehear)[-1] == 1
+    monkeypatch.setattr(publishing, "VERSION", 1)
+    formats(rehear)
     with zipfile.ZipFile("r.zip") as result:
         assert b"Win rate" not in result.read("index.html")
 
 
-def test_format_3_certifies_all_that_a_report_gives(space, rehear, load):
+def test_a_result_certifies_all_that_a_report_gives(space, rehear, load):
     load([pair(f"c{n}", ("win", "tie", "loss")[n % 3]) for n in range(9)])
     review_all(space)
     formats(rehear)
@@ -125,7 +118,7 @@ def test_format_3_certifies_all_that_a_report_gives(space, rehear, load):
         for key in leaf[:-1]:
             holder = holder[key]
         holder[leaf[-1]] = "forged"
-        assert any(differences(forged, honest, FORMATS[3].result)) == SENTENCES.isdisjoint(leaf), leaf
+        assert any(differences(forged, honest, FORMATS[VERSION].result)) == SENTENCES.isdisjoint(leaf), leaf
 
 
 @pytest.mark.parametrize("values", [("good", "bad"), ("win", "loss")])
@@ -144,7 +137,8 @@ def test_a_value_off_its_scale_can_be_published(space, rehear, load, monkeypatch
     stored = space.trial("r", "c")
     lettered = stored.model_copy(update={"grades": (stored.grades[0].model_copy(update={"value": "B"}),)})
     monkeypatch.setattr(publishing, "_trials", lambda *_: iter([lettered]))
-    assert formats(rehear)[-1] == 3 and in_zip("result.json")["counts"]["no_answer"] == 1
+    formats(rehear)
+    assert in_zip("result.json")["counts"]["no_answer"] == 1
 
 
 def test_exports_of_two_formats_can_be_joined(rehear, load):

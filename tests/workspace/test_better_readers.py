@@ -229,17 +229,15 @@ def test_a_comparison_tells_a_changed_question_from_a_better_reading(space, star
     assert ["The question differs" in rehear("compare", *pair).output for pair in pairs] == [False, False, False, True]
 
 
-def test_a_result_takes_the_newer_format_only_if_it_needs_it(space, start, rehear):
+def test_a_result_shows_what_a_better_reader_found(space, start, rehear):
     def published():
         rehear("publish", "-o", "r.zip")
         with zipfile.ZipFile("r.zip") as result:
             return {name: result.read(name).decode() for name in result.namelist()}
 
     improve = start([row("c", turns=TURNS, unread="RAW ONLY", more={"warnings": ["hit the limit"]})])
-    assert json.loads(published()["manifest.json"])["rehear_result"] == 1
     improve()
     files = published()
-    assert json.loads(files["manifest.json"])["rehear_result"] == 2
     for shown in ("in the sub-agent cleaner", "[warning: cut off]", "hit the limit", "(graded output)"):
         assert shown in files["index.html"]
     assert not any("RAW ONLY" in text or "Seed of c" in text for text in files.values())

@@ -203,7 +203,7 @@ def test_a_published_result_withholds_a_reason_that_quotes_a_transcript(space, l
     (reference,) = exclusions_in(space.store, "r")[0].test.references
     space.publish("r.zip", transcripts=False)
     assert verify(Path("r.zip")).problems == []
-    assert in_zip("manifest.json")["rehear_result"] == 3 and in_zip("result.json")["cases"]["excluded"] == 1
+    assert in_zip("result.json")["cases"]["excluded"] == 1
     with zipfile.ZipFile("r.zip") as result:
         texts = b"".join(map(result.read, result.namelist())).decode()
     assert "Quince" not in texts and reference not in texts and "With and without the exclusions" in texts
@@ -212,7 +212,7 @@ def test_a_published_result_withholds_a_reason_that_quotes_a_transcript(space, l
 def test_an_older_format_cannot_hide_an_exclusion(space, load, monkeypatch):
     load(three_cases())
     rule(space, "b")
-    monkeypatch.setattr(publishing, "oldest_format_for_run", lambda _: 2)
+    monkeypatch.setattr(publishing, "VERSION", 2)
     with pytest.raises(RehearError, match="holds an exclusion"):
         space.publish("r.zip")
 

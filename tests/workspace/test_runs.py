@@ -259,10 +259,10 @@ def test_a_removed_run_comes_back_by_the_command_that_is_printed(space, rehear, 
     rehear("import", write_lines(Path("my runs.jsonl"), [line for run in runs for line in scored(run)]), *options)
     space.rename_run(space.runs()[0], "kept")
     review_all(space)
-    before, entries = space.report("kept"), len(space.store.ledger.entries)
+    before, entries = space.report("kept"), list(space.store.ledger.entries)
     command = rehear("runs", "remove", "kept").stdout.partition(": rehear ")[2]
     assert len(space.runs()) == len(runs) - 1
-    assert len(space.store.ledger.entries) == entries
+    assert space.store.ledger.entries[:-1] == entries
     rehear(*shlex.split(command))
     assert len(space.runs()) == len(runs)
     assert space.report("kept") == before

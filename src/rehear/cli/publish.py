@@ -37,7 +37,8 @@ def command(output: Path, key: Path | None, no_transcripts: bool, publisher: str
     signing = "signed" if key else "unsigned"
     say(f"{wrote(output, replaced=replaced)}: {result.run}, {verdict}, {finality}, {signing}.")
     for disclosure in published.disclosures:
-        notice(f"{'Its page warns' if disclosure.warns else 'Its page discloses'}: {disclosure.text}")
+        if disclosure.warns:
+            notice(f"Its page warns: {disclosure.text}")
     if result.comparison:
         notice(f"It holds the baseline {result.comparison.baseline} too, as a gate compares with it.")
     if published.warning:
