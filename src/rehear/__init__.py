@@ -1,3 +1,3 @@
 """Review and adjudicate the results of LLM and agent evaluations. The Python API is `rehear.workspace`."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
