@@ -174,7 +174,25 @@ def test_a_run_resumes_only_on_the_same_bench(rehear, server):
     changes = [("--tools", "tools.json"), ("--tools-model", "b"), ("--test-data", "cards.txt"), ("--max-turns", 5)]
     for change in [*changes, ("--no-tools",)]:
         assert "another name" in rehear("run", "skill", *CAST, *change, *server.options, code=2).stderr
+    write({"skill/rules.md": RULES + "- No ink.\n"})
+    assert "another name" in rehear("run", "skill", *CAST, *server.options, code=2).stderr
     assert server.requests == []
+
+
+def test_a_run_of_release_3_resumes_where_the_agent_is_shown_the_same(space, rehear):
+    write({"bare/SKILL.md": "---\nversion: 1.0.0\n---\nBe brief.", "bare/evals.json": [{"id": 1, "prompt": "Hi"}]})
+    write({"terse.py": "def answer(messages, tools):\n    return 'No.'"})
+    rehear("run", "bare", "--agent", "terse:answer")
+    assert space.runs() == ["bare-terse:answer-36f191"]
+
+    (journal,) = Path(".rehear/played").iterdir()
+    run, *trials = journal.read_text().splitlines(keepends=True)
+    record = json.loads(run)
+    assert set(record["subject"]) > {"model", "cases", "SKILL.md"}
+    record["subject"] = {key: record["subject"][key] for key in ("model", "cases", "SKILL.md")}
+    journal.write_text("".join([json.dumps(record) + "\n", *trials]))
+    rehear("run", "bare", "--agent", "terse:answer")
+    assert journal.read_text().splitlines(keepends=True)[1:] == trials
 
 
 def test_a_missing_tool_is_refused_before_anything_is_spent(rehear, server):

@@ -31,14 +31,13 @@ from rehear.model.ledger import now
 from rehear.model.records import Message, Run, Trial
 from rehear.model.suite import Case, LoadedSuite, Suite
 from rehear.model.text import count, one_line
+from rehear.model.versions import SKILL_FILE_LIST, digests, file_versions, versions_of
 from rehear.runner.customer import Customer, needs_customer_model
 from rehear.runner.play import Agent, Chat, Runner, Tools
 from rehear.runner.simulation import Simulator
 from rehear.workspace.operations.importer import Imported
 from rehear.workspace.operations.importing import import_paths
 from rehear.workspace.state.open_store import OpenStore
-
-_VERSION_LENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -209,7 +208,7 @@ def _new_run(loaded: LoadedSuite, bench: Bench, request: RunRequest) -> Run:
         subject["arm"] = "ceiling"
 
     without_provider = tested.rpartition("/")[2]
-    default_name = f"{loaded.suite.name}-{without_provider}-{content_id(subject)[:6]}"
+    default_name = f"{loaded.suite.name}-{without_provider}-{content_id(_identity(subject))[:6]}"
     if request.ceiling:
         default_name += "-ceiling"
     return Run(
@@ -222,14 +221,28 @@ def _new_run(loaded: LoadedSuite, bench: Bench, request: RunRequest) -> Run:
     )
 
 
+def _identity(subject: dict[str, str]) -> dict[str, str]:
+    """Return the part of a subject that tells one run from another.
+
+    The rest changes nothing that the agent is shown. Release 0.3 did not record it, and its runs must still resume.
+    """
+    stated_versions = file_versions(subject).keys() - digests(subject).keys()
+    no_skill_files = versions_of(SKILL_FILE_LIST, []).items()
+    return {
+        key: value
+        for key, value in subject.items()
+        if key not in stated_versions and (key, value) not in no_skill_files
+    }
+
+
 def _bench_versions(bench: Bench, request: RunRequest) -> dict[str, str]:
     """Return what else decides how a trial goes, so that trials of two benches never share a run."""
-    versions = {}
+    versions: dict[str, str] = {}
     if bench.tools and request.model_for_tools:
-        versions["tools"] = content_id(bench.model_dump(mode="json", include={"tools"}))[:_VERSION_LENGTH]
+        versions |= versions_of("tools", bench.model_dump(mode="json", include={"tools"}))
         versions["tools played by"] = request.model_for_tools.name
     if bench.test_data:
-        versions["test data"] = content_id(bench.test_data)[:_VERSION_LENGTH]
+        versions |= versions_of("test data", bench.test_data)
     if request.max_turns:
         versions["max turns"] = str(request.max_turns)
     return versions
@@ -271,7 +284,7 @@ def _resume(journal: Path, new_run: Run) -> tuple[Run, dict[tuple[str, int], Tri
             run = record
         elif isinstance(record, Trial) and not record.error:
             finished[record.case, record.repeat] = record
-    if run.subject != new_run.subject:
+    if _identity(run.subject) != _identity(new_run.subject):
         raise RehearError(
             f"The run {new_run.name} tested another model or version of the suite. "
             "Give this one another name with --run."
