@@ -89,7 +89,7 @@ def test_old_results_hold_after_sentences_are_reworded(monkeypatch):
     monkeypatch.setattr(page.html, "render", lambda *arguments: render(*arguments).replace("judge", "grader"))
     for path in OLD_RESULTS:
         checked = verify(path)
-        assert checked.problems == [] and "could not be checked in full" in checked.remarks[-1]
+        assert checked.problems == [] and "page" in [warning.kind for warning in checked.warnings]
 
 
 @pytest.mark.parametrize(

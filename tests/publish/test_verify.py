@@ -117,6 +117,8 @@ def test_signatures(published, rehear, keys, tmp_path):
     files = published("--key", "mine")
     assert "Signed by the key you gave" in rehear("verify", "r.zip", "--key", "mine.pub").stdout
     assert "not from the key you gave" in rehear("verify", "r.zip", "--key", "theirs.pub", code=1).stdout
+    (tmp_path / "old").write_text(f'me valid-before="20200102" {(tmp_path / "mine.pub").read_text()}')
+    assert "expired on 2020-01-02" in rehear("verify", "r.zip", "--key", "old", code=1).stdout
     (tmp_path / "signature").write_bytes(files["manifest.json.sig"])
     (tmp_path / "allowed").write_text("me " + (tmp_path / "mine.pub").read_text())
     command = "ssh-keygen -Y verify -f allowed -I me -n rehear -s signature"

@@ -104,7 +104,8 @@ def test_the_published_results_verify(old, rehear, keys):
     signed = rehear("verify", old.folder / "result.zip", "--key", old.folder / "publisher.pub", "--json").data
     assert_kept({key: value for key, value in old.verify.items() if key != "remarks"}, signed)
     # The page of a DeepEval result now labels the retrieved context, which is more than a rewording.
-    assert any("checked in full" in remark for remark in signed["remarks"]) == (old.folder.name == "deepeval")
+    kinds = [warning["kind"] for warning in signed["warnings"]]
+    assert "format" in kinds and ("page" in kinds) == (old.folder.name == "deepeval")
     assert rehear("verify", old.folder / "result-no-transcripts.zip", "--json").data["problems"] == []
 
 

@@ -61,9 +61,9 @@ def command(
     if size and budget:
         raise click.UsageError("A budget sets the size of the sample, so give one or the other.")
     if commit:
-        if seed is not None or redraw or settle or claims or budget:
-            raise click.UsageError("--commit draws nothing, so it takes only --size, --suspects and --run.")
-        _commit(run, size, suspects)
+        if seed is not None or settle or claims or budget:
+            raise click.UsageError("--commit draws nothing, so it takes only --size, --suspects, --redraw and --run.")
+        _commit(run, size, suspects=suspects, again=redraw)
         return
     store = open_store()
     runs = runs_to_sample(store, chosen_runs(store, run), seed)
@@ -92,7 +92,7 @@ def command(
         )
 
 
-def _commit(run: str | None, size: str | None, suspects: bool) -> None:
+def _commit(run: str | None, size: str | None, *, suspects: bool, again: bool) -> None:
     """Print the digest alone on standard output, so that a script can take it."""
     from rehear.workspace.operations.commitments import seed_of
     from rehear.workspace.operations.reporting import the_run
@@ -100,8 +100,9 @@ def _commit(run: str | None, size: str | None, suspects: bool) -> None:
 
     store = open_store()
     name = the_run(store, run, "A commitment")
-    say(commit(store, name, size=size, suspects=suspects))
+    say(commit(store, name, size=size, suspects=suspects, again=again))
     if seed := seed_of(store, name):
         notice(f"{name} is committed to this digest already, and was drawn from the seed {seed!r}.")
+        notice("To wait for another seed, add --redraw. The result will say so.")
     else:
         notice(f"Send this digest of {name} to the buyer. Then draw with their seed: `rehear sample --seed SEED`.")

@@ -22,18 +22,23 @@ def verification_lines(file: str, checked: Verification) -> Iterator[str]:
         yield f"! {warning.text}"
     if on_record := [disclosure.text for disclosure in checked.disclosures if not disclosure.warns]:
         yield from ("", "On record:", *_bullets(on_record))
-    if checked.result and not checked.problems:
+    if checked.result and (not checked.problems or checked.under_policy):
         yield from ("", *_result_lines(checked.result))
+    if held := checked.under_policy:
+        yield from _verdict_lines(f"Under your policy, {held.name}", held.result)
     if origin := [*_publisher_lines(checked), *checked.remarks]:
         yield from ("", *origin)
 
 
 def _first_line(file: str, checked: Verification) -> str:
+    if checked.only_falls_short:
+        return f"{file} DOES NOT MEET YOUR POLICY."
     if checked.problems:
         return f"{file} DOES NOT HOLD."
+    holds = "holds and meets your policy" if checked.under_policy else "holds"
     if checked.warnings:
-        return f"{file} holds, but with {count(len(checked.warnings), 'warning').upper()}:"
-    return f"{file} holds: every digest matches, every figure comes out as stated, and there is no warning."
+        return f"{file} {holds}, but with {count(len(checked.warnings), 'warning').upper()}:"
+    return f"{file} {holds}: every digest matches, every figure comes out as stated, and there is no warning."
 
 
 def _bullets(lines: Sequence[str]) -> list[str]:

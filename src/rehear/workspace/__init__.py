@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-__all__ = ["Workspace"]
+__all__ = ["Workspace", "verify"]
 
 if TYPE_CHECKING:
-    from rehear.workspace.api import Workspace
+    from rehear.workspace.api import Workspace, verify
 else:
 
-    def __getattr__(name: str) -> type:
+    def __getattr__(name: str) -> object:
         # The API brings in every format, which the app should not wait for.
-        if name != "Workspace":
+        if name not in __all__:
             raise AttributeError(name)
-        from rehear.workspace.api import Workspace
+        from rehear.workspace import api
 
-        return Workspace
+        return getattr(api, name)

@@ -9,6 +9,7 @@ from typing import Any
 from rehear.documents.decision_file import DecisionRow
 from rehear.documents.policy_file import read_policy
 from rehear.documents.result_json import report_json
+from rehear.documents.verification_json import verification_json
 from rehear.files.text import reading_as
 from rehear.model.errors import RehearError, RunReplacedError
 from rehear.model.records import Trial
@@ -226,6 +227,24 @@ class Workspace:
         """Add other stores' exports to this ledger. Returns how many entries were new."""
         with reading_as(encoding):
             return merging.merge(self.store, [Path(path) for path in paths]).added
+
+
+def verify(
+    path: AnyPath,
+    *,
+    key: AnyPath | None = None,
+    subject: Mapping[str, str] | None = None,
+    policy: AnyPath | None = None,
+    commitment: str | None = None,
+    seed: str | None = None,
+) -> dict[str, Any]:
+    """Check a published result, and return what `rehear verify --json` prints. It needs no store."""
+    from rehear.workspace.operations import verifying
+
+    key_path = Path(key) if key else None
+    policy_path = Path(policy) if policy else None
+    checked = verifying.verify(Path(path), key_path, subject, policy=policy_path, commitment=commitment, seed=seed)
+    return verification_json(checked)
 
 
 def _unknown_trial(run: str, case: str, repeat: int, trials: list[tuple[str, int]]) -> RehearError:

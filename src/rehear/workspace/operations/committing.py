@@ -15,10 +15,10 @@ from rehear.workspace.operations.commitments import (
 from rehear.workspace.state.open_store import OpenStore
 
 
-def commit(store: OpenStore, run: str, *, size: str | None = None, suspects: bool = False) -> str:
+def commit(store: OpenStore, run: str, *, size: str | None = None, suspects: bool = False, again: bool = False) -> str:
     """Record a commitment to a run as it is now, and return its digest. Nothing is drawn.
 
-    Asked again with nothing changed, it returns the same digest, and keeps any seed.
+    Asked again with nothing changed, it returns the same digest, and keeps any seed unless it is `again`.
     """
     with store.ledger_file.writing():
         store.refresh()
@@ -33,7 +33,7 @@ def commit(store: OpenStore, run: str, *, size: str | None = None, suspects: boo
             suspects=suspects or rules.suspects,
         )
         current = commitment_of(store, run)
-        if current is None or current.removed or current.digest != commitment.digest:
+        if again or current is None or current.removed or current.digest != commitment.digest:
             store.ledger_file.append([commitment])
     store.refresh()
     return commitment.digest

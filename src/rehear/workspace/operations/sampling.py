@@ -32,9 +32,9 @@ def ensure_drawn(store: OpenStore, runs: Iterable[str]) -> None:
     store.refresh()
 
 
-def commit(store: OpenStore, run: str, *, size: str | None = None, suspects: bool = False) -> str:
+def commit(store: OpenStore, run: str, *, size: str | None = None, suspects: bool = False, again: bool = False) -> str:
     """Commit to a run and to the sample that it is to have, and return the digest to send to the buyer."""
-    return committing.commit(store, run, size=_checked(size), suspects=suspects)
+    return committing.commit(store, run, size=_checked(size), suspects=suspects, again=again)
 
 
 def _checked(size: str | None) -> str | None:

@@ -1,4 +1,4 @@
-"""Checking a published result: its signature, its digests, and every figure that its format certifies."""
+"""Checking a published result: its signature, its digests, every figure that it certifies, and what a buyer pinned."""
 
 import json
 from collections.abc import Mapping
@@ -15,25 +15,42 @@ from rehear.documents.published_result import (
     PublishedResult,
 )
 from rehear.files.archive import is_zip
+from rehear.model.disclosures import Disclosure
 from rehear.model.errors import InputError, RehearError
-from rehear.present.verdict import not_held
 from rehear.publish import signing
 from rehear.publish.certified import FORMATS
 from rehear.publish.differences import differences
 from rehear.publish.earlier_wording import as_earlier_worded
+from rehear.publish.key_file import KeyFile, read_key_file
 from rehear.publish.page_check import page_differences
-from rehear.scoring.reports.result import version_differences
 from rehear.scoring.reports.verification import Verification
-from rehear.workspace.operations.recomputing import Recomputed, recompute
+from rehear.workspace.operations.buyers_pins import check_commitment, check_subject
+from rehear.workspace.operations.buyers_policy import BuyersPolicy, under_policy
+from rehear.workspace.operations.consistency_checks import check_audit_start, check_stated_hashes
+from rehear.workspace.operations.recomputing import Recomputed, opened, recompute_in
 
 
-def verify(path: Path, key: Path | None = None, subject: Mapping[str, str] | None = None) -> Verification:
-    """Check a result, and that the public `key` signed it and that it is about `subject`, where those are given."""
+def verify(
+    path: Path,
+    key: Path | None = None,
+    subject: Mapping[str, str] | None = None,
+    *,
+    policy: Path | None = None,
+    commitment: str | None = None,
+    seed: str | None = None,
+) -> Verification:
+    """Check a result, and hold it to whatever else is given.
+
+    That is the public `key` that must have signed it, the `subject` that it must be about, the reader's own `policy`,
+    and the digest of the publisher's `commitment` with the `seed` that answered it.
+    """
     if not is_zip(path):
         raise InputError(path, "it is not a published result, which is a zip")
-    if key:
-        # A key that cannot be read is the user's mistake, and says nothing about the result.
-        signing.public_keys(key)
+    if (commitment is None) != (seed is None):
+        raise RehearError("Give the commitment's digest and the seed together. One shows nothing without the other.")
+    # A key or a policy that cannot be read is the user's mistake, and says nothing about the result.
+    trusted = read_key_file(key) if key else None
+    buyers = BuyersPolicy.read(policy) if policy else None
     verification = Verification()
     try:
         published = PublishedResult.open(path)
@@ -42,56 +59,72 @@ def verify(path: Path, key: Path | None = None, subject: Mapping[str, str] | Non
     except InputError as error:
         verification.problems.append(str(error))
         return verification
-    verification.publisher = published.manifest.publisher
-    verification.published = published.manifest.published
-    _check_signature(published, key, verification)
+    manifest = published.manifest
+    verification.publisher = manifest.publisher
+    verification.published = manifest.published
+    _check_signature(published, trusted, verification)
     verification.problems += published.tampering()
     if not published.files.keys() >= set(CONTENTS):
         return verification
     try:
-        recomputed = recompute(published)
-        verification.result = recomputed.result
-        verification.disclosures += recomputed.disclosures
-        _check_figures(published, recomputed, verification)
+        with opened(published) as store:
+            recomputed = recompute_in(store, published)
+            _check_contents(published, recomputed, verification)
+            check_audit_start(store, manifest.run, verification)
+            for run in store.runs:
+                check_stated_hashes(store, run, verification, transcripts=manifest.transcripts)
+            if buyers and not verification.problems:
+                verification.under_policy = under_policy(published, recomputed.result, buyers)
+                verification.problems += verification.under_policy.shortfalls
+                verification.disclosures += verification.under_policy.disclosures
+            check_subject(store, recomputed.result, subject or {}, verification)
+            check_commitment(store, manifest.run, commitment, seed, verification)
     except RehearError as error:
         verification.problems.append(str(error))
-        return verification
-    if not verification.problems:
-        _check_page(published, recomputed, verification)
-    tested = recomputed.result.subject
-    if differs := version_differences(tested, subject or {}):
-        verification.problems.append(f"the result does not hold for {not_held(tested, differs)}")
-    if not published.manifest.transcripts:
+    if not manifest.transcripts:
         verification.remarks.append("Transcripts are withheld; only their digests are here.")
     return verification
 
 
-def _check_signature(published: PublishedResult, key: Path | None, verification: Verification) -> None:
+def _check_signature(published: PublishedResult, trusted: KeyFile | None, verification: Verification) -> None:
+    named = published.manifest.signer
     if SIGNATURE not in published.files:
         unsigned = "The result is unsigned, so nothing shows who made it."
-        if key:
+        if named:
+            verification.problems.append(f"it says that {named} signed it, but the signature is missing")
+        elif trusted:
             verification.problems.append(unsigned)
         else:
             verification.remarks.append(unsigned)
         return
-    manifest = published.files[MANIFEST]
-    signature = published.files[SIGNATURE]
-    signer = verification.signed_by = signing.signer(manifest, signature, key)
-    if signer and key:
+    signer, problem = signing.check(published.files[MANIFEST], published.files[SIGNATURE], trusted)
+    verification.signed_by = signer
+    if problem:
+        verification.problems.append(problem)
+    elif named and signer != named:
+        verification.problems.append(f"it says that {named} signed it, but the signature is from {signer}")
+    elif trusted:
         verification.remarks.append(f"Signed by the key you gave, {signer}.")
-    elif signer:
-        verification.remarks.append(f"Signed by {signer}, which anyone could own. Check it with --key.")
-    elif other := signing.signer(manifest, signature, None):
-        verification.problems.append(f"the signature is not from the key you gave, but from {other}")
     else:
-        verification.problems.append(f"the signature does not match: {MANIFEST} or the signature was changed")
+        verification.remarks.append(f"Signed by {signer}, which anyone could own. Check it with --key.")
 
 
-def _check_figures(published: PublishedResult, recomputed: Recomputed, verification: Verification) -> None:
-    certified = FORMATS[published.manifest.rehear_result]
+def _check_contents(published: PublishedResult, recomputed: Recomputed, verification: Verification) -> None:
+    verification.result = recomputed.result
+    verification.disclosures += recomputed.disclosures
+    version = published.manifest.rehear_result
+    certified = FORMATS[version]
+    if not certified.has_history:
+        text = (
+            f"It is in format {version}, which carries no history. Cases that were dropped, or a policy or judge that "
+            "changed during the review, would not show. Ask for it to be published again with a current rehear."
+        )
+        verification.disclosures.append(Disclosure("format", text))
     for name, shape in ((SAMPLE, certified.sample), (RESULT, certified.result)):
         wrong = differences(published.json(name), json.loads(recomputed.files[name]), shape)
         verification.problems += (f"in {name}, {sentence}" for sentence in wrong)
+    if not verification.problems:
+        _check_page(published, recomputed, verification)
 
 
 def _check_page(published: PublishedResult, recomputed: Recomputed, verification: Verification) -> None:
@@ -111,7 +144,8 @@ def _check_page(published: PublishedResult, recomputed: Recomputed, verification
     )
     verification.problems += (f"in {PAGE}, {sentence}" for sentence in wrong)
     if not wrong:
-        verification.remarks.append(
+        text = (
             f"{PAGE} could not be checked in full: another version of rehear worded it, or someone edited it. "
-            "Its tables hold the right figures, but its wording and styling may mislead. Rely on what is said below."
+            "Its tables hold the right figures, but its wording and styling may mislead. Rely on what is said here."
         )
+        verification.disclosures.append(Disclosure("page", text))
