@@ -214,6 +214,13 @@ def test_a_suites_digest_is_not_taken_on_the_runs_word(check):
     assert found["holds"] and "suite" not in kinds(found)
 
 
+def test_a_suites_digest_does_not_hold_once_cases_were_dropped(check):
+    about = {"run": "r", "subject": {"cases": "abc"}}
+    check([about, *run_with()])
+    check([about, *run_with(c3=None)])
+    assert "part of the run was dropped" in verify("r.zip", subject=about["subject"])["problems"][0]
+
+
 @pytest.mark.parametrize("name", ["insurance-v7", "executive-v7", "science-v2"])
 def test_an_example_under_its_own_policy_comes_out_as_published(space, name):
     suite = name.partition("-")[0]

@@ -143,7 +143,7 @@ async def test_nothing_is_drawn_while_the_seed_is_awaited(space, rehear):
     space.report()
     space.export("ledger.jsonl")
     assert "waits for" in rehear("sample", code=2).stderr and "waits for" in rehear("sample", "--settle", code=2).stderr
-    assert not space.store.ledger.draws() and "no sample was drawn" in published(space, digest)["problems"][0]
+    assert not space.store.ledger.draws() and "waits for" in rehear("publish", "-o", "r.zip", code=2).stderr
     space.sample(seed=SEED)
     review_all(space)
     assert published(space, digest)["warnings"] == []

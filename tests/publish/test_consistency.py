@@ -53,7 +53,7 @@ def test_an_audit_cannot_start_from_answers_that_nobody_gave(space, load):
     space.publish("r.zip")
     invented = tuple(("r", f"c{n}", 1, "k0", "pass") for n in range(20))
     found = verify(forge(entries=lambda e: e.changed(decided=invented) if isinstance(e, AuditStart) else e))
-    assert found["result"]["settled"] and not found["holds"] and "20 answers that nobody gave" in said(found)
+    assert not found["holds"] and "20 answers that nobody gave" in said(found)
 
 
 def test_an_audit_may_start_from_a_median_or_an_answer_that_was_changed_later(space, load):

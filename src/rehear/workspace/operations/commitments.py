@@ -9,6 +9,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from rehear.model.errors import RehearError
 from rehear.model.identity import canonical_json, check_id
 from rehear.model.ledger import Commitment, unreplaced
 from rehear.review.bitsets import as_bytes, slots_of
@@ -34,8 +35,10 @@ def commitment_of(store: OpenStore, run: str) -> Commitment | None:
 def commitment_entries(store: OpenStore, run: str) -> list[Commitment]:
     """Return what a published result holds of a run's commitments.
 
-    One that was given up says nothing about a run whose transcripts have been replaced since.
+    One that was given up says nothing about a run whose transcripts have been replaced since. Raise if the run
+    still waits for its seed, as it has no sample to publish.
     """
+    refuse_while_waiting(store, run)
     commitment = commitment_of(store, run)
     if commitment is None or (commitment.removed and "trials" in changed_parts(store, commitment)):
         return []
@@ -51,6 +54,14 @@ def seed_of(store: OpenStore, run: str) -> str | None:
 def awaits_seed(store: OpenStore, run: str) -> bool:
     commitment = commitment_of(store, run)
     return commitment is not None and commitment.seed is None and not commitment.removed
+
+
+def refuse_while_waiting(store: OpenStore, run: str) -> None:
+    if awaits_seed(store, run):
+        raise RehearError(
+            f"{run} waits for the buyer's seed. Give it with `rehear sample --seed SEED`, "
+            "or give the commitment up with `rehear sample --redraw`."
+        )
 
 
 def committed_runs(store: OpenStore, run: str) -> list[str]:

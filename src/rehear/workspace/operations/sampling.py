@@ -10,7 +10,13 @@ from rehear.model.text import storable
 from rehear.scoring.estimators.intervals import sample_size
 from rehear.scoring.planning import first_draw
 from rehear.workspace.operations import committing
-from rehear.workspace.operations.commitments import awaits_seed, commitment_of, committed_runs, seed_of
+from rehear.workspace.operations.commitments import (
+    awaits_seed,
+    commitment_of,
+    committed_runs,
+    refuse_while_waiting,
+    seed_of,
+)
 from rehear.workspace.operations.settling import follow_seed
 from rehear.workspace.state.open_store import OpenStore
 
@@ -93,14 +99,11 @@ def _answer_commitments(store: OpenStore, runs: list[str], seed: str | None) -> 
     for run in runs:
         with store.ledger_file.writing():
             store.refresh()
-            commitment = commitment_of(store, run)
-            if commitment is None or not awaits_seed(store, run):
-                continue
             if not seed:
-                raise RehearError(
-                    f"{run} waits for the buyer's seed. Give it with `rehear sample --seed SEED`, "
-                    "or give the commitment up with --redraw."
-                )
+                refuse_while_waiting(store, run)
+            commitment = commitment_of(store, run)
+            if not (seed and commitment and awaits_seed(store, run)):
+                continue
             store.ledger_file.append(committing.seeded_entries(store, commitment, seed))
         store.refresh()
         follow_seed(store, run)

@@ -13,7 +13,7 @@ from rehear.review.audit.auditor import Cost
 from rehear.review.bitsets import slots_of, without
 from rehear.scoring.gates.audits import Subject
 from rehear.scoring.lead import paired_cases
-from rehear.workspace.operations.commitments import awaits_seed, changed_parts, commitment_of, seed_of
+from rehear.workspace.operations.commitments import changed_parts, commitment_of, refuse_while_waiting, seed_of
 from rehear.workspace.state.audits import cost_of_starting
 from rehear.workspace.state.open_store import OpenStore
 
@@ -24,8 +24,7 @@ def settle_gates(store: OpenStore, runs: Iterable[str], *, again: bool = False) 
     """Ask for an audit of each run that has gates to settle, and return those runs. With `again`, start it anew."""
     auditable = auditable_runs(store, list(runs))
     for run in auditable:
-        if awaits_seed(store, run):
-            raise RehearError(f"{run} waits for the buyer's seed, which orders its audit. Give it with --seed first.")
+        refuse_while_waiting(store, run)
         if again and _seed_in_force(store, run) is not None:
             raise RehearError(f"The buyer's seed orders the audit of {run}, so starting again would change nothing.")
     for run in auditable:

@@ -90,10 +90,9 @@ class SuiteFilter:
 
     def _canary(self, trial: Trial, found: SuiteFindings) -> Trial:
         own = self.canaries.get(trial.case)
-        if own is None:
+        if own is None or trial.known != own.known:
             return trial
-        texts = [message.content for message in trial.messages]
-        if trial.known == own.known and (not texts or _same(" ".join(texts), " ".join(_contents(own)))):
+        if not trial.messages or _same(trial.messages[-1].content, own.messages[-1].content):
             found.canaries[trial.case] = None
         return trial
 
@@ -126,10 +125,6 @@ class SuiteFilter:
         return grade
 
 
-def _contents(trial: Trial, role: str | None = None) -> list[str]:
-    return [message.content for message in trial.messages if role in (None, message.role)]
-
-
 def _same(one: str, other: str) -> bool:
     return one.split() == other.split()
 
@@ -138,7 +133,7 @@ def _is_worded_as(trial: Trial, case: Case, found: SuiteFindings) -> bool:
     """Tell whether all that a trial shows of its prompt, its customer's script and its reference is the case's."""
     if trial.reference and not _same(trial.reference, case.reference):
         return False
-    said = _contents(trial, "user")
+    said = [message.content for message in trial.messages if message.role == "user"]
     if not said:
         found.unseen_cases[case.name] = None
         return True
