@@ -7,6 +7,8 @@ import pytest
 from invented_skill import CITED, write, write_skill
 
 from rehear.documents.rules_file import read_rules, rules_files
+from rehear.publish.certified import FORMATS
+from rehear.scoring.estimators.methods import METHODS
 from rehear.scoring.reports.citations import citations_of, exact_citations_of
 
 from support import trial
@@ -168,6 +170,7 @@ def test_what_has_no_rules_or_no_cases_is_refused(rehear):
 def test_an_older_policy_is_read_anew_except_for_the_results_that_were_published_with_it():
     rules = [("a/r.md: Data, 1", "Ask."), ("HRP 2.1", "Fees")]
     cited = ["r.md: Data, 1", "HRP 2", "hrp 2.1"]
+    assert [number for number in (1, 2, 3, 4) if METHODS[FORMATS[number].methods_version].resolves_citations] == [4]
     assert exact_citations_of(rules, cited).unknown == ["HRP 2", "r.md: Data, 1"]
     assert [(rule.name, rule.citations) for rule in citations_of(rules, cited).rules] == [
         ("a/r.md: Data, 1", ("r.md: Data, 1",)),

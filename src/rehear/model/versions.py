@@ -36,6 +36,11 @@ def file_versions(subject: Mapping[str, str]) -> dict[str, str]:
     return {key: value for key, value in subject.items() if key.removesuffix(_STATED) in names}
 
 
+def rules_versions(subject: Mapping[str, str]) -> dict[str, str]:
+    """Return the entries for the rules files that a policy names."""
+    return {key: value for key, value in file_versions(subject).items() if key.startswith(POLICY_RULES)}
+
+
 def comparable(current: Mapping[str, str], tested: Mapping[str, str]) -> dict[str, str]:
     """Return the current versions, without those that a run lacks only because nothing recorded them.
 

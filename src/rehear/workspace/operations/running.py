@@ -20,6 +20,7 @@ from rehear.client.redaction import redacted
 from rehear.documents import run_file
 from rehear.documents.bench_files import read_bench
 from rehear.documents.messages import message_from, stop_warning
+from rehear.documents.policy_file import read_policy
 from rehear.documents.suite_file import read_suite
 from rehear.files.atomic import write_text
 from rehear.files.json_data import dump_json, parse_json
@@ -31,12 +32,13 @@ from rehear.model.ledger import now
 from rehear.model.records import Message, Run, Trial
 from rehear.model.suite import Case, LoadedSuite, Suite
 from rehear.model.text import count, one_line
-from rehear.model.versions import SKILL_FILE_LIST, digests, file_versions, versions_of
+from rehear.model.versions import SKILL_FILE_LIST, digests, file_versions, rules_versions, versions_of
 from rehear.runner.customer import Customer, needs_customer_model
 from rehear.runner.play import Agent, Chat, Runner, Tools
 from rehear.runner.simulation import Simulator
 from rehear.workspace.operations.importer import Imported
 from rehear.workspace.operations.importing import import_paths
+from rehear.workspace.operations.watching import watch_suite
 from rehear.workspace.state.open_store import OpenStore
 
 
@@ -77,9 +79,11 @@ def play_suite(store: OpenStore, request: RunRequest, spending: SpendingTerms, w
     """
     loaded = read_suite(request.suite, playable=True)
     bench = read_bench(loaded, request.tools, request.test_data, no_tools=request.no_tools)
-    new_run = _new_run(loaded, bench, _as_first_named(store, request))
+    policy = _policy_beside(request.suite)
+    rules = rules_versions(read_policy(policy).policy.subject) if policy else {}
+    new_run = _run_to_play(store, loaded, rules, bench, _as_first_named(store, request))
     name = new_run.name
-    journal = store.folder / "played" / f"{content_id(name)[:16]}.jsonl"
+    journal = _journal_of(store, name)
     run, finished = _resume(journal, new_run)
     runner = _make_runner(loaded, bench, request, today=run.date.partition("T")[0])
     for note in bench.notes:
@@ -96,10 +100,11 @@ def play_suite(store: OpenStore, request: RunRequest, spending: SpendingTerms, w
     for canary in loaded.canary_trials(name):
         finished[canary.case, 1] = canary
     _start_journal(journal, name, [run, *finished.values()])
+    watch_suite(store, journal, request.suite, loaded.versions)
     keep = partial(_add_to_journal, journal, name)
     spending.run(_distinct_models(request), jobs, keep, error_of=lambda trial: trial.error)
     _warn_of_crashes(_read_journal(journal, name), warn)
-    return import_paths(store, [journal], policy=_policy_beside(request.suite), verify=False)
+    return import_paths(store, [journal], policy=policy, verify=False)
 
 
 def _warn_of_crashes(records: list[Run | Trial], warn: Callable[[str], None]) -> None:
@@ -196,13 +201,22 @@ def _load_function(name: str) -> Callable[[Chat, Tools], Any]:
 # The run
 
 
-def _new_run(loaded: LoadedSuite, bench: Bench, request: RunRequest) -> Run:
+def _run_to_play(
+    store: OpenStore, loaded: LoadedSuite, rules: dict[str, str], bench: Bench, request: RunRequest
+) -> Run:
+    """Return the record of a run under a policy's `rules`. One that was begun without recording any keeps its name."""
+    run = _new_run(loaded, rules, bench, request)
+    earlier_name = _new_run(loaded, {}, bench, request).name
+    return run.model_copy(update={"name": earlier_name}) if _journal_of(store, earlier_name).exists() else run
+
+
+def _new_run(loaded: LoadedSuite, rules: dict[str, str], bench: Bench, request: RunRequest) -> Run:
     """Return the run's record. Its default name depends only on what is tested, so that the same command resumes."""
     tested = _tested_name(request)
     subject = {"model": tested}
     if request.model and request.model.api_base:
         subject["host"] = urlsplit(request.model.api_base).hostname or ""
-    subject |= loaded.versions
+    subject |= loaded.versions | rules
     subject |= _bench_versions(bench, request)
     if request.ceiling:
         subject["arm"] = "ceiling"
@@ -272,6 +286,10 @@ def _policy_beside(suite: Path) -> Path | None:
 # The journal
 
 
+def _journal_of(store: OpenStore, name: str) -> Path:
+    return store.folder / "played" / f"{content_id(name)[:16]}.jsonl"
+
+
 def _resume(journal: Path, new_run: Run) -> tuple[Run, dict[tuple[str, int], Trial]]:
     """Return the run as an earlier attempt began it, if one did, and its finished trials by case and repeat.
 
@@ -284,7 +302,9 @@ def _resume(journal: Path, new_run: Run) -> tuple[Run, dict[tuple[str, int], Tri
             run = record
         elif isinstance(record, Trial) and not record.error:
             finished[record.case, record.repeat] = record
-    if _identity(run.subject) != _identity(new_run.subject):
+    not_recorded = rules_versions(new_run.subject).keys() - run.subject.keys()
+    now_tested = {key: value for key, value in new_run.subject.items() if key not in not_recorded}
+    if _identity(run.subject) != _identity(now_tested):
         raise RehearError(
             f"The run {new_run.name} tested another model or version of the suite. "
             "Give this one another name with --run."
