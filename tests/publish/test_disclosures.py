@@ -393,6 +393,22 @@ def test_small_changes_that_matter_only_together(space, reviewed, published, reh
     assert published().warnings == ["together"]
 
 
+def test_editing_a_rules_file_after_the_run(reviewed, published):
+    Path("rules.md").write_text("## Never\n- Give advice.\n")
+    reviewed(twelve(), f"rules: rules.md\n{ONE_IN_TWO}")
+    assert published() == {}
+    Path("rules.md").write_text("## Never\n- Give advice, or name a price.\n")
+    found = published()
+    assert found.warnings == ["outdated"] and "rules.md" in found["outdated"]["text"]
+
+
+@pytest.mark.parametrize(("run", "warnings"), [(of_model("v1"), ["outdated"]), ({"run": "r"}, [])])
+def test_a_policy_for_another_version(reviewed, published, run, warnings):
+    reviewed([run, *twelve()], f"subject: {{model: v2}}\n{ONE_IN_TWO}")
+    found = published()
+    assert found.warnings == warnings and len(found) == 1
+
+
 # Answers
 
 

@@ -48,6 +48,8 @@ class History(Record):
     lost_answers: tuple[tuple[Place, bool], ...] = ()
     """Where people answered something that is in no known version of the run, and whether they passed it."""
     policies: tuple[EarlierPolicy, ...] = ()
+    edited: tuple[str, ...] = ()
+    """The rules files, and the parts of its suite, that have changed since the run was made."""
     withdrawn_exclusions: tuple[str, ...] = ()
     other_draws: int = Field(default=0, ge=0)
     """How many other samples were drawn of these transcripts under other names."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from rehear.model.preference import is_preference
 from rehear.model.text import count, first_few, suggestion
 from rehear.review.bitsets import BitSet, slots_of
+from rehear.review.index import NO_CHECKS
 from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 from rehear.review.ungraded import unchecked_trials
@@ -26,7 +27,10 @@ def notes_on(judged_run: JudgedRun) -> list[str]:
         notes += _on_policy_checks(judged_run.without_exclusions)
         notes += _on_limits_as_shares(judged_run)
         notes += _on_means_of_preferences(judged_run)
-    if unchecked := unchecked_trials(judged_run):
+    unchecked = unchecked_trials(judged_run)
+    if unchecked and not any(gap.why.endswith(NO_CHECKS) for gap in judged_run.index.gaps):
+        notes.append(f"Not graded yet: {count(unchecked, 'trial')}. Grade them with `rehear judge`.")
+    elif unchecked:
         notes.append(
             f"No check yet: {count(unchecked, 'trial')} came with no grades. "
             "Read and label with `rehear review`, or name a check with `rehear check`."

@@ -21,7 +21,7 @@ from rehear.model.base import Record
 from rehear.model.errors import InputError
 from rehear.model.identity import content_id
 from rehear.model.ledger import PolicySnapshot
-from rehear.model.versions import file_versions
+from rehear.model.versions import digests, file_versions
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.state.open_store import OpenStore
 
@@ -115,24 +115,39 @@ def with_edits(store: OpenStore, results: Iterable[RunResult], asked: Collection
     """Return results marked as not holding for any file that has changed. The user has named the versions `asked`."""
     watched = _read(store)
     files = _Files(store, watched)
-    given = {*asked, *(store.policy_override.subject if store.policy_override else ())}
     marked = []
     for result in results:
-        stored = store.run(result.run)
         files.unread.clear()
-        arrival = watched.arrivals.get(store.names.stored(result.run))
-        then = (arrival.versions if arrival else {}) | dict(result.subject)
-        now = {key: value for key, value in files.of_policy(result.run).items() if key in then}
-        played = watched.played.get(stored.origin.path)
-        if played and (suite_now := files.versions(played.suite)):
-            then = played.versions | then
-            on_disk = dict.fromkeys(played.versions, _REMOVED) | suite_now
-            now |= {key: value for key, value in on_disk.items() if key not in given}
-        edits = {key: value for key, value in now.items() if then.get(key) != value and key not in asked}
+        then, edits = _edits(store, result.run, watched, files, asked)
         subject = {**result.subject, **{key: then[key] for key in edits if key in then}}
         notes = [*result.notes, *files.unread]
         marked.append(replace(result, subject=subject, differs=result.differs | edits, notes=notes))
     return marked
+
+
+def edited_since(store: OpenStore, run: str) -> list[str]:
+    """Return the names of the files, and of the parts of a suite, that have changed since a run was made."""
+    watched = _read(store)
+    then, edits = _edits(store, run, watched, _Files(store, watched), asked=())
+    # A stated version changes with its file, and is no file itself.
+    return sorted(edits.keys() & {*digests(then), *digests(edits)})
+
+
+def _edits(
+    store: OpenStore, run: str, watched: _Watched, files: "_Files", asked: Collection[str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the versions under which a run was made, and the present ones that differ from them."""
+    stored = store.run(run)
+    given = {*asked, *(store.policy_override.subject if store.policy_override else ())}
+    arrival = watched.arrivals.get(store.names.stored(run))
+    then = (arrival.versions if arrival else {}) | stored.run.subject
+    now = {key: value for key, value in files.of_policy(run).items() if key in then}
+    played = watched.played.get(stored.origin.path)
+    if played and (suite_now := files.versions(played.suite)):
+        then = played.versions | then
+        on_disk = dict.fromkeys(played.versions, _REMOVED) | suite_now
+        now |= {key: value for key, value in on_disk.items() if key not in given}
+    return then, {key: value for key, value in now.items() if then.get(key) != value and key not in asked}
 
 
 class _Files:

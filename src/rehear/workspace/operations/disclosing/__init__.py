@@ -20,6 +20,7 @@ from rehear.workspace.operations.disclosing.standing import (
     on_the_audits,
     on_the_draws,
     on_the_review,
+    on_the_versions,
 )
 from rehear.workspace.operations.disclosing.undoable import Undoable, undoables
 from rehear.workspace.state.open_store import OpenStore
@@ -33,6 +34,7 @@ def disclosures_of(store: OpenStore, result: RunResult, published: PublishedResu
     disclosures = [
         *_with_effects(result, list(undoables(result, history, runs)), runs),
         *on_record(result, history, store.policy(result.run)),
+        *on_the_versions(result, history),
         *on_the_draws(result, history),
         *on_the_audits(store, result, history),
         *on_the_review(result),

@@ -13,11 +13,16 @@ from rehear.workspace.state.audits import LiveAudit
 from rehear.workspace.state.open_store import OpenStore
 
 
+def on_the_versions(result: RunResult, history: History) -> Iterator[Disclosure]:
+    other = {key: value for key, value in result.differs.items() if key in result.subject}
+    if changed := dict.fromkeys([*history.edited, *other]):
+        yield Disclosure("outdated", f"The result no longer holds. Changed since the run: {words.named(changed)}.")
+    if unstated := [key for key in result.differs if key not in result.subject]:
+        text = f"The run does not say which version of these it was tested with: {words.named(unstated)}."
+        yield Disclosure("versions_unstated", text, warns=False)
+
+
 def on_the_review(result: RunResult) -> Iterator[Disclosure]:
-    if result.differs:
-        yield Disclosure(
-            "outdated", f"The result does not hold for what is now in use: {words.subject(result.differs)}."
-        )
     if result.verdict == "undetermined":
         yield Disclosure("not_settled", "The verdict is not settled: there is too little to say PASS or FAIL.")
     elif result.verdict and not result.settled:

@@ -8,12 +8,13 @@ from rehear.model.history import Change, History
 from rehear.model.ledger import Audit, AuditStart, Decision, Exclusion, Place
 from rehear.model.policy import Policy
 from rehear.model.records import Check, Run, Trial
-from rehear.publish.privacy import public_run, public_trial
+from rehear.publish.privacy import public_run, public_trial, without_paths
 from rehear.publish.withholding import Withholder
 from rehear.review.resolve import live_answers
 from rehear.workspace.operations.history.changes import ChangeFinder
 from rehear.workspace.operations.history.lineage import Lineage, lineage_of
 from rehear.workspace.operations.history.policies import earlier_policies
+from rehear.workspace.operations.watching import edited_since
 from rehear.workspace.state.open_store import OpenStore
 
 
@@ -44,6 +45,7 @@ def history_of(store: OpenStore, runs: list[str], withholder: Withholder | None)
         other_runs=tuple(public.subject(version.subject) for version in lineage.other_runs),
         lost_answers=tuple(_lost_answers(store, run, lineage, finders[run])),
         policies=tuple(policies),
+        edited=tuple(map(without_paths, edited_since(store, run))),
         withdrawn_exclusions=_withdrawn_exclusions(store, run, lineage),
         other_draws=len({draw.salt for draw in store.ledger.draws() if draw.run in lineage.names}) - 1,
         earlier_audits=tuple(_earlier_audits(store, run, lineage)),
