@@ -1,4 +1,4 @@
-"""A page as one HTML file with no script and nothing to fetch. Every text is escaped."""
+"""A page as one HTML file, as published formats 1 to 3 have it. Every text is escaped. Its output is frozen."""
 
 from collections.abc import Iterator
 from html import escape

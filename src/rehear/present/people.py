@@ -1,18 +1,40 @@
 """The page that shows how far people agree with each other, and what each of them has done."""
 
+from collections.abc import Callable
+
 from rehear.model.text import count
 from rehear.present import words
 from rehear.present.page import JudgementsLink, Page, Row, Section
+from rehear.scoring.estimators.sign_test import share_that_rose
 from rehear.scoring.reports.people import Pairwise, People
 from rehear.scoring.reports.result import RunResult
 
+JudgeStanding = Callable[[float, float, int], str]
+"""Ends the sentence on the judge, given its agreement with people, theirs with each other, and the number of items."""
 
-def people_page(result: RunResult) -> Page:
+
+def _standing_by_intervals(by_judge: float, between_people: float, items: int) -> str:
+    """Rank the judge against a second person only if the 95% intervals of the two shares are apart."""
+    judge_low, judge_high = _interval(by_judge, items)
+    people_low, people_high = _interval(between_people, items)
+    if judge_low > people_high:
+        return "so on these items it is at least as good as a second person"
+    if judge_high < people_low:
+        return "so on these items it is not as good as a second person"
+    return f"and {count(items, 'item')} cannot show whether it or a second person does better"
+
+
+def _interval(share: float, items: int) -> tuple[float, float]:
+    agreed = round(share * items)
+    return share_that_rose(fell=items - agreed, rose=agreed)
+
+
+def people_page(result: RunResult, *, judge_standing: JudgeStanding = _standing_by_intervals) -> Page:
     """Return the sections about a run's reviewers. The page is empty if nobody has answered."""
     people = result.people
     page = []
     if people.items:
-        page.append(_pairs_section(result.run, people))
+        page.append(_pairs_section(result.run, people, judge_standing))
     if people.blind or people.sighted:
         page.append(_views_section(result.run, people))
     if people.reviewers:
@@ -20,7 +42,7 @@ def people_page(result: RunResult) -> Page:
     return page
 
 
-def _pairs_section(run: str, people: People) -> Section:
+def _pairs_section(run: str, people: People, judge_standing: JudgeStanding) -> Section:
     """Return the agreement of each two people, and of the judge with each person, on the items answered twice."""
     sentences = [
         f"On the {count(people.items, 'item')} that two people answered independently, "
@@ -28,7 +50,9 @@ def _pairs_section(run: str, people: People) -> Section:
         f"kappa {words.decimal(people.kappa)}, Krippendorff's alpha {words.decimal(people.alpha)}."
     ]
     if people.judge and people.percent is not None:
-        sentences.append(_judge_against_a_second_person(people.judge, people.percent))
+        by_judge = sum(pair.percent * pair.items for pair in people.judge) / sum(pair.items for pair in people.judge)
+        standing = judge_standing(by_judge, people.percent, people.items)
+        sentences.append(f"There the judge agrees with a person on {words.percent(by_judge)}, {standing}.")
     for check, alpha in people.alpha_by_check.items():
         sentences.append(f"On the scores of {check}, alpha is {words.decimal(alpha)}.")
     return Section(
@@ -38,13 +62,6 @@ def _pairs_section(run: str, people: People) -> Section:
         rows=[_pair_row(run, pair) for pair in people.pairs + people.judge],
         footnote="Before adjudication, and for these items only.",
     )
-
-
-def _judge_against_a_second_person(judge_pairs: list[Pairwise], between_people: float) -> str:
-    items_agreed = sum(pair.percent * pair.items for pair in judge_pairs)
-    agreement = items_agreed / sum(pair.items for pair in judge_pairs)
-    standing = "at least as good as" if agreement >= between_people else "not as good as"
-    return f"There the judge agrees with a person on {words.percent(agreement)}, so it is {standing} a second person."
 
 
 def _pair_row(run: str, pair: Pairwise) -> Row:

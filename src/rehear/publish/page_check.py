@@ -1,8 +1,8 @@
-"""Checking a published page by its figures, where its wording is not what this version writes.
+"""Checking a published page by its figures, where it is not byte for byte what this version writes.
 
-A figure here is a number, a verdict, or the name of the run or of something that it tested. The page's
-stamps and tables must hold the same figures in the same order. Its sentences may be worded in any way,
-but may give no figure that the recomputed page does not.
+A figure is a number, a verdict, a warning, or a text that the page marks as a fact, such as a stamp or the signer. The
+page must hold the same figures in the same order. Only its notes are held more loosely, as they are worded elsewhere:
+they may give no figure that the recomputed notes do not.
 """
 
 import re
@@ -11,63 +11,71 @@ from collections.abc import Collection, Iterable, Iterator
 from html.parser import HTMLParser
 from itertools import zip_longest
 
-from rehear.model.text import visible
+from rehear.model.text import one_line, visible
+from rehear.publish.earlier_page_check import earlier_page_differences
+from rehear.publish.page.document import OPENING
+from rehear.publish.page.markup import FACT, NOTES, WARNING
+from rehear.publish.page.without_advice import without_advice
 
-_NUMBER_OR_VERDICT = r"[-+]?\d+(?:[.,]\d+)*%?|\b(?:PASS|FAIL|UNDETERMINED|PROVISIONAL|(?:NOT )?SETTLED)\b"
+_NUMBER_OR_VERDICT = re.compile(r"[-+]?\d+(?:[.,]\d+)*%?|\b(?:PASS|FAIL|UNDETERMINED|UNSURE|NO ANSWER)\b")
+_LONGEST_QUOTE = 80
 
 
-class _PageText(HTMLParser):
-    """Sorts the text of a page that `present.html` wrote. Footnotes and the appendix of transcripts are left out."""
+class _PageFigures(HTMLParser):
+    """Collects the figures of a page that `publish.page` wrote."""
 
     def __init__(self, page: str) -> None:
         super().__init__()
-        self.cells: list[str] = []
-        """Of stamps and tables."""
-        self.sentences: list[str] = []
-        self._into: list[str] | None = None
-        """The list whose last entry the text being read belongs to."""
-        self._in_appendix = False
+        self.figures: list[str] = []
+        self.notes: list[str] = []
+        self._open: list[tuple[str, dict[str, str | None]]] = []
+        """The elements around the text being read, and their attributes."""
         self.feed(page)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        classes = (dict(attrs).get("class") or "").split()
-        if "appendix" in classes:
-            self._in_appendix = True
-        if self._in_appendix or "foot" in classes or "note" in classes or tag in ("th", "h2"):
-            self._into = None
-        elif tag == "td" or "stamp" in classes:
-            self._into = self.cells
-            self.cells.append("")
-        elif tag in ("p", "h1"):
-            self._into = self.sentences
-            self.sentences.append("")
+        self._open.append((tag, dict(attrs)))
+
+    def handle_endtag(self, tag: str) -> None:
+        while self._open and self._open.pop()[0] != tag:
+            pass
 
     def handle_data(self, data: str) -> None:
-        if self._into is not None:
-            self._into[-1] += data
+        if not data.strip() or any(tag == "style" or "hidden" in attributes for tag, attributes in self._open):
+            return
+        by_class = {
+            name: attributes for _, attributes in self._open for name in (attributes.get("class") or "").split()
+        }
+        if NOTES in by_class:
+            self.notes.append(data)
+        elif FACT in by_class:
+            self.figures.append(data.strip())
+        else:
+            if WARNING in by_class:
+                self.figures.append(f"the warning {by_class[WARNING].get('data-kind')}")
+            self.figures += _NUMBER_OR_VERDICT.findall(data)
 
 
 def page_differences(stated: str, recomputed: str, names: Iterable[str], notes: Collection[str]) -> Iterator[str]:
     """Yield a sentence for each way in which a page's figures are wrong.
 
-    `names` are those of the run and of what it tested. `notes` are the publisher's, which are not certified.
+    `names` are those of the run and of what it tested, which an earlier page does not mark as facts. `notes` are the
+    publisher's, which are not certified.
     """
-    longest_first = sorted((visible(name) for name in names if name), key=len, reverse=True)
-    pattern = re.compile(
-        "|".join([*(rf"(?<!\w){re.escape(name)}(?!\w)" for name in longest_first), _NUMBER_OR_VERDICT])
-    )
-
-    def figures(texts: Iterable[str]) -> list[str]:
-        return [figure for text in texts for figure in pattern.findall(text)]
-
-    stated_text = _PageText(stated)
-    recomputed_text = _PageText(recomputed)
-    for shown, right in zip_longest(figures(stated_text.cells), figures(recomputed_text.cells), fillvalue="nothing"):
-        if shown != right:
-            yield f"a stamp or table shows {shown} where the result gives {right}"
+    if not recomputed.startswith(OPENING):
+        yield from earlier_page_differences(stated, recomputed, names, notes)
+        return
+    shown, right = _PageFigures(stated), _PageFigures(recomputed)
+    for figure, expected in zip_longest(shown.figures, right.figures, fillvalue="nothing"):
+        if figure != expected:
+            quoted = [one_line(text, _LONGEST_QUOTE) for text in (figure, expected)]
+            yield f"it shows {quoted[0]} where the result gives {quoted[1]}"
             # Everything after a missing figure is out of step, and would only add noise.
             break
-    stated_notes = set(map(visible, notes))
-    sentences = (sentence for sentence in stated_text.sentences if sentence.strip() not in stated_notes)
-    for figure in Counter(figures(sentences)) - Counter(figures(recomputed_text.sentences)):
-        yield f"a sentence gives {figure}, which the result does not"
+    publishers = {visible(without_advice(note)) for note in notes}
+    others = (note for note in shown.notes if note not in publishers)
+    for figure in _figures_in(others) - _figures_in(right.notes):
+        yield f"a note gives {figure}, which the result does not"
+
+
+def _figures_in(texts: Iterable[str]) -> Counter[str]:
+    return Counter(figure for text in texts for figure in _NUMBER_OR_VERDICT.findall(text))

@@ -1,4 +1,4 @@
-"""The page of a published result, which a non-programmer reads and prints."""
+"""The page of a published result of formats 1 to 3. It is kept so that they verify word for word: do not reword it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -91,10 +91,15 @@ def _sections(result: RunResult, published: str, tells_settled: bool) -> Page:
     if result.comparison:
         page.append(checks_section(result.comparison))
     page += judge_page(result)
-    page += people_page(result)
+    page += people_page(result, judge_standing=_judge_standing)
     page += coverage_page(result)
     page.append(Section("How to check this result", [_HOW_TO_VERIFY]))
     return page
+
+
+def _judge_standing(by_judge: float, between_people: float, _items: int) -> str:
+    """These pages ranked the judge by the bare shares, however few the items."""
+    return f"so it is {'at least as good as' if by_judge >= between_people else 'not as good as'} a second person"
 
 
 def _extent_of_review(result: RunResult) -> str:

@@ -1,0 +1,191 @@
+"""What was measured: pass rates, scores, win rates, and the change since an earlier run."""
+
+from collections.abc import Iterator
+
+from rehear.model.preference import LOSS, TIE, WIN
+from rehear.model.text import count, first_few
+from rehear.present.words import Figure, decimal, percent, signed
+from rehear.publish.page.figures import bar, estimated, possible, share_of
+from rehear.publish.page.markup import (
+    NOTES,
+    Html,
+    Row,
+    bullets,
+    paragraph,
+    section,
+    sentences,
+    subsection,
+    table,
+    with_small,
+)
+from rehear.publish.page.without_advice import without_advice
+from rehear.scoring.estimators.intervals import Interval
+from rehear.scoring.reports.compare import Comparison, Movement
+from rehear.scoring.reports.preferences import Preferences
+from rehear.scoring.reports.result import PassFailFigures, RunResult
+
+_MOST_GROUPS = 12
+_MOST_LABELS = 6
+_MOST_CHECKS = 40
+_MOST_CASES_NAMED = 200
+_COLUMNS = ("Judge alone", "After review", "Could be")
+_KEY = (
+    "“After review” counts a person's answer where there is one, and the judge's mark elsewhere. “Could be” is the "
+    "range of what people would find if they checked everything, going by what they did check."
+)
+
+
+def results_section(result: RunResult) -> Html:
+    if not result.figures.judgements:
+        return Html()
+    return section(
+        "The results",
+        table(("Passing", *_COLUMNS, ""), (_cases_row(result), _judgements_row(result))),
+        paragraph(_KEY, css="key"),
+        *map(_win_rate, result.preferences),
+        _scores(result),
+        *_breakdowns(result),
+        _named_cases("Cases that fail", result.cases.failed_cases),
+        _named_cases("Cases that cannot be decided", result.cases.undetermined_cases),
+    )
+
+
+def _bar(rate: Interval, limit: Figure = None) -> Html:
+    return bar(rate.estimate, rate.low, rate.high, limit)
+
+
+def _cases_row(result: RunResult) -> Row:
+    cases = result.cases
+
+    def passing(passed: int) -> Html:
+        return with_small(
+            percent(passed / cases.total if cases.total else None), f"{share_of(passed, cases.total)} pass"
+        )
+
+    bounds = Interval(low=cases.low, high=cases.high)
+    by_judge = "–" if result.counts.ungraded else passing(cases.judge_passed)
+    after_review = "–" if result.counts.unlabelled else passing(cases.passed)
+    return Row(("Cases", by_judge, after_review, estimated(bounds), _bar(bounds)))
+
+
+def _judgements_row(result: RunResult) -> Row:
+    rate = result.figures.pass_rate
+    name = with_small("Judgements", f"{result.figures.judgements:,} in all")
+    return Row((name, percent(rate.judge), percent(rate.final), estimated(rate), _bar(rate)))
+
+
+def _win_rate(figures: Preferences) -> Html:
+    rate = figures.win_rate
+    rows = [Row(("Win rate", percent(rate.judge), percent(rate.final), estimated(rate), _bar(rate, limit=0.5)))]
+    for title, value in (("Wins", WIN), ("Ties", TIE), ("Losses", LOSS), ("No answer", None)):
+        if value or figures.judge_counts[None]:
+            rows.append(Row((title, f"{figures.judge_counts[value]:,}", f"{figures.final_counts[value]:,}", "", "")))
+    order = ""
+    if figures.order:
+        order = (
+            f"Of the {count(figures.order.pairs, 'pair')} of answers that the judge saw in both orders, the order "
+            f"changed its mark on {figures.order.changed:,}."
+        )
+    return subsection(
+        f"{figures.tested or 'The tested model'} against {figures.opponent or 'its opponent'}",
+        table((figures.check, *_COLUMNS, ""), rows),
+        sentences(
+            "A tie counts as half in the win rate, and as a pass in the pass rates.",
+            "The upright is at 50%, and the range is approximate.",
+            order,
+            css="key",
+        ),
+    )
+
+
+def _scores(result: RunResult) -> Html:
+    rows = [
+        Row(
+            (
+                with_small(dimension.check, dimension.scale),
+                decimal(dimension.judge),
+                decimal(dimension.final),
+                estimated(dimension.corrected, decimal),
+                estimated(dimension.error, decimal),
+            )
+        )
+        for dimension in result.dimensions
+    ]
+    if not rows:
+        return Html()
+    key = "The judge's error is how far its score lies from a person's, on average. These ranges are approximate."
+    return subsection("Mean scores", table(("Check", *_COLUMNS, "Judge's error"), rows), paragraph(key, css="key"))
+
+
+def _breakdowns(result: RunResult) -> Iterator[Html]:
+    """Yield the pass rates by each label that divides the run into a few groups, and by check."""
+    labels = [label for label, groups in result.by_label.items() if 1 < len(groups) <= _MOST_GROUPS]
+    # Those that the requirements go by come first.
+    for label in sorted(labels, key=lambda label: label not in result.groups)[:_MOST_LABELS]:
+        yield _breakdown(label, result.by_label[label])
+    if len(result.by_check) > 1:
+        lowest_first = sorted(result.by_check.items(), key=lambda entry: entry[1].pass_rate.final or 0)
+        yield _breakdown("check", dict(lowest_first[:_MOST_CHECKS]))
+        if len(lowest_first) > _MOST_CHECKS:
+            yield paragraph(f"These are the {_MOST_CHECKS} of {len(lowest_first):,} checks that pass least.", css="key")
+
+
+def _breakdown(label: str, groups: dict[str, PassFailFigures]) -> Html:
+    rows = []
+    for group, figures in groups.items():
+        rate = figures.pass_rate
+        counts = f"{figures.judgements:,}", f"{figures.reviewed:,}"
+        rows.append(Row((group, *counts, percent(rate.judge), percent(rate.final), possible(rate.low, rate.high))))
+    columns = (
+        label,
+        "Judgements",
+        "Checked by a person",
+        "Passing, judge alone",
+        "Passing after review",
+        "Could be",
+    )
+    return subsection(f"Judgements by “{label}”", table(columns, rows))
+
+
+def _named_cases(title: str, names: list[str]) -> Html:
+    return subsection(f"{title} ({len(names):,})", paragraph(first_few(names, _MOST_CASES_NAMED), css="names"))
+
+
+def comparison_section(comparison: Comparison | None) -> Html:
+    if comparison is None:
+        return Html()
+    rows = [
+        Row(
+            (
+                movement.check,
+                decimal(movement.before),
+                decimal(movement.after),
+                signed(movement.change),
+                possible(movement.corrected.low, movement.corrected.high, signed),
+                _direction(movement),
+            )
+        )
+        for movement in comparison.dimensions
+    ]
+    return section(
+        "Compared with the earlier run",
+        paragraph(
+            f"The earlier run is {comparison.baseline}. The means are after review, on the cases that both have."
+        ),
+        table(("Check", "Earlier", "This run", "Change", "Could be", "On these cases"), rows),
+        bullets(map(without_advice, comparison.notes), css=NOTES),
+    )
+
+
+def _direction(movement: Movement) -> str:
+    """Call a change a gain or a loss outright only if its whole range is on that side of zero."""
+    if movement.change is None:
+        return "not comparable"
+    if movement.better is None:
+        return "no change found"
+    if movement.beyond_noise is False:
+        return "within the judge's own variation"
+    ends = movement.corrected.low, movement.corrected.high
+    is_certain = all(end is not None and end * movement.change > 0 for end in ends)
+    direction = "gain" if movement.better else "loss"
+    return f"a {direction}" if is_certain else f"a possible {direction}"
