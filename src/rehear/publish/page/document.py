@@ -20,9 +20,7 @@ OPENING = Html(
     """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">\n"""
 )
 """How this page starts, and no earlier one does."""
-_INTRODUCTION = (
-    "An AI system was given test cases. An automatic judge marks such work, and people check the judge's marks."
-)
+_INTRODUCTION = "A test of an AI system. An automatic judge marks its work, and people check the judge's marks."
 
 
 def page_html(contents: Contents) -> str:

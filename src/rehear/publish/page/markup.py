@@ -15,6 +15,8 @@ WARNING = "warning"
 
 _BLOCKS = frozenset(("section", "div", "p", "h1", "h2", "h3", "li", "dd", "tbody", "thead", "details"))
 _MOST_COLUMNS_ON_A_PHONE = 3
+_MOST_ROWS_KEPT_TOGETHER = 3
+"""A table with no more rows than this is printed on one sheet."""
 
 
 class Html(str):
@@ -92,7 +94,8 @@ def table(columns: Sequence[str], rows: Iterable[Row], css: str = "") -> Html:
         return Html()
     head = tag("thead", tag("tr", *(tag("th", column[:1].upper() + column[1:], scope="col") for column in columns)))
     width = "wide" if len(columns) > _MOST_COLUMNS_ON_A_PHONE else ""
-    return tag("table", head, *bodies, css=f"{width} {css}".strip())
+    length = "short" if len(bodies) <= _MOST_ROWS_KEPT_TOGETHER else ""
+    return tag("table", head, *bodies, css=" ".join(filter(None, (width, length, css))))
 
 
 def _row(columns: Sequence[str], row: Row) -> Html:

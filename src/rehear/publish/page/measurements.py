@@ -21,13 +21,14 @@ from rehear.publish.page.markup import (
 from rehear.publish.page.without_advice import without_advice
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.reports.compare import Comparison, Movement
+from rehear.scoring.reports.coverage import RULES_LABEL
 from rehear.scoring.reports.preferences import Preferences
 from rehear.scoring.reports.result import PassFailFigures, RunResult
 
 _MOST_GROUPS = 12
-_MOST_LABELS = 6
+_MOST_LABELS = 4
 _MOST_CHECKS = 40
-_MOST_CASES_NAMED = 200
+_MOST_CASES_NAMED = 100
 _COLUMNS = ("Judge alone", "After review", "Could be")
 _KEY = (
     "“After review” counts a person's answer where there is one, and the judge's mark elsewhere. “Could be” is the "
@@ -120,6 +121,9 @@ def _scores(result: RunResult) -> Html:
 def _breakdowns(result: RunResult) -> Iterator[Html]:
     """Yield the pass rates by each label that divides the run into a few groups, and by check."""
     labels = [label for label, groups in result.by_label.items() if 1 < len(groups) <= _MOST_GROUPS]
+    if result.coverage and RULES_LABEL in labels:
+        # The rules have a section of their own.
+        labels.remove(RULES_LABEL)
     # Those that the requirements go by come first.
     for label in sorted(labels, key=lambda label: label not in result.groups)[:_MOST_LABELS]:
         yield _breakdown(label, result.by_label[label])
@@ -139,7 +143,7 @@ def _breakdown(label: str, groups: dict[str, PassFailFigures]) -> Html:
     columns = (
         label,
         "Judgements",
-        "Checked by a person",
+        "Decided by people",
         "Passing, judge alone",
         "Passing after review",
         "Could be",
@@ -148,7 +152,8 @@ def _breakdown(label: str, groups: dict[str, PassFailFigures]) -> Html:
 
 
 def _named_cases(title: str, names: list[str]) -> Html:
-    return subsection(f"{title} ({len(names):,})", paragraph(first_few(names, _MOST_CASES_NAMED), css="names"))
+    rest = ", all named in the zip file" if len(names) > _MOST_CASES_NAMED else ""
+    return subsection(f"{title} ({len(names):,})", paragraph(first_few(names, _MOST_CASES_NAMED), rest, css="names"))
 
 
 def comparison_section(comparison: Comparison | None) -> Html:

@@ -33,7 +33,7 @@ _NEVER_SHOWN = (
 
 
 def people_section(manifest: Manifest, result: RunResult) -> Html:
-    publisher = joined((fact(manifest.publisher or "Nobody is named"), f", on {day(manifest.published)}"))
+    publisher = fact(manifest.publisher or "Nobody is named")
     if manifest.signer:
         key = tag("code", manifest.signer, css=FACT)
         signed = joined(
@@ -45,6 +45,7 @@ def people_section(manifest: Manifest, result: RunResult) -> Html:
     judges = ", ".join(card.judge for card in result.judges if card.primary_on and card.judge != NO_JUDGE)
     entries = [
         ("Published by", joined((publisher, small("The name is the publisher's own claim, as are the reviewers'.")))),
+        ("Published on", fact(day(manifest.published))),
         ("Signature", signed),
         ("Marked by", fact(judges or "No automatic judge")),
         ("Reviewed by", fact(reviewers or "Nobody")),
@@ -63,7 +64,7 @@ def subject_section(result: RunResult) -> Html:
     )
     scope = "The result holds for these versions only." if versions else "The result does not say what was tested."
     if has_digests:
-        scope += " A digest is a code worked out from a file's contents: if the file changes, so does its digest."
+        scope += " A digest is a code worked out from a file's contents: it stands for one exact version."
     return section("What was tested", definitions(entries), paragraph(scope, css="key"), css="whole")
 
 
@@ -87,8 +88,8 @@ def _versions(subject: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
 def _version(name: str, digest: str) -> Html:
     if not digest:
         return fact(name)
-    version = fact(f"version {name}") if name else tag("span", "no version name", css="quiet")
-    return joined((version, tag("span", " · digest ", tag("code", digest, css=FACT), css="quiet")))
+    code = joined(("digest ", tag("code", digest, css=FACT)))
+    return joined((fact(f"version {name}"), tag("small", code))) if name else code
 
 
 def history_section(disclosures: Sequence[Disclosure]) -> Html:

@@ -37,6 +37,8 @@ def requirements_section(result: RunResult) -> Html:
         key += (
             " Each line runs from 0 to 100%: the dot is what was found, the band what could be, the upright the limit."
         )
+    if any(gate.measure == "drop" for gate in result.gates):
+        key += " A fall below zero is a rise."
     if any(gate.measure in JUDGE_MEASURES for gate in result.gates):
         key += " A requirement on the judge itself goes by the low end of its range."
     columns = ("Requirement", "Needs", "Found", "Could be", "Judge alone", "Outcome")
@@ -51,14 +53,14 @@ def requirement_name(gate: GateResult) -> str:
 
 
 def _covers(gate: GateResult) -> str:
-    group = [f"{gate.per} {gate.group}"] if gate.group is not None else []
+    group = [f"{gate.per}: {gate.group}"] if gate.group is not None else []
     others = {label: values for label, values in gate.where.items() if not (group and label == gate.per)}
     return ", ".join([*group, *_conditions(others)])
 
 
 def _conditions(where: Where) -> list[str]:
     return [
-        f"cases marked {label}" if values in (("true",), ("*",)) else f"{label} {' or '.join(values)}"
+        f"cases marked {label}" if values in (("true",), ("*",)) else f"{label}: {' or '.join(values)}"
         for label, values in where.items()
     ]
 

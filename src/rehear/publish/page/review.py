@@ -39,7 +39,7 @@ def _how_chosen(result: RunResult) -> Iterator[str]:
     if result.audit:
         yield "To settle the verdict, they were also given whole cases or transcripts, in a random order."
     if sample.seed_by_hand:
-        yield "The number from which the sample was drawn, its seed, was supplied by a person and not by chance."
+        yield "The number from which the sample was drawn, its seed, was supplied by a person."
 
 
 def _marks(result: RunResult) -> Iterator[Row]:

@@ -32,9 +32,10 @@ small { display: block; font-size: .82rem; line-height: 1.35; color: var(--quiet
 .finding { font-size: 1.25rem; line-height: 1.3; font-weight: 700; }
 .alarm { color: var(--fail); font-weight: 700; }
 .groups > span { display: inline-block; margin-left: .9rem; }
-.warnings { margin-top: .8rem; border-top: 1px solid var(--tone); font-size: .94rem; line-height: 1.4; }
+.warnings { margin: .7rem 0; padding: 0 .9rem .2rem; background: #fdf7ea; border-left: 4px solid var(--doubt);
+  font-size: .94rem; line-height: 1.4; }
 .warnings h2 { font: 700 .85rem/1.4 system-ui, sans-serif; letter-spacing: .07em; text-transform: uppercase;
-  color: var(--doubt); margin: .7rem 0 0; padding: 0; border: 0; }
+  color: var(--doubt); margin: 0; padding: .6rem 0 0; border: 0; }
 .warnings li::marker { font-weight: 700; } .warnings b { white-space: nowrap; }
 
 .key-figures { display: grid; grid-template-columns: repeat(3, 1fr); gap: 1.5rem; margin-top: 1.3rem; }
@@ -53,7 +54,7 @@ table + table { margin-top: 1.4rem; }
 th, td { padding: .4rem 1rem .4rem 0; text-align: left; vertical-align: top; }
 th:last-child, td:last-child { padding-right: 0; }
 th { font-size: .8rem; font-weight: 600; line-height: 1.25; color: var(--quiet); vertical-align: bottom; }
-td { max-width: 24rem; } td:first-child { overflow-wrap: anywhere; min-width: 8rem; } td p { margin: 0 0 .25rem; }
+td { max-width: 24rem; } td:first-child { overflow-wrap: anywhere; min-width: 11rem; } td p { margin: 0 0 .25rem; }
 tbody { border-top: 1px solid var(--rule); } tbody:last-child { border-bottom: 1px solid var(--rule); }
 .note td { max-width: none; padding-top: 0; font-size: .85rem; color: var(--quiet); }
 .prose td:first-child, .named td:last-child { width: 72%; max-width: none; }
@@ -93,10 +94,11 @@ details { border-top: 1px solid var(--rule); font-size: .9rem; } summary { paddi
 @page { margin: 15mm 16mm 17mm;
   @bottom-right { content: "Page " counter(page) " of " counter(pages); font: 8pt system-ui, sans-serif; } }
 @media print {
-  html { font-size: 9.5pt; --quiet: #444; } main { max-width: none; padding: 0; }
-  th, td { padding-block: .25rem; } h2 { margin-top: 1.5rem; } h2, h3, thead { break-after: avoid; } .key { break-before: avoid; }
+  html { font-size: 9pt; --quiet: #444; } main { max-width: none; padding: 0; }
+  th, td { padding-block: .25rem; }
+  h2 { margin-top: 1.5rem; } h2, h3, thead { break-after: avoid; } .key { break-before: avoid; }
   thead { display: table-header-group; }
-  tbody, tr, li, dl > div, .whole, .key-figures, .key { break-inside: avoid; }
+  tbody, tr, li, dl > div, .short, .whole, .key-figures, .key { break-inside: avoid; }
   .on-screen { display: none; } .on-paper { display: block; }
 }
 """

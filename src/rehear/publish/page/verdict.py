@@ -19,9 +19,9 @@ def verdict_box(result: RunResult, disclosures: Sequence[Disclosure]) -> Html:
         "div",
         paragraph(_finding(result), css="finding"),
         paragraph(_other_versions(result), css="alarm"),
+        _warnings(result, warnings),
         sentences(_firmness(result, warnings), _unfinished(result), _judge_alone(result), _exclusions(result)),
         *_group_verdicts(result),
-        _warnings(result, warnings),
         css="statement",
     )
     # Green is kept for a pass that nothing qualifies.
@@ -74,7 +74,7 @@ def _other_versions(result: RunResult) -> str:
 
 
 def _firmness(result: RunResult, warnings: Sequence[Disclosure]) -> str:
-    """Say whether the verdict is settled, unless a warning is about to."""
+    """Say whether the verdict is settled, unless a warning has just done so."""
     if result.verdict not in ("pass", "fail") or any(warning.kind == "not_settled" for warning in warnings):
         return ""
     if result.settled:
@@ -121,8 +121,9 @@ def _warnings(result: RunResult, warnings: Sequence[Disclosure]) -> Html:
         return Html()
     items = []
     for warning in warnings:
-        without = warning.verdict_without
-        otherwise = f"Otherwise: {without.upper()}" if without and without != result.verdict else ""
+        without = (warning.verdict_without or "").upper()
+        is_news = without.lower() != result.verdict and without not in warning.text
+        otherwise = f"Without this: {without}" if is_news else ""
         text = tag("span", warning.text, css=WARNING, data_kind=warning.kind)
         items.append(tag("li", text, joined((" ", tag("b", otherwise))) if otherwise else ""))
     title = "Warning" if len(warnings) == 1 else "Warnings"
@@ -139,7 +140,7 @@ def key_figures(result: RunResult) -> Html:
         (share_of(cases.passed, cases.total), f"test cases pass{undetermined}"),
         (
             share_of(result.figures.reviewed, result.figures.judgements),
-            "single marks (judgements) were checked by a person",
+            "single marks (judgements) were checked and decided by people",
         ),
         (f"{counts.overturned:,}", f"reversed by people{directions if counts.overturned else ''}"),
     )

@@ -32,6 +32,7 @@ _PLAINER = {
     "`lower_is_better` changes nothing": "the setting that lower is better changes nothing",
     "too: suspect the rubric": "too, which casts doubt on the checks",
     " by code are taken as right": " that a program marked are taken as right",
+    " counts, having graded first": " is the judge whose marks count, as it marked first",
     "Nothing to review: ": "Nothing was judged: ",
     "Read the sheet ": "The import read the sheet ",
 }
