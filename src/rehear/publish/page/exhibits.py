@@ -20,7 +20,7 @@ def exhibits_section(contents: Contents) -> Html:
         return Html()
     shown = sum(len(exhibit.judgements) for exhibit in contents.exhibits)
     total = shown + contents.exhibits_left_out
-    cut_short = f"Only {shown:,} are shown here, reversals first. The zip file holds them all."
+    cut_short = f"Only {shown:,} shown here, to keep the page short, with reversals first. The zip file holds all."
     return section(
         "Appendix: fails and reversals",
         sentences(

@@ -6,17 +6,20 @@ out, and whatever is not recognised stays as it is.
 
 import re
 
-_NAMES_A_CONTROL = r"--(?:map|run)\b|`rehear |\bpolicy's `|` in a policy\b|`where[`:]"
+_NAMES_A_CONTROL = r"--(?:map|run|encoding)\b|`rehear |\bpolicy's `|` in a policy\b|`where[`:]"
 """Matches an option, a command or a key of the policy."""
 _ASIDE = re.compile(rf" \((?=[^()]*(?:{_NAMES_A_CONTROL}|did you mean '))[^()]*\)")
 _ENDING = re.compile(
     r"; (?:review more (?:passes|fails)|extend the sample|grade both runs with one|is it mistyped\?)"
+    r"|, and write-back leaves it alone"
     r"|: add --map .*, or the true scale"
     r"|(?<=\.) (?:To keep them apart, name each file|Name a folder that holds both the reports[^.]*"
     r"|To review it as one run, use `inspect [^`]*`|They belong in [^.]*)\."
 )
 """Matches advice that names no control, or that shares a clause with its fact."""
 _CLAUSE_START = re.compile(r"(?=; )|(?<=\.)(?= [A-Z`])")
+_PAST_READ = re.compile(r"^Read (?=the sheet |.+ as (?:pass|fail)\b)")
+"""Matches a `Read` that tells what an import did, and would be taken for an order."""
 _PLAINER = {
     "all that the gate selects is excluded": "all that this requirement covers is excluded",
     "the gate selects nothing": "this requirement covers no case",
@@ -34,7 +37,6 @@ _PLAINER = {
     " by code are taken as right": " that a program marked are taken as right",
     " counts, having graded first": " is the judge whose marks count, as it marked first",
     "Nothing to review: ": "Nothing was judged: ",
-    "Read the sheet ": "The import read the sheet ",
 }
 
 
@@ -49,5 +51,5 @@ def without_advice(note: str) -> str:
             text += "."
     for term, plainer in _PLAINER.items():
         text = text.replace(term, plainer)
-    text = text.strip("; ")
+    text = _PAST_READ.sub("The import read ", text.strip("; "))
     return text if not text or text.endswith((".", "?", "!")) else f"{text}."
