@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import pytest
-from published_pages import page_in, section_of, text_of, verdict_box_of
 
 from rehear.model.disclosures import Disclosure
 from rehear.present.people import people_page
@@ -12,7 +11,8 @@ from rehear.publish import signing
 from rehear.publish.page_check import page_differences
 from rehear.workspace.operations import published_page, recomputing, reporting
 
-from support import fails, review_all, score, trial
+from published_pages import page_in, section_of, text_of, verdict_box_of
+from support import ROOT, fails, review_all, score, trial, write_lines
 
 HALF = "gates: [{measure: pass_share, at_least: 0.5}]"
 DROPPED = Disclosure("dropped", "Some cases were dropped.", verdict_without="fail")
@@ -197,3 +197,20 @@ def test_other_wording_is_no_forgery(load, page):
     stated = right.replace("were dropped", "went missing").replace("has 5 parts", "comes in 5 or 6 parts")
     assert list(page_differences(stated, right, [], notes=["It comes in 5 or 6 parts (--map rows=PATH)."])) == []
     assert list(page_differences(stated, right, [], notes=[])) == ["a note gives 6, which the result does not"]
+
+
+def test_coverage_is_given_by_rules_file_and_by_rule(space, page):
+    space.import_paths(ROOT / "store/executive.jsonl", policy=ROOT / "evals/executive/policy.yaml")
+    rules = section_of(page(run="executive-v7"), "Which rules were tested")
+    assert "The cases test 6 of 7 rules." in rules and "charter.md 6 of 7" in rules
+    assert "Rules that no case tests Rule What it says charter.md: Keeping, 2" in rules
+
+
+def test_a_win_rate_counts_a_tie_as_half(space, page, tmp_path):
+    winners = ["model_a", "model_a", "tie", "model_b"]
+    rows = [
+        {"question_id": n, "model_a": "mine", "model_b": "theirs", "winner": winner} for n, winner in enumerate(winners)
+    ]
+    space.import_paths(write_lines(tmp_path / "battles.jsonl", rows))
+    results = section_of(page(), "The results")
+    assert "mine against theirs" in results and "Win rate 62.5% 62.5%" in results and "Ties 1 1" in results

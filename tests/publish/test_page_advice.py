@@ -4,12 +4,12 @@ import json
 import re
 
 import pytest
-from published_pages import page_in, text_of
 
 from rehear.publish.page.small_print import notes_section
 from rehear.publish.page.without_advice import without_advice
 from rehear.workspace.operations import reporting
 
+from published_pages import page_in, text_of
 from support import DATA, ROOT, needs_data, review_all, score, trial
 
 ADVICE = re.compile(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rehear.model.preference import LOSS, TIE, WIN
+from rehear.model.rules import RULES_LABEL
 from rehear.model.text import count, first_few
 from rehear.present.words import Figure, decimal, percent, signed
 from rehear.publish.page.figures import bar, estimated, possible, share_of
@@ -21,7 +22,6 @@ from rehear.publish.page.markup import (
 from rehear.publish.page.without_advice import without_advice
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.reports.compare import Comparison, Movement
-from rehear.scoring.reports.coverage import RULES_LABEL
 from rehear.scoring.reports.preferences import Preferences
 from rehear.scoring.reports.result import PassFailFigures, RunResult
 

@@ -15,12 +15,20 @@ _MOST_GROUPS = 12
 
 def verdict_box(result: RunResult, disclosures: Sequence[Disclosure]) -> Html:
     warnings = [disclosure for disclosure in disclosures if disclosure.warns]
+    # What a warning of one of these kinds says is not said a second time.
+    warned_of = {warning.kind for warning in warnings}
+    remarks = (
+        "" if "not_settled" in warned_of else _firmness(result),
+        "" if "provisional" in warned_of else _unfinished(result),
+        _judge_alone(result),
+        "" if "excluded" in warned_of else _exclusions(result),
+    )
     statement = tag(
         "div",
         paragraph(_finding(result), css="finding"),
-        paragraph(_other_versions(result), css="alarm"),
+        paragraph("" if "outdated" in warned_of else _other_versions(result), css="alarm"),
         _warnings(result, warnings),
-        sentences(_firmness(result, warnings), _unfinished(result), _judge_alone(result), _exclusions(result)),
+        sentences(*remarks),
         *_group_verdicts(result),
         css="statement",
     )
@@ -73,9 +81,8 @@ def _other_versions(result: RunResult) -> str:
     return f"This result does not hold for the current versions: {'; '.join(versions)}." if versions else ""
 
 
-def _firmness(result: RunResult, warnings: Sequence[Disclosure]) -> str:
-    """Say whether the verdict is settled, unless a warning has just done so."""
-    if result.verdict not in ("pass", "fail") or any(warning.kind == "not_settled" for warning in warnings):
+def _firmness(result: RunResult) -> str:
+    if result.verdict not in ("pass", "fail"):
         return ""
     if result.settled:
         return "The verdict is settled: mistakes by the judge are very unlikely to reverse it."
