@@ -111,7 +111,7 @@ def test_every_dispute_has_both_sides_even_beyond_the_exhibits(space, load, page
     space.decide("r", "c1", 1, "k", "pass", reviewer="ben", reason="I insist.", adjudicate=True)
     space.decide("r", "c2", 1, "k", "fail", reviewer="cy", reason="Ana is right.", adjudicate=True)
     shown = page()
-    still_open, own, fair = re.split(r"c\d, attempt 1", section_of(shown, "Disputes"))[1:]
+    still_open, own, fair = re.split(r"c\d, repeat 1", section_of(shown, "Disputes"))[1:]
     for case, dispute in (("c0", still_open), ("c1", own), ("c2", fair)):
         assert re.search(rf"ana: FAIL .*Curt in {case}\. ben: PASS .*Brief in {case}\.", dispute)
     assert "Still open." in still_open
@@ -119,7 +119,7 @@ def test_every_dispute_has_both_sides_even_beyond_the_exhibits(space, load, page
     assert "Settled as FAIL by cy." in fair and "taken a side" not in fair
     appendix = section_of(shown, "Appendix: fails and reversals")
     assert "3 judgements failed" in appendix and "Only 1 shown" in appendix
-    assert "c1, attempt 1 k: reversed to PASS" in appendix and "c0" not in appendix
+    assert "c1, repeat 1 k: reversed to PASS" in appendix and "c0" not in appendix
 
 
 def test_an_exhibit_shows_an_answer_that_was_replaced(space, load, page):
@@ -211,6 +211,7 @@ def test_a_win_rate_counts_a_tie_as_half(space, page, tmp_path):
     rows = [
         {"question_id": n, "model_a": "mine", "model_b": "theirs", "winner": winner} for n, winner in enumerate(winners)
     ]
-    space.import_paths(write_lines(tmp_path / "battles.jsonl", rows))
+    space.import_paths(write_lines(tmp_path / "battles.jsonl", rows), mapping={"tested": "mine"})
+    assert "62.5% win rate against theirs" in text_of(page())
     results = section_of(page(), "The results")
     assert "mine against theirs" in results and "Win rate 62.5% 62.5%" in results and "Ties 1 1" in results

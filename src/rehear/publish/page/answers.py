@@ -61,7 +61,7 @@ def _row(dispute: Dispute, judgement: Judgement) -> Row:
     place = judgement.place
     where = joined(
         (
-            f"{place.case}, attempt {place.repeat}",
+            f"{place.case}, repeat {place.repeat}",
             small(one_line(judgement.question, _LONGEST_QUESTION)),
             small(f"The judge: {value_word(judgement.judge_value, judgement.scale)}"),
         )

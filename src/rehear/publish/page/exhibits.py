@@ -36,7 +36,7 @@ def exhibits_section(contents: Contents) -> Html:
 def _exhibit(exhibit: Exhibit) -> Html:
     trial = exhibit.trial
     checks = first_few((f"{each.place.check}: {_ending(each)}" for each in exhibit.judgements), _MOST_CHECKS_NAMED)
-    summary = tag("summary", tag("b", f"{trial.case}, attempt {trial.repeat}"), " ", tag("span", checks, css="quiet"))
+    summary = tag("summary", tag("b", f"{trial.case}, repeat {trial.repeat}"), " ", tag("span", checks, css="quiet"))
     turns = [(speaker, _cut_short(text)) for speaker, text in _turns(trial)] if not trial.withheld else []
     transcript = definitions(turns, css="transcript") if turns else ""
     return tag("details", summary, *(_marks(trial, judgement) for judgement in exhibit.judgements), transcript)

@@ -15,7 +15,7 @@ WARNING = "warning"
 
 _BLOCKS = frozenset(("section", "div", "p", "h1", "h2", "h3", "li", "dd", "tbody", "thead", "details"))
 _MOST_COLUMNS_ON_A_PHONE = 3
-_MOST_ROWS_KEPT_TOGETHER = 3
+_MOST_ROWS_KEPT_TOGETHER = 6
 """A table with no more rows than this is printed on one sheet."""
 
 

@@ -29,9 +29,9 @@ _MOST_GROUPS = 12
 _MOST_LABELS = 4
 _MOST_CHECKS = 40
 _MOST_CASES_NAMED = 100
-_COLUMNS = ("Judge alone", "After review", "Could be")
+_COLUMNS = ("Judge alone", "Found", "Could be")
 _KEY = (
-    "“After review” counts a person's answer where there is one, and the judge's mark elsewhere. “Could be” is the "
+    "“Found” counts a person's answer where there is one, and the judge's mark elsewhere. “Could be” is the "
     "range of what people would find if they checked everything, going by what they did check."
 )
 
@@ -41,9 +41,9 @@ def results_section(result: RunResult) -> Html:
         return Html()
     return section(
         "The results",
-        table(("Passing", *_COLUMNS, ""), (_cases_row(result), _judgements_row(result))),
-        paragraph(_KEY, css="key"),
+        paragraph(_KEY),
         *map(_win_rate, result.preferences),
+        subsection("Pass rates", table(("Passing", *_COLUMNS, ""), (_cases_row(result), _judgements_row(result)))),
         _scores(result),
         *_breakdowns(result),
         _named_cases("Cases that fail", result.cases.failed_cases),
@@ -145,7 +145,7 @@ def _breakdown(label: str, groups: dict[str, PassFailFigures]) -> Html:
         "Judgements",
         "Decided by people",
         "Passing, judge alone",
-        "Passing after review",
+        "Passing as found",
         "Could be",
     )
     return subsection(f"Judgements by “{label}”", table(columns, rows))
@@ -174,9 +174,7 @@ def comparison_section(comparison: Comparison | None) -> Html:
     ]
     return section(
         "Compared with the earlier run",
-        paragraph(
-            f"The earlier run is {comparison.baseline}. The means are after review, on the cases that both have."
-        ),
+        paragraph(f"The earlier run is {comparison.baseline}. The means are over the cases that both have."),
         table(("Check", "Earlier", "This run", "Change", "Could be", "On these cases"), rows),
         bullets(map(without_advice, comparison.notes), css=NOTES),
     )

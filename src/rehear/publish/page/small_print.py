@@ -9,7 +9,7 @@ from rehear.scoring.reports.result import RunResult
 _TERMS = (
     (
         "Case",
-        "One test of the system. It may be tried several times, and each attempt (a trial, or repeat) leaves a "
+        "One test of the system. It may be tried several times, and each attempt, called a repeat or a trial, leaves a "
         "transcript. As a rule, a case passes only if every check passes in every attempt.",
     ),
     ("Check", "A question asked about a transcript, answered with pass or fail, or with a score."),

@@ -54,7 +54,7 @@ table + table { margin-top: 1.4rem; }
 th, td { padding: .4rem 1rem .4rem 0; text-align: left; vertical-align: top; }
 th:last-child, td:last-child { padding-right: 0; }
 th { font-size: .8rem; font-weight: 600; line-height: 1.25; color: var(--quiet); vertical-align: bottom; }
-td { max-width: 24rem; } td:first-child { overflow-wrap: anywhere; min-width: 11rem; } td p { margin: 0 0 .25rem; }
+td { max-width: 24rem; } td:first-child { min-width: 9rem; } td p { margin: 0 0 .25rem; }
 tbody { border-top: 1px solid var(--rule); } tbody:last-child { border-bottom: 1px solid var(--rule); }
 .note td { max-width: none; padding-top: 0; font-size: .85rem; color: var(--quiet); }
 .prose td:first-child, .named td:last-child { width: 72%; max-width: none; }

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rehear.model.disclosures import Disclosure
 from rehear.model.text import count, first_few
+from rehear.present.words import percent
 from rehear.publish.page.figures import outcome, share_of
 from rehear.publish.page.markup import FACT, WARNING, Html, joined, paragraph, sentences, tag
 from rehear.publish.page.requirements import requirement_name
@@ -138,13 +139,18 @@ def _warnings(result: RunResult, warnings: Sequence[Disclosure]) -> Html:
 
 
 def key_figures(result: RunResult) -> Html:
-    """Return how many cases pass, how much people checked, and how often they overruled the judge."""
+    """Return how many cases pass or the win rate, how much people checked, and how often they overruled the judge."""
     cases, counts = result.cases, result.counts
     undetermined = f", and {cases.undetermined:,} cannot be decided" if cases.undetermined else ""
     overturned = {side: result.confusion[f"{side}_overturned"].count for side in ("fail", "pass")}
     directions = f": {overturned['fail']:,} from fail to pass, {overturned['pass']:,} from pass to fail"
+    headline = share_of(cases.passed, cases.total), f"test cases pass{undetermined}"
+    if len(result.preferences) == 1 and result.preferences[0].slots == result.figures.slots:
+        # A tie passes, so the cases that pass would flatter a run of preferences.
+        preferences = result.preferences[0]
+        headline = percent(preferences.win_rate.final), f"win rate against {preferences.opponent or 'its opponent'}"
     figures = (
-        (share_of(cases.passed, cases.total), f"test cases pass{undetermined}"),
+        headline,
         (
             share_of(result.figures.reviewed, result.figures.judgements),
             "single marks (judgements) were checked and decided by people",
