@@ -137,6 +137,7 @@ def test_the_vendors_exclusions_do_not_count(check, space):
     ("mine", "named"),
     [
         (f"judge: strict\n{GATES}", "judge, and not strict, graded 16 judgements"),
+        (f"repeats: 3\n{GATES}", "c0 (it has 2 of 3 repeats)"),
         (f"subject: {{model: m2}}\n{GATES}", "model m2 (tested: not recorded)"),
         (f"checks: {{depth: {{pass_at: 5}}}}\n{GATES}", "verdict is FAIL"),
         ("baseline: old\ngates: [{measure: drop, at_most: 0}]", "it lacks the baseline old"),

@@ -96,9 +96,15 @@ def under_policy(published: PublishedResult, as_published: RunResult, buyers: Bu
 def _for_this_run(policy: Policy, publishers: Policy, run: str) -> Policy:
     """Return a policy that applies to a run whatever its publisher called it. A baseline's name would lift gates."""
     baseline = policy.baseline_of(run)
+    # A suite that says nothing of repeats asks for one, which must not lower what the policy asks for.
+    cases = (
+        case.model_copy(update={"repeats": max(case.repeats or 0, policy.repeats or 0) or None})
+        for case in policy.cases
+    )
     return policy.model_copy(
         update={
             "runs": (),
+            "cases": tuple(cases),
             "baseline": {run: baseline} if baseline and baseline != run else None,
             "judge": policy.judge or publishers.judge,
         }
