@@ -85,7 +85,7 @@ TRICKS = {
     "a label taken off": (run_with(c0=FAIL | {"labels": {"critical": False}}), "verdict is FAIL"),
     "a lower pass line": (run_with(c0={"depth": {"value": 2, "pass_at": 2}}), "verdict is FAIL"),
     "a source's own rule": (
-        run_with(**dict.fromkeys(("c1", "c2"), FAIL | {"rollup": {"check": "polite", "stated": True}})),
+        run_with(**dict.fromkeys(("c1", "c2"), FAIL | {"rollup": {"members": [{"check": "answers"}]}})),
         "verdict is FAIL",
     ),
     "a case made a canary": (run_with(c1=FAIL | {"known": {"polite": "fail"}}), "lacks 1 case: c1"),
