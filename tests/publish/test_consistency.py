@@ -1,5 +1,6 @@
 """A publisher who edits the zip, and makes its digests and figures agree, is still noticed."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,7 @@ def test_an_edited_page_never_just_holds(honest, rehear, manifest):
     found = verify(forge(page=lambda page: page.replace(b"</style>", b"td{display:none}</style>"), **manifest))
     assert found["problems"] or "page" in kinds(found)
     rehear("verify", "forged.zip", "--strict", code=1)
-    assert not verify(forge(page=lambda page: page.replace(b"6/8", b"8/8"), **manifest))["holds"]
+    assert not verify(forge(page=lambda page: re.sub(rb"6( of |/)8", rb"8\g<1>8", page), **manifest))["holds"]
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
