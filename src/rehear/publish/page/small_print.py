@@ -28,8 +28,8 @@ _TERMS = (
     ),
     ("Provisional", "People have not yet checked all that they were given to check."),
     (
-        "Range",
-        "Where a figure could lie if people checked every judgement. Ranges made in this way hold the true figure at "
+        "Could be",
+        "The range in which a figure could lie if people checked every judgement. Such ranges hold the true figure at "
         "least 95% of the time, unless they are called approximate.",
     ),
 )
