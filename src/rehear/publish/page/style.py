@@ -31,9 +31,10 @@ small { display: block; font-size: .82rem; line-height: 1.35; color: var(--quiet
 .statement { padding: .7rem 1.3rem; }
 .finding { font-size: 1.25rem; line-height: 1.3; font-weight: 700; }
 .alarm { color: var(--fail); font-weight: 700; }
-.groups > span { display: inline-block; margin-left: .9rem; }
+.groups > span { display: inline-block; margin-left: .9rem; overflow-wrap: anywhere; }
 .warnings { margin: .7rem 0; padding: 0 .9rem .2rem; background: #fdf7ea; border-left: 4px solid var(--doubt);
   font-size: .94rem; line-height: 1.4; }
+.warnings ol { padding-left: 1.7rem; }
 .warnings h2 { font: 700 .85rem/1.4 system-ui, sans-serif; letter-spacing: .07em; text-transform: uppercase;
   color: var(--doubt); margin: 0; padding: .6rem 0 0; border: 0; }
 .warnings li::marker { font-weight: 700; } .warnings b { white-space: nowrap; }
@@ -54,8 +55,9 @@ table + table { margin-top: 1.4rem; }
 th, td { padding: .4rem 1rem .4rem 0; text-align: left; vertical-align: top; }
 th:last-child, td:last-child { padding-right: 0; }
 th { font-size: .8rem; font-weight: 600; line-height: 1.25; color: var(--quiet); vertical-align: bottom; }
-td { max-width: 24rem; } td:first-child { min-width: 9rem; } td p { margin: 0 0 .25rem; }
+td { max-width: 17rem; } td:first-child { min-width: 9rem; } td p { margin: 0 0 .25rem; }
 tbody { border-top: 1px solid var(--rule); } tbody:last-child { border-bottom: 1px solid var(--rule); }
+.note td, .prose td:first-child, .named td:last-child { overflow-wrap: anywhere; }
 .note td { max-width: none; padding-top: 0; font-size: .85rem; color: var(--quiet); }
 .prose td:first-child, .named td:last-child { width: 72%; max-width: none; }
 .disputes { table-layout: fixed; font-size: .88rem; } .disputes th:first-child { width: 26%; }
