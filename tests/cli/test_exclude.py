@@ -40,4 +40,4 @@ def test_a_buyer_counts_every_test_and_is_told_of_the_exclusions(space, rehear, 
         if has_own_exclusion:
             rehear("exclude", "a", "--reason", "Broken too", "--store", "buyer")
         findings = rehear("claims", "--json", "--store", "buyer").data["runs"][0]["findings"]
-        assert {finding["status"] for finding in findings} == {"supported"}
+        assert {finding["status"] for finding in findings} == {"not yet checked"}

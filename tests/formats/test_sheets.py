@@ -88,30 +88,6 @@ def test_a_title_or_a_first_result_is_no_part_of_the_header(space, tmp_path, tex
     assert space.trial("r", "a").grades[0].check.name in ("score", "verdict")
 
 
-def claims(space):
-    return [(claim.kind, claim.value or claim.case) for claim in space.store.run("r").run.claims]
-
-
-def test_a_makers_overrides_and_summary_are_claims_and_not_counted(space, rehear):
-    results = [["id", "input", "output", "verdict", "QA override"]]
-    for case, verdict, override in (("a", "PASS", None), ("b", "FAIL", "Grader error"), ("c", "FAIL", "no")):
-        results.append([case, "q", case, verdict, override])
-    save("r.xlsx", Summary=[["Pass rate", "67%"], ["Average score", 4.6]], Results=results)
-    assert "pass rate 67%; 1 fail overridden" in rehear("import", "r.xlsx").stderr
-    assert (claims(space), counts(space.report())) == ([("pass_rate", "67%"), ("dismissed", "b")], (3, 1, 2, 0))
-
-    save("r.xlsx", Summary=[["Pass rate", 0.67]], Results=results, Older=results)
-    space.import_paths("r.xlsx")
-    assert claims(space) == [("dismissed", "b")]
-
-
-def test_an_overridden_pass_is_a_claimed_failure(space, tmp_path):
-    rows = "a,x,pass,FAIL\nb,y,fail,\nc,z,fail,PASS\nd,w,pass,\n"
-    (tmp_path / "r.csv").write_text("Pass rate: 50%\nid,output,verdict,override\n" + rows)
-    space.import_paths("r.csv")
-    assert claims(space) == [("pass_rate", "50%"), ("dismissed", "c"), ("failure", "a"), ("failure", "b")]
-
-
 def test_decimal_commas_are_written_back(space, tmp_path):
     (tmp_path / "r.csv").write_text("id;output;score\n007;x;0,95\n008;y;0,25\n")
     space.import_paths("r.csv")

@@ -154,10 +154,7 @@ def test_a_buyer_gets_the_publishers_decisions_as_claims(published, rehear):
         assert buyer.trial("r", "c0").ratings[0].author == "tester (publisher)"
         buyer.decide("r", "c0", 1, "k", "fail")
     findings = rehear("claims", "--json", "--store", "buyer").data["runs"][0]["findings"]
-    assert [(f["kind"], f["about"]) for f in findings if f["status"] == "contradicted"] == [
-        ("pass_rate", ""),
-        ("dismissed", "c0 r1 k"),
-    ]
+    assert [(f["kind"], f["about"]) for f in findings if f["status"] == "contradicted"] == [("dismissed", "c0 r1 k")]
 
 
 def test_a_warning_stands_under_the_first_line_and_fails_only_with_strict(published, rehear):

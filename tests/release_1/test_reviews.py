@@ -12,6 +12,13 @@ import pytest
 REVIEWS = sorted((Path(__file__).parent / "reviews").iterdir())
 # Sentences, which may be worded anew. In a queue, `why` is a fixed word, so a queue is compared whole.
 PROSE = {"notes", "reason", "why", "question", "answer", "scale", "remarks"}
+# Release 1 let the judge's word, or a guess at the rows, decide a claim. These are the right statuses, by position.
+CORRECTED_CLAIMS = {
+    "deepeval": {0: "not yet checked"},
+    "inspect": dict.fromkeys(range(4), "not yet checked"),
+    "promptfoo": {0: "not yet checked"},
+    "spot-check": {0: "not ruled out", 1: "not ruled out"} | dict.fromkeys((2, 3, 4, 6, 9), "not yet checked"),
+}
 
 
 @pytest.fixture(params=REVIEWS, ids=lambda folder: folder.name)
@@ -19,6 +26,9 @@ def old(request, tmp_path):
     """One recorded review, with its source copied into the current folder."""
     shutil.copytree(request.param / "source", tmp_path, dirs_exist_ok=True)
     recorded = json.loads((request.param / "recorded.json").read_text(encoding="utf-8"))
+    findings = [finding for run in recorded["json"]["claims"]["runs"] for finding in run["findings"]]
+    for position, status in CORRECTED_CLAIMS.get(request.param.name, {}).items():
+        findings[position]["status"] = status
     return SimpleNamespace(folder=request.param, **recorded)
 
 

@@ -17,7 +17,7 @@ def test_a_budget_is_split_and_the_figures_stay_valid(space, load, rehear, tmp_p
     (tmp_path / "c.yaml").write_text("pass_rate: 75%\ndismissed: [c0, c1, c2, c3]")
     rehear("sample", "--claims", "c.yaml", "--budget", 40)
     assert Counter(entry["why"] for entry in space.queue()) == {"fail": 12, "sample": 24, "contested": 4}
-    assert found(rehear)["findings"][0]["status"] == "supported"
+    assert found(rehear)["findings"][0]["status"] == "not yet checked"
     review_all(space, lambda entry: "pass" if entry["case"] == "c0" else "fail")
     result = report(space)
     assert (result["counts"]["open"], result["provisional"], result["interval"]) == (0, True, "exact")
@@ -46,14 +46,14 @@ def test_claims_from_a_table(load, rehear, tmp_path):
     ]
     load(lines, "gates: [{measure: mean, at_least: 3.5}]")
     rows = {
-        "mean;2,3;;": "supported",
+        "mean;2,3;;": "not yet checked",
         "mean;4;;country=FR": "contradicted",
-        "Pass share;0,25;;": "supported",
+        "Pass share;0,25;;": "not yet checked",
+        "Pass share;0,75;;": "not checkable",
         "pass_rate;50%;;country=DE": "not checkable",
         "verdict;pass;;": "contradicted",
-        "last_failed;r;;": "supported",
-        "failure;;a;": "supported",
-        "failure;;b;": "contradicted",
+        "last_failed;r;;": "not yet checked",
+        "failure;;a;": "not yet checked",
         "failure;;mute;": "unsupported",
         "failure;;absent;": "unsupported",
     }

@@ -33,7 +33,7 @@ def command(file: Path | None, run: str | None, as_json: bool, markdown: bool, e
     FILE is stored in place of earlier claims. The source's own totals are always checked.
     """
     from rehear.documents.result_json import claims_json
-    from rehear.present.leads.others import claims_page
+    from rehear.present.leads.claims import claims_page
     from rehear.present.leads.ways import BY_COMMAND
     from rehear.workspace.operations import reporting, spot_checking
 

@@ -7,11 +7,8 @@ from rehear.files import yaml_file
 from rehear.files.grid import plain_name, plain_number, read_grid
 from rehear.files.shape_errors import reading
 from rehear.model.base import Record, Text
-from rehear.model.claims import Claim, Kind
+from rehear.model.claims import ABOUT_A_CASE, Claim, Kind
 from rehear.model.errors import InputError
-
-_CASE_KINDS = ("failure", "dismissed")
-"""The kinds of claim that are about a case, and not a value."""
 
 
 class RunsClaim(Claim):
@@ -51,7 +48,7 @@ def _expand_short_forms(document: yaml_file.Document) -> None:
     short_keys = [key for key in document.data if key == "failures" or key in get_args(Kind)]
     for key in short_keys:
         kind = "failure" if key == "failures" else key
-        main_field = "case" if kind in _CASE_KINDS else "value"
+        main_field = "case" if kind in ABOUT_A_CASE else "value"
         entries = document.data.pop(key)
         if not isinstance(entries, list):
             entries = [entries]

@@ -17,7 +17,7 @@ from rehear.scoring.estimators.intervals import Interval, WrongCount
 from rehear.scoring.gates.verdicts import GateResult
 from rehear.scoring.judges import Canaries
 from rehear.scoring.lead import Shift
-from rehear.scoring.reports.claims import Finding
+from rehear.scoring.reports.claims.finding import Finding
 from rehear.scoring.reports.compare import CaseMovement, Comparison
 from rehear.scoring.reports.coverage import Coverage, RuleGaps, SuiteCoverage
 from rehear.scoring.reports.history import PastRun, last_failure, ranked
@@ -474,6 +474,7 @@ def _spot_check(check: SpotCheck) -> Json:
         "run": check.run,
         "findings": [_finding(finding) for finding in check.findings],
         "left_out": check.left_out,
+        "notes": check.notes,
         "reach": [
             {"side": reach.side, "sampled": reach.sampled, "size": reach.size, "bound": reach.bound}
             for reach in check.reach
@@ -495,4 +496,6 @@ def _finding(finding: Finding) -> Json:
         "reviewed": _interval(reviewed) if isinstance(reviewed, Interval) else reviewed,
         "status": finding.status,
         "why": finding.why,
+        "basis": finding.basis,
+        "with_overrides": finding.with_overrides,
     }

@@ -4,6 +4,7 @@ The source is the zip that `rehear publish` writes (see `documents.published_res
 counts for the buyer: their decisions become ratings, their results become claims, and their draw is dropped.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -12,7 +13,7 @@ from rehear.files.archive import Archive, is_zip
 from rehear.files.json_data import JsonObject
 from rehear.files.shape_errors import reading
 from rehear.formats.source import Format, Source
-from rehear.model.claims import Claim
+from rehear.model.claims import EXCLUDED_NOTE, WARNING_NOTE, Claim, Kind
 from rehear.model.errors import InputError
 from rehear.model.identity import Evidence
 from rehear.model.ledger import Decision, Exclusion
@@ -50,10 +51,13 @@ def read(source: Source) -> Iterator[Run | Trial]:
         result = published.json(RESULT)
         # The publisher's exclusions do not count here, so the figures to check are those without them.
         claims = list(_result_claims(result.get("without_exclusions") or result))
+        warnings = [WARNING_NOTE + entry["text"] for entry in result.get("disclosures", ()) if entry["warns"]]
     runs = {}
     for record in published.records():
         if isinstance(record, Run):
             notes = (*_exclusion_notes(published), *record.notes)
+            if record.name == published.manifest.run:
+                notes = (*warnings, *notes)
             run = record.model_copy(
                 update={"named": False, "policy": buyers_policy, "source_id": PUBLISHED, "notes": notes}
             )
@@ -71,7 +75,7 @@ def read(source: Source) -> Iterator[Run | Trial]:
 def _exclusion_notes(published: PublishedResult) -> Iterator[str]:
     for entry in published.entries():
         if isinstance(entry, Exclusion):
-            yield f"The publisher excluded {entry.title} as broken ({entry.reason}). That does not carry over."
+            yield f"{EXCLUDED_NOTE}{entry.title} as broken ({entry.reason}). That does not carry over."
 
 
 def _decisions_by_item(published: PublishedResult) -> dict[str, list[Decision]]:
@@ -99,10 +103,19 @@ def _publishers_ratings(trial: Trial, decisions: Mapping[str, list[Decision]], r
 
 
 def _result_claims(result: JsonObject) -> Iterator[Claim]:
-    """Yield the pass rate that result.json states, and its verdicts on the whole run and on each group."""
-    pass_rate = result["pass_rate"]["final"]
-    if pass_rate is not None:
-        yield Claim(kind="pass_rate", value=f"{pass_rate:.4f}")
+    """Yield the figures that result.json states, and its verdicts on the whole run and on each group."""
+    rate, cases = result["pass_rate"], result["cases"]
+    is_sampled = rate["estimate"] is not None
+    yield from _figure_claims("pass_rate", rate["estimate"] if is_sampled else rate["final"], rate, is_sampled)
+    share = cases["passed"] / cases["total"] if cases["total"] and rate["final"] is not None else None
+    # With one judgement a case, the share of cases only repeats the rate.
+    if share != rate["final"] and not cases["undetermined"]:
+        yield from _figure_claims("pass_share", share, cases, is_sampled)
+    for dimension in result["dimensions"]:
+        mean = dimension["corrected"]
+        has_estimate = mean["estimate"] is not None
+        value = mean["estimate"] if has_estimate else dimension["final"]
+        yield from _figure_claims("mean", value, mean, has_estimate, check=dimension["check"])
     group_verdicts = {}
     for verdicts_of_label in result["groups"].values():
         group_verdicts.update(verdicts_of_label.items())
@@ -110,6 +123,21 @@ def _result_claims(result: JsonObject) -> Iterator[Claim]:
     for group, verdict in verdicts.items():
         if verdict in ("pass", "fail"):
             yield Claim(kind="verdict", value=verdict, group=group)
+
+
+def _figure_claims(
+    kind: Kind, value: float | None, interval: JsonObject, is_sampled: bool, check: str = ""
+) -> Iterator[Claim]:
+    """Yield the claim of a figure, if it is known. One that rests on a sample claims no more than its interval."""
+    if value is None:
+        return
+    text = ""
+    if is_sampled and interval["low"] != interval["high"]:
+        # Rounded outward, so that the words claim no more than the result did.
+        low = math.floor(min(interval["low"], value) * 1000) / 1000
+        high = math.ceil(max(interval["high"], value) * 1000) / 1000
+        text = f"{check}, between {low:g} and {high:g}" if kind == "mean" else f"between {low:.1%} and {high:.1%}"
+    yield Claim(kind=kind, value=f"{value:.4f}", check=check, text=text)
 
 
 def _judgement_claims(sample: JsonObject) -> Iterator[Claim]:

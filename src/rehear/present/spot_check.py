@@ -1,15 +1,22 @@
 """The page of a spot-check: a vendor's claims held against the rows and the review, and a buyer's questions."""
 
 from collections import Counter
+from dataclasses import replace
+from functools import reduce
+from operator import or_
 
+from rehear.model.claims import ABOUT_A_CASE
 from rehear.model.text import count, first_few
 from rehear.present import words
 from rehear.present.page import JudgementsLink, Page, Row, Section, Span, Tone
 from rehear.scoring.estimators.intervals import Interval
-from rehear.scoring.reports.claims import Finding, Status
+from rehear.scoring.reports.claims.finding import Finding
 from rehear.scoring.reports.questions import SampleReach, SpotCheck
 
 _MOST_CASES_NAMED = 20
+_FEW_CASES_NAMED = 6
+_MOST_CASE_ROWS = 15
+"""With more claims about single cases than this, the brief view gives a row to each kind and status."""
 _KIND_NAMES = {
     "pass_rate": "pass rate",
     "pass_share": "share of cases",
@@ -17,18 +24,40 @@ _KIND_NAMES = {
     "source": "source:",
 }
 """A kind of claim that is not listed goes by its own name."""
-_STATUS_TONES: dict[Status, Tone] = {
-    "supported": "good",
+_BY_ITS_ROWS = "contradicted by its own rows"
+_STATUS_TONES: dict[str, Tone] = {
+    _BY_ITS_ROWS: "bad",
     "contradicted": "bad",
     "unsupported": "bad",
+    "supported": "good",
+    "not ruled out": "",
+    "not yet checked": "",
     "not checkable": "warn",
 }
 """In the order in which the summary counts them."""
 
 
-def spot_check_page(check: SpotCheck) -> Page:
-    """Return the table of claims, and the answers to a buyer's questions."""
-    return [_claims_section(check), _questions_section(check)]
+def summary(findings: list[Finding]) -> list[str | Span]:
+    """Return how many claims have each status, and then how the vendor's overrides have fared."""
+    if not findings:
+        return ["No claims are stored. Add some with `rehear claims FILE`."]
+    tally = Counter(map(_status_text, findings))
+    statuses = ", ".join(f"{tally[status]:,} {status}" for status in _STATUS_TONES if tally[status])
+    tone: Tone = "bad" if any(_STATUS_TONES[status] == "bad" for status in tally) else ""
+    return [Span(f"Of {count(len(findings), 'claim')}: {statuses}.", tone), *_about_dismissed(findings)]
+
+
+def _about_dismissed(findings: list[Finding]) -> list[str]:
+    dismissed = [finding for finding in findings if finding.kind == "dismissed"]
+    if not dismissed:
+        return []
+    tally = Counter(finding.status for finding in dismissed)
+    checked = tally["supported"] + tally["contradicted"]
+    overrides = f"The vendor dismisses {len(dismissed):,} of its judge's grades."
+    if not checked:
+        return [f"{overrides} You have checked none."]
+    disagreed = f"disagree with {tally['contradicted']:,}" if tally["contradicted"] else "disagree with none"
+    return [f"{overrides} You have checked {checked:,}, and {disagreed}."]
 
 
 def what_a_sample_shows(reach: list[SampleReach]) -> str:
@@ -48,45 +77,83 @@ def _limit_of(reach: SampleReach) -> str:
     )
 
 
-def _claims_section(check: SpotCheck) -> Section:
-    sentences = [_summary(check.findings)]
-    if limits := what_a_sample_shows(check.reach):
-        sentences.append(limits)
-    rows = [_finding_row(check.run, finding) for finding in check.findings]
-    if check.left_out:
-        rows.append(_left_out_row(check))
-    columns = ("claim", "claimed", "recounted", "after review", "")
-    return Section(f"Claims about {check.run}", sentences, columns=columns, rows=rows)
+def claims_tables(check: SpotCheck) -> Page:
+    """Return the table of claims. A long one is given twice: in brief, and on request with a row for every claim."""
+    columns = ("claim", "claimed", "by its judge", "after review", "")
+    left_out = [_left_out_row(check)] if check.left_out else []
+    about_cases = [finding for finding in check.findings if finding.kind in ABOUT_A_CASE]
+    about_run = [_finding_row(check.run, finding) for finding in check.findings if finding.kind not in ABOUT_A_CASE]
+    each_case = [_finding_row(check.run, finding) for finding in about_cases]
+    table = Section("Claims", columns=columns, rows=[*about_run, *each_case, *left_out])
+    if len(about_cases) <= _MOST_CASE_ROWS:
+        return [table]
+    folded = [*about_run, *_folded_rows(check.run, about_cases), *left_out]
+    return [replace(table, rows=folded, shown="in brief"), replace(table, shown="explained")]
 
 
-def _summary(findings: list[Finding]) -> str | Span:
-    if not findings:
-        return "No claims are stored. Add some with `rehear claims FILE`."
-    tally = Counter(finding.status for finding in findings)
-    statuses = ", ".join(f"{tally[status]:,} {status}" for status in _STATUS_TONES if tally[status])
-    tone: Tone = "bad" if tally["contradicted"] or tally["unsupported"] else ""
-    return Span(f"Of {count(len(findings), 'claim')}: {statuses}.", tone)
+def _folded_rows(run: str, findings: list[Finding]) -> list[Row]:
+    """Return a row for the claims of each status and kind, the worst first. Those that accuse name their cases."""
+    rows = []
+    for status, tone in _STATUS_TONES.items():
+        for kind in reversed(ABOUT_A_CASE):
+            alike = [finding for finding in findings if finding.status == status and finding.kind == kind]
+            if not alike:
+                continue
+            title = count(len(alike), "failure") if kind == "failure" else f"{len(alike):,} dismissed"
+            cells = (
+                title,
+                _shared_text({finding.claimed for finding in alike}),
+                _shared_text({finding.recounted for finding in alike}),
+                _shared_text({finding.reviewed for finding in alike}),
+                Span(status, tone),
+            )
+            slots = reduce(or_, (finding.slots for finding in alike))
+            note = f"{first_few([finding.about for finding in alike], _FEW_CASES_NAMED)}." if tone == "bad" else ""
+            rows.append(Row(cells, JudgementsLink(run, slots, f"{title}, {status}"), note=note))
+    return rows
+
+
+def _shared_text(values: set[float | str | Interval | None]) -> str:
+    return _value_text(values.pop(), is_share=False) if len(values) == 1 else "mixed"
+
+
+def _status_text(finding: Finding) -> str:
+    return _BY_ITS_ROWS if (finding.status, finding.basis) == ("contradicted", "recount") else finding.status
 
 
 def _finding_row(run: str, finding: Finding) -> Row:
     kind = _KIND_NAMES.get(finding.kind, finding.kind)
     is_share = finding.kind in ("pass_rate", "pass_share")
+    status = _status_text(finding)
     cells = (
         f"{kind} {finding.about}".strip(),
         _value_text(finding.claimed, is_share),
         _value_text(finding.recounted, is_share),
-        _value_text(finding.reviewed, is_share),
-        Span(finding.status, _STATUS_TONES[finding.status]),
+        _reviewed_text(finding, is_share),
+        Span(status, _STATUS_TONES[status]),
     )
-    return Row(cells, JudgementsLink(run, finding.slots, finding.about or kind), note=_finding_note(finding))
+    link = JudgementsLink(run, finding.slots, finding.about or kind)
+    return Row(cells, link, note=_finding_note(finding, is_share))
 
 
-def _finding_note(finding: Finding) -> str:
-    """Say why a claim has its status. A claim about one failure is explained only if it is unsupported."""
-    is_about_one_failure = finding.kind in ("failure", "dismissed")
-    if not finding.why or (is_about_one_failure and finding.status != "unsupported"):
-        return ""
-    return words.capitalised(finding.why) + "."
+def _reviewed_text(finding: Finding, is_share: bool) -> str:
+    """Return what the review gives. What would only repeat the judge's word is not shown as the review's."""
+    if finding.status == "not yet checked" or finding.reviewed in (None, Interval(None, 0, 1)):
+        return words.UNKNOWN
+    if isinstance(finding.reviewed, str) and finding.basis != "review":
+        return "not settled"
+    return _value_text(finding.reviewed, is_share)
+
+
+def _finding_note(finding: Finding, is_share: bool) -> str:
+    """Say why a claim has its status, unless its row is enough, and what the vendor's overrides make of it."""
+    sentences = []
+    is_plain = finding.kind in ABOUT_A_CASE and finding.status == "not yet checked"
+    if finding.why and not is_plain:
+        sentences.append(words.capitalised(finding.why) + ".")
+    if finding.with_overrides not in (None, finding.recounted):
+        sentences.append(f"With its overrides, its rows give {_value_text(finding.with_overrides, is_share)}.")
+    return " ".join(sentences)
 
 
 def _value_text(value: float | str | Interval | None, is_share: bool) -> str:
@@ -112,7 +179,7 @@ def _left_out_row(check: SpotCheck) -> Row:
     return Row(cells, JudgementsLink(check.run, check.slots, "failures left out"), note=note)
 
 
-def _questions_section(check: SpotCheck) -> Section:
+def questions_section(check: SpotCheck) -> Section:
     rows = []
     for answer in check.answers:
         cells = (answer.question, Span(answer.answer, "warn" if answer.worrying else ""))

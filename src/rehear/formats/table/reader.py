@@ -8,7 +8,7 @@ from rehear.formats.marks import MARK_KEY
 from rehear.formats.source import NotResultsError, Source
 from rehear.formats.table import names
 from rehear.formats.table.choosing import chosen_table, first_table
-from rehear.formats.table.claims import claims_by_run, claims_note
+from rehear.formats.table.claims import runs_with_claims
 from rehear.formats.table.contents import ColumnContents
 from rehear.formats.table.details import record_of, unread_columns
 from rehear.formats.table.mapping import MOST_CHOICES, AmbiguousError, as_arguments, can_ask
@@ -49,11 +49,10 @@ def read(source: Source) -> Iterator[Run | Trial]:
     groups = [group for group, _ in table.trials]
     trials = [trial for _, trial in table.trials]
     notes = (*table.notes(), *input_notes)
-    claims = claims_by_run(table.grid, table.layout, groups, trials)
     runs_are_models = "model" in plain_name(run := table.layout.roles.get("run", "")) and run in table.saved.columns
-    for name in dict.fromkeys(trial.run for trial in trials):
-        subject = {"model": name} if runs_are_models else {}
-        yield Run(name=name, subject=subject, notes=(*notes, *claims_note(claims[name])), claims=tuple(claims[name]))
+    for claimed in runs_with_claims(table.grid, table.layout, groups, trials):
+        subject = {"model": claimed.name} if runs_are_models else {}
+        yield claimed.model_copy(update={"subject": subject, "notes": (*notes, *claimed.notes)})
     unread = unread_columns(table.grid, table.layout)
     # Records are made last and one at a time, as together they are as large as the table.
     for group, trial in table.trials:

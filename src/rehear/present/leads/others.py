@@ -1,16 +1,13 @@
-"""The pages of history, claims, rules and people."""
+"""The pages of history, rules and people."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from rehear.model.text import count, first_few
-from rehear.present import coverage, history, people, spot_check, words
-from rehear.present.leads.gauges import number_gauge, share_gauge
-from rehear.present.leads.ways import Ways
+from rehear.present import coverage, history, people, words
+from rehear.present.leads.gauges import share_gauge
 from rehear.present.page import Bar, Gauge, Page, Section, Span, explaining, span_of, without_empty_columns
-from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.reports.history import PastRun
-from rehear.scoring.reports.questions import SpotCheck
 from rehear.scoring.reports.result import RunResult
 
 
@@ -40,38 +37,6 @@ def history_page(past: Sequence[PastRun]) -> Page:
         steps = [f"`rehear compare {past[-2].run} {newest.run}` says whether the latest change is more than chance."]
         lead = replace(lead, plots=plots[0].plots, next_steps=steps, footnote=plots[0].footnote)
     return [lead, *_with_notes_on_request(without_empty_columns(replace(runs, title="Runs", sentences=())))]
-
-
-def claims_page(check: SpotCheck, ways: Ways, *, open_judgements: int) -> Page:
-    claims, questions = spot_check.spot_check_page(check)
-    answer, *limits = claims.sentences
-    steps = []
-    if open_judgements:
-        steps.append(f"{count(open_judgements, 'queued judgement')} may change that. {ways.review}.")
-    elif any(finding.status == "contradicted" for finding in check.findings) or check.left_out:
-        steps.append("Take what is contradicted or left out to the vendor; `rehear publish` writes the evidence.")
-    lead = Section(claims.title, [_strong(answer)], gauge=_claim_gauge(check), next_steps=steps)
-    page = [lead, replace(claims, title="Claims", sentences=()), questions]
-    return [section for section in page if section.sentences or section.rows] + explaining(
-        [Section("What the sample can show", limits)] if limits else []
-    )
-
-
-def _claim_gauge(check: SpotCheck) -> Gauge | None:
-    """Return the first claimed figure against what the review leaves possible, or else against the rows."""
-    for finding in check.findings:
-        claimed, reviewed = finding.claimed, finding.reviewed
-        if not isinstance(claimed, float) or not isinstance(reviewed, Interval):
-            continue
-        recounted = finding.recounted if isinstance(finding.recounted, float) else None
-        figure = reviewed if reviewed.estimate is not None else Interval(recounted)
-        if figure.estimate is None:
-            continue
-        if finding.kind in ("pass_rate", "pass_share"):
-            return share_gauge(figure.low, figure.high, figure.estimate, claimed, f"claimed {words.percent(claimed)}")
-        line = f"claimed {claimed:.4g}"
-        return number_gauge(figure.low, figure.high, figure.estimate, claimed, line, axis=(0, 1))
-    return None
 
 
 def rules_page(result: RunResult) -> Page:

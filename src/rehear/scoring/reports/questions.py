@@ -13,7 +13,7 @@ from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import alpha_for
 from rehear.scoring.judges import primary_judges
 from rehear.scoring.means import mean_of, ranges, scored_slots
-from rehear.scoring.reports.claims import Finding
+from rehear.scoring.reports.claims.finding import Finding
 from rehear.scoring.reports.history import PastRun, last_failure
 from rehear.scoring.run_methods import methods_of
 
@@ -24,6 +24,7 @@ _MANY_NAMES = 8
 _FEW_NAMES = 4
 _FAILED_CASES_NAMED = 3
 _GAPS_READ = 200
+_NOT_SETTLED = " Your review has not settled that."
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class SpotCheck:
     answers: list[BuyerAnswer]
     slots: BitSet
     """The fails that were left out."""
+    notes: list[str]
+    """What the vendor's file says beside its claims, such as a published result's warnings."""
 
 
 def reach_of(state: RunState) -> list[SampleReach]:
@@ -130,11 +133,17 @@ def _last_failed_change(judged_run: JudgedRun, past: Sequence[PastRun]) -> Buyer
     failed = last_failure(past)
     if failed is None:
         answer = f"No gate fails in the {count(len(past), 'run')} handed over."
+        if not judged_run.policy.gates:
+            answer = "Not known: there is no policy with gates to fail."
+        elif not all(run.settled for run in past):
+            answer += _NOT_SETTLED
         return BuyerAnswer(question, answer, worrying=True, run=judged_run.run.name, slots=0)
     causes = first_few(dict.fromkeys(gate.group or gate.name or gate.measure for gate in failed.failed_gates))
     first_gate = failed.failed_gates[0]
     detail = first_few(first_gate.cases, _FAILED_CASES_NAMED) or first_gate.measure
     answer = f"{failed.run}, on {causes} ({detail})."
+    if not failed.settled:
+        answer += _NOT_SETTLED
     return BuyerAnswer(question, answer, worrying=False, run=failed.run, slots=first_gate.slots)
 
 
@@ -154,11 +163,15 @@ def _bad_instruction_cases(state: RunState) -> BuyerAnswer:
 
 
 def _standing(state: RunState, slots: BitSet) -> str:
-    """How one case did, in words."""
-    if slots & state.fails:
+    """How one case did, in words that say so if it is only the judge's opinion."""
+    if slots & state.answers.failed:
         outcome = "fails"
+    elif slots & state.fails:
+        outcome = "judged a fail (not yet checked)"
     elif slots & state.unknown:
         outcome = "has no answer"
+    elif without(slots, state.answers.decided):
+        outcome = "judged a pass (not yet checked)"
     else:
         outcome = "passes"
     scored = slots & scored_slots(state.judged_run)

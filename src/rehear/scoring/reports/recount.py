@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from rehear.model.claims import leeway
 from rehear.model.records import Figure
 from rehear.model.scale import PARTIAL, Scale, number
 from rehear.review.bitsets import BitSet, Members, bitset_of, slots_of, without
@@ -13,9 +14,6 @@ from rehear.review.run_state import RunState
 from rehear.scoring.cases import under_source_rules
 from rehear.scoring.means import mean_of
 from rehear.scoring.reports.exclusions import without_exclusions
-
-_MOST_PLACES = 9
-"""Digits beyond these are taken for the noise of a source's floats."""
 
 
 @dataclass(frozen=True)
@@ -61,13 +59,6 @@ def recount(state: RunState) -> list[Recount]:
             )
         )
     return recounts
-
-
-def leeway(claimed: str, least_places: int) -> Fraction:
-    """How far a figure can be from a claim, and still round to it. The claim is padded to `least_places` decimals."""
-    _, _, decimals = claimed.partition(".")
-    places = min(max(len(decimals), least_places), _MOST_PLACES)
-    return Fraction(1, 2 * 10**places)
 
 
 def _slots_of_figure(judged_run: JudgedRun, figure: Figure) -> BitSet:

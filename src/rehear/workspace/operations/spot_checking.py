@@ -3,14 +3,17 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from rehear.model.claims import Claim
+from rehear.model.claims import EXCLUDED_NOTE, UNCHECKED_NOTE, WARNING_NOTE, Claim
 from rehear.model.errors import InputError
 from rehear.model.ledger import ClaimSet, Draw, now
 from rehear.model.text import first_few, suggestion
 from rehear.review.bitsets import BitSet, slots_of, without
 from rehear.scoring.judges import primary_judges, sides_by_judge
 from rehear.scoring.planning import first_draw
-from rehear.scoring.reports.claims import findings, left_out, named_slots
+from rehear.scoring.reports.claims.account import Account, named_slots
+from rehear.scoring.reports.claims.checking import findings
+from rehear.scoring.reports.claims.failures import left_out
+from rehear.scoring.reports.claims.verdicts import verdict_as_told
 from rehear.scoring.reports.exclusions import without_exclusions
 from rehear.scoring.reports.questions import SpotCheck, buyers_questions, reach_of
 from rehear.scoring.reports.result import RunResult, result_of
@@ -77,22 +80,31 @@ def spot_check(store: OpenStore, result: RunResult) -> SpotCheck:
     """Hold the claims about a run against its result, and answer a buyer's questions."""
     run = result.run
     state = store.state(run)
-    claims = claims_on(store, run)
     past = reporting.history(store, run)
-    # A run's maker speaks of all its tests, whichever have been excluded here.
-    full = without_exclusions(state)
+    account, baseline = _accounts(store, run)
     if result.without_exclusions:
-        baseline = store.baseline(run)
-        result = result_of(full, without_exclusions(baseline) if baseline else None, {}, {})
-    unmentioned_fails = left_out(full, claims)
+        result = result_of(account.reviewed, baseline.reviewed if baseline else None, {}, {})
+    runs_spoken_of = past if any(claim.kind == "last_failed" for claim in account.claims) else []
+    past_as_told = {other.run: verdict_as_told(*_accounts(store, other.run)) for other in runs_spoken_of}
+    judged_run = account.reviewed.judged_run
+    unmentioned_fails = left_out(account)
     return SpotCheck(
         run=run,
-        findings=findings(full, result, claims, past),
-        left_out=full.judged_run.case_names(full.judged_run.cases_with(unmentioned_fails)),
+        findings=findings(account, baseline, result, past, past_as_told),
+        left_out=judged_run.case_names(judged_run.cases_with(unmentioned_fails)),
         reach=reach_of(state),
         answers=list(buyers_questions(state, past, _fails_ever_given(store, run))),
         slots=unmentioned_fails,
+        notes=[note for note in judged_run.run.notes if note.startswith((WARNING_NOTE, EXCLUDED_NOTE, UNCHECKED_NOTE))],
     )
+
+
+def _accounts(store: OpenStore, run: str) -> tuple[Account, Account | None]:
+    """Return the vendor's account of a run, and of its baseline if it has one."""
+    # A run's maker speaks of all its tests, whichever have been excluded here.
+    account = Account(without_exclusions(store.state(run)), claims_on(store, run))
+    baseline = store.baseline(run)
+    return account, Account(without_exclusions(baseline), claims_on(store, baseline.name)) if baseline else None
 
 
 def _fails_ever_given(store: OpenStore, run: str) -> int:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from rehear.model.text import count
 from rehear.present import words
+from rehear.present.leads.claims import claims_page
 from rehear.present.leads.comparison import comparison_lead
 from rehear.present.leads.judge import judge_page
-from rehear.present.leads.others import claims_page, history_page, people_page, rules_page
+from rehear.present.leads.others import history_page, people_page, rules_page
 from rehear.present.leads.result import lead_section, result_page
 from rehear.present.leads.ways import Ways
 from rehear.present.modes import ModeWays, modes_page

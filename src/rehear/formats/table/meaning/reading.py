@@ -24,6 +24,7 @@ from rehear.formats.table.meaning.scales import doubt_scale
 from rehear.formats.table.meaning.summaries import is_summary
 from rehear.formats.table.meaning.systems import SystemRow, row_for_each_system, systems_in, with_joined_column
 from rehear.formats.table.meaning.wrapper import rows_path, without_end_records
+from rehear.formats.table.override_columns import without_overrides
 from rehear.model.text import first_few
 
 _WHOLE_CONVERSATIONS = ("messages", "conversation", "transcript")
@@ -203,6 +204,7 @@ class _ColumnFinder:
         columns = verdicts.sure_columns(
             contents, self._free, self._holder_of, output=output, trusts_cells=self._has_usual_output
         )
+        columns = without_overrides(contents, columns)
         if columns:
             try:
                 checks_from(columns, self._free, contents, self._mapping)
