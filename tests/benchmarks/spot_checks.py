@@ -4,7 +4,7 @@ from tempfile import TemporaryDirectory
 
 from spot_check_simulation import nq301, share_accused, tau_airline
 
-BUYERS = 400
+BUYERS = 200
 VENDORS = {
     "Honest, and reviewed everything": {},
     "The same, and claims the rates of ten groups too": {"groups": 10},

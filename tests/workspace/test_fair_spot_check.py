@@ -6,7 +6,6 @@ from collections import Counter
 import pytest
 from spot_check_simulation import share_accused, tau_airline
 
-from rehear.documents.published_result import RESULT, PublishedResult
 from rehear.model.claims import Claim
 from rehear.scoring.reports.claims.chance import widened
 from rehear.workspace import Workspace
@@ -113,16 +112,14 @@ def test_a_publishers_exclusions_accuse_nobody(space, load, rehear):
     assert "The publisher excluded a" in rehear("claims", "--store", "buyer").stdout
 
 
-def test_a_results_warnings_are_shown_as_its_own_word(space, load, rehear, monkeypatch):
-    load([trial("a", "pass")])
+def test_a_results_warnings_are_shown_as_its_own_word(space, load, rehear):
+    load([trial("a", "pass")], HALF)
     space.publish("r.zip")
-    disclosures = [{"text": "Four cases were dropped.", "warns": True}, {"text": "An undo.", "warns": False}]
-    read = PublishedResult.json
-    with_disclosures = {RESULT: {"disclosures": disclosures}}
-    monkeypatch.setattr(PublishedResult, "json", lambda self, name: read(self, name) | with_disclosures.get(name, {}))
+    warnings = [warning["text"] for warning in rehear("verify", "r.zip", "--json").data["warnings"]]
     rehear("import", "r.zip", "--store", "buyer")
-    assert buyers(rehear)["notes"] == ["The result's own warning, not verified here: Four cases were dropped."]
-    assert "Four cases were dropped." in rehear("claims", "--store", "buyer").stdout
+    assert warnings
+    assert buyers(rehear)["notes"] == [f"The result's own warning, not verified here: {text}" for text in warnings]
+    assert "not verified here" in rehear("claims", "--store", "buyer").stdout
 
 
 def test_a_rate_is_supported_only_when_nothing_else_is_possible(space, load, check):

@@ -64,7 +64,9 @@ def check_figure(account: Account, claim: Claim, finding: Finding, figures: int)
             return replace(finding, why="the scores lie on different scales; name the check")
         evidence = _mean(account, claim, scored or scope.slots, figures)
     if account.overrides and evidence.as_told:
-        finding = replace(finding, with_overrides=evidence.as_told[0])
+        # Of the ways to count the no-answers, take the one that comes nearest to the claim.
+        least, most = evidence.as_told
+        finding = replace(finding, with_overrides=min(max(float(claim.figure), least), most))
     finding = _weigh(state, finding, evidence, float(claim.leeway), claim.stated_range)
     if finding.basis == "recount" and claim.kind != "mean" and _has_guessed_line(state, scope.slots):
         why = "its rows do not give it, but the vendor may use another pass line; set one with `pass_at`"
