@@ -78,6 +78,16 @@ def test_a_doctored_result_has_nothing_supported_until_it_is_read(space, load, r
     assert statuses(rehear) == {"contradicted": 8, "supported": 1}
 
 
+def test_a_fail_that_the_publisher_never_reviewed_is_no_claim(space, load, rehear):
+    load([trial(case, "fail") for case in "ab"])
+    space.decide("r", "a", 1, "k0", "fail")
+    space.publish("r.zip")
+    rehear("import", "r.zip", "--store", "buyer")
+    check = buyers(rehear)
+    failures = [found["about"] for found in check["findings"] if found["kind"] == "failure"]
+    assert (failures, check["left_out"]) == (["a r1 k0"], [])
+
+
 def test_a_result_from_a_sample_claims_only_its_interval(space, load, rehear):
     load([trial(f"c{n}", "pass") for n in range(60)], size=10)
     wrong = {f"c{n}" for n in range(60)} - {entry["case"] for entry in space.queue()}

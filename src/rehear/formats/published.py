@@ -19,8 +19,12 @@ from rehear.model.identity import Evidence
 from rehear.model.ledger import Decision, Exclusion
 from rehear.model.policy import ReviewRules
 from rehear.model.records import Rating, Run, Trial
+from rehear.model.scale import FAIL, PASS
 from rehear.model.strays import PUBLISHED
 from rehear.review.resolve import live_answers
+
+_Place = tuple[str, int, str]
+"""A judgement's case, repeat and check."""
 
 _OTHER_ZIPS = (".eval", ".xlsx")
 _FIRST_HEADER_LENGTH = 100
@@ -53,6 +57,7 @@ def read(source: Source) -> Iterator[Run | Trial]:
         claims = list(_result_claims(result.get("without_exclusions") or result))
         warnings = [WARNING_NOTE + entry["text"] for entry in result.get("disclosures", ()) if entry["warns"]]
     runs = {}
+    decided: set[_Place] = set()
     for record in published.records():
         if isinstance(record, Run):
             notes = (*_exclusion_notes(published), *record.notes)
@@ -64,10 +69,12 @@ def read(source: Source) -> Iterator[Run | Trial]:
             runs[run.name] = run
             yield run
         else:
-            ratings = _publishers_ratings(record, decisions, publishers_policy.review)
+            ratings = list(_publishers_ratings(record, decisions, publishers_policy.review))
+            if record.run == published.manifest.run:
+                decided.update((record.case, record.repeat, check) for check in _decided_checks(ratings))
             yield record.model_copy(update={"ratings": (*record.ratings, *ratings)})
     with reading(source.path, SAMPLE):
-        claims.extend(_judgement_claims(published.json(SAMPLE)))
+        claims.extend(_judgement_claims(published.json(SAMPLE), decided))
     if published.manifest.run in runs:
         yield runs[published.manifest.run].model_copy(update={"claims": tuple(claims)})
 
@@ -100,6 +107,14 @@ def _publishers_ratings(trial: Trial, decisions: Mapping[str, list[Decision]], r
                 value=answer.value or "unsure",
                 reason=answer.reason,
             )
+
+
+def _decided_checks(ratings: list[Rating]) -> Iterator[str]:
+    """Yield the checks of a trial on which the publisher's reviewers gave an answer, and are not in plain dispute."""
+    values = defaultdict(set)
+    for rating in ratings:
+        values[rating.check].add(rating.value)
+    return (check for check, given in values.items() if "unsure" not in given and not {PASS, FAIL} <= given)
 
 
 def _result_claims(result: JsonObject) -> Iterator[Claim]:
@@ -140,12 +155,16 @@ def _figure_claims(
     yield Claim(kind=kind, value=f"{value:.4f}", check=check, text=text)
 
 
-def _judgement_claims(sample: JsonObject) -> Iterator[Claim]:
-    """Yield the judge's fails that sample.json says were overturned, and then the fails that stand."""
+def _judgement_claims(sample: JsonObject, decided: set[_Place]) -> Iterator[Claim]:
+    """Yield the judge's fails that sample.json says were overturned, and then the fails that people stand behind.
+
+    A fail that none of the publisher's reviewers decided is only the judge's word, and so no claim of theirs.
+    """
     for case, repeat, check in sample["overturned_fails"]:
         yield Claim(kind="dismissed", case=case, repeat=repeat, check=check)
     for case, repeat, check in sample["fails"]:
-        yield Claim(kind="failure", case=case, repeat=repeat, check=check)
+        if (case, repeat, check) in decided:
+            yield Claim(kind="failure", case=case, repeat=repeat, check=check)
 
 
 FORMAT = Format(name="published result", detect=detect, read=read)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rehear.model.claims import ABOUT_A_CASE, Claim
+from rehear.model.strays import PUBLISHED
 from rehear.model.text import count
 from rehear.review.bitsets import BitSet, bitset_of, without
 from rehear.review.judged_run import JudgedRun
@@ -40,11 +41,11 @@ def check_case(account: Account, claim: Claim, finding: Finding) -> Finding:
 def left_out(account: Account) -> BitSet:
     """The judge's fails that the claimed failures do not mention, less those that the buyer has passed.
 
-    There are none unless some failure is claimed.
+    There are none unless some failure is claimed. Nor are there in a published result, which lists every fail.
     """
-    if not account.gives_every_side or not any(claim.kind == "failure" for claim in account.claims):
-        return 0
     judged_run = account.reviewed.judged_run
+    if judged_run.run.source_id == PUBLISHED or not any(claim.kind == "failure" for claim in account.claims):
+        return 0
     mentioned = 0
     for claim in account.claims:
         if claim.kind in ABOUT_A_CASE:
