@@ -55,7 +55,8 @@ def test_an_honest_result_has_no_warning_for_the_buyer_who_gave_the_seed(space, 
     assert "not the one you gave" in rehear("verify", "r.zip", "--commitment", "0" * 32, "--seed", SEED, code=1).stdout
     assert "not the one you gave" in rehear("verify", "r.zip", "--commitment", digest, "--seed", "x", code=1).stdout
     assert "together" in rehear("verify", "r.zip", "--seed", SEED, code=2).stderr
-    assert kinds(verify("r.zip")) == ["seed"]
+    unpinned = verify("r.zip")
+    assert kinds(unpinned) == [] and "seed" in [disclosure["kind"] for disclosure in unpinned["disclosures"]]
 
 
 def test_a_seed_alone_is_no_commitment(space, load):

@@ -56,7 +56,7 @@ def check_commitment(
                 "Its sample and audit follow a seed that the publisher typed in, and may have picked. "
                 "If you chose it, check that with --commitment and --seed."
             )
-            verification.disclosures.append(Disclosure("seed", text))
+            verification.disclosures.append(Disclosure("seed", text, warns=False))
         return
     if commitment is None:
         verification.problems.append("it holds no commitment, so the publisher could have known the seed beforehand")

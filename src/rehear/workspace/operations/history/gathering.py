@@ -108,6 +108,7 @@ def _earlier_audits(store: OpenStore, run: str, lineage: Lineage) -> Iterator[tu
     for request in sorted(store.ledger.every_audit, key=lambda request: (request.time, request.id)):
         start = store.ledger.start_of(request)
         is_about_run = request.run in lineage.names and not request.against and request.time > lineage.since
-        if start and is_about_run and request is not current:
+        # A buyer's seed gives the same order however often the audit starts.
+        if start and is_about_run and not (current and request.salt == current.salt):
             decided = tuple((run if name == request.run else name, *rest) for name, *rest in start.decided)
             yield request.changed(run=run, replaces=()), start.changed(decided=decided)
