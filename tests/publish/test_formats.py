@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rehear.documents.published_result import VERSION
-from rehear.publish import page
+from rehear.publish import earlier_page
 from rehear.publish.certified import FORMATS
 from rehear.publish.differences import differences
 from rehear.review import quotes
@@ -77,7 +77,7 @@ def test_a_certified_figure_cannot_be_left_out():
 
 
 def test_old_results_hold_after_sentences_are_reworded(monkeypatch):
-    result_of, render = reporting.result_of, page.html.render
+    result_of, render = reporting.result_of, earlier_page.html.render
 
     def with_other_notes(*arguments):
         result = result_of(*arguments)
@@ -86,7 +86,7 @@ def test_old_results_hold_after_sentences_are_reworded(monkeypatch):
         return replace(result, notes=["A new note about 77 things."], gates=gates, dimensions=dimensions)
 
     monkeypatch.setattr(reporting, "result_of", with_other_notes)
-    monkeypatch.setattr(page.html, "render", lambda *arguments: render(*arguments).replace("judge", "grader"))
+    monkeypatch.setattr(earlier_page.html, "render", lambda *arguments: render(*arguments).replace("judge", "grader"))
     for path in OLD_RESULTS:
         checked = verify(path)
         assert checked.problems == [] and "page" in [warning.kind for warning in checked.warnings]

@@ -62,7 +62,7 @@ def effect(condition: str, found: Effect, result: RunResult) -> str:
         groups = named(f"{outcome.upper()} for {group}" for group, outcome in found.groups.items())
         return f"{condition}, the verdict would still be {verdict} overall, but {groups}."
     if found.could_differ:
-        return f"{condition}, the verdict could differ: too little of that was read by a person to tell."
+        return f"{condition}, the verdict could differ: it would depend on judgements that no person has checked."
     return f"{condition}, the verdict would still be {verdict}."
 
 

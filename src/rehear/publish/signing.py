@@ -107,8 +107,3 @@ def signer(message: bytes, signature: bytes, key: Path | None) -> str | None:
     If `key` names a file of public keys, the signature holds only if one of those made it.
     """
     return check(message, signature, read_key_file(key) if key else None).signer
-
-
-def public_keys(path: Path) -> list[str]:
-    """Return the SSH public keys in a file that are not commented out. Raises InputError if there are none."""
-    return [listed.key for listed in read_key_file(path).usable]

@@ -31,7 +31,7 @@ def on_the_review(result: RunResult) -> Iterator[Disclosure]:
             "The verdict is not settled. Mistakes by the judge in what no person has read could reverse it.",
         )
     if result.provisional:
-        left = f": {result.counts.open:,} of the judgements chosen for it are undecided" if result.counts.open else ""
+        left = f", with {count(result.counts.open, 'judgement')} still to be decided" if result.counts.open else ""
         yield Disclosure("provisional", f"The review is unfinished{left}.", warns=not result.settled)
     reviewed_passes = result.confusion["pass_upheld"].count + result.confusion["pass_overturned"].count
     if result.counts.judge_pass and not reviewed_passes:
