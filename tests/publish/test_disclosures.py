@@ -486,6 +486,13 @@ def test_a_pass_that_nobody_has_read(space, load, published):
     assert published().warnings == ["no_reviewed_pass", "not_settled"]
 
 
+def test_passes_that_are_trusted_as_code(space, load, published):
+    lines = [trial(f"c{n}", {"check": "k", "kind": "code", "value": "pass"}) for n in range(4)]
+    load(lines, f"review: {{trust_code: true}}\n{NINE_IN_TEN}")
+    found = published()
+    assert found.warnings == ["no_reviewed_pass"] and "4 judgements" in found["trusted"]["text"]
+
+
 def test_a_settled_fail_needs_no_reviewed_pass(space, load, published):
     load(twelve(), NINE_IN_TEN, size="0")
     review_all(space)

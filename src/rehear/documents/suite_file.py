@@ -42,7 +42,7 @@ def read_suite(path: Path, *, playable: bool = False, more_rules: Sequence[Rules
         steps, cause = problems[0]
         raise document.error(steps, cause) if document else InputError(path, cause)
     documents = _read_documents(suite, path.parent, listed_files)
-    versions = _versions(suite, documents, "" if document else _stated_version(path))
+    versions = _versions(suite, documents, suite.version if document else _stated_version(path))
     found_files = []
     if suite.skill and not document:
         skill_folder = (path.parent / suite.skill[0]).parent.resolve()

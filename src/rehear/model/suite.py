@@ -148,6 +148,8 @@ class Suite(Record):
     """A suite file as it is written."""
 
     name: Text
+    version: Text = ""
+    """What people call this version of the cases. A published result gives it beside their digest."""
     description: str = ""
     instructions: str = ""
     skill: Texts = ()

@@ -72,7 +72,7 @@ def _verdict_lines(title: str, result: RunResult) -> Iterator[str]:
         yield f"- The judge missed a known answer ({first_few(result.canaries.missed)}), so it cannot be trusted."
     unmet = [gate for gate in result.gates if gate.outcome != "pass"]
     for gate in unmet[:_MOST_GATES_NAMED]:
-        reason = f" {words.capitalised(gate.reason)}." if gate.reason else ""
+        reason = f" Why: {gate.reason}." if gate.reason else ""
         figures = f"{value_text(gate, gate.value, gate.tally)}, needs {requirement(gate)}"
         yield f"- {words.outcome(gate.outcome).text}: {gate_title(gate)} is {figures}.{reason}"
     if len(unmet) > _MOST_GATES_NAMED:

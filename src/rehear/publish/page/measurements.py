@@ -52,7 +52,8 @@ def results_section(result: RunResult) -> Html:
 
 
 def _bar(rate: Interval, limit: Figure = None) -> Html:
-    return bar(rate.estimate, rate.low, rate.high, limit)
+    is_exact = rate.low == rate.high
+    return bar(rate.low if is_exact else rate.estimate, rate.low, rate.high, limit)
 
 
 def _cases_row(result: RunResult) -> Row:

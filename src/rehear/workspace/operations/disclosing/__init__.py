@@ -37,7 +37,7 @@ def disclosures_of(store: OpenStore, result: RunResult, published: PublishedResu
         *on_the_versions(result, history),
         *on_the_draws(result, history),
         *on_the_audits(store, result, history),
-        *on_the_review(result),
+        *on_the_review(result, store.judged_run(result.run)),
         *commitment_disclosures(store, result.run),
     ]
     return sorted(disclosures, key=lambda disclosure: not disclosure.warns)

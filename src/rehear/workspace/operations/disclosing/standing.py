@@ -7,6 +7,7 @@ from rehear.model.history import History
 from rehear.model.ledger import Audit, AuditStart
 from rehear.model.text import count
 from rehear.publish import disclosure_words as words
+from rehear.review.judged_run import JudgedRun
 from rehear.scoring.gates.verdicts import GateResult
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.state.audits import LiveAudit
@@ -22,7 +23,10 @@ def on_the_versions(result: RunResult, history: History) -> Iterator[Disclosure]
         yield Disclosure("versions_unstated", text, warns=False)
 
 
-def on_the_review(result: RunResult) -> Iterator[Disclosure]:
+def on_the_review(result: RunResult, judged_run: JudgedRun) -> Iterator[Disclosure]:
+    if trusted := judged_run.trusted.bit_count():
+        text = f"The policy takes {count(trusted, 'judgement')} as right without review, as a program marked them."
+        yield Disclosure("trusted", text, warns=False)
     if result.verdict == "undetermined":
         yield Disclosure("not_settled", "The verdict is not settled: there is too little to say PASS or FAIL.")
     elif result.verdict and not result.settled:
