@@ -309,7 +309,7 @@ def test_lowering_the_required_score(reviewed, published, rehear):
     set_policy(rehear, ONE_IN_TWO)
     found = published()
     assert found.warnings == ["policy_changed"] and found["policy_changed"]["verdict_without"] == "fail"
-    assert "at least 0.9" in found["policy_changed"]["text"]
+    assert "at least 90%" in found["policy_changed"]["text"]
 
 
 def test_a_policy_of_the_runs_own_over_the_general_one(reviewed, published, rehear):

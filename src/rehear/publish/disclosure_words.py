@@ -1,9 +1,11 @@
 """The sentences of a result's disclosures. They stand on its page, so rewording one needs a new format."""
 
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 
 from rehear.model.history import ChangeKind
 from rehear.model.policy import Gate, Policy
+from rehear.model.scale import decimal_text
 from rehear.model.text import count, first_few, one_line
 from rehear.scoring.reports.result import RunResult
 from rehear.scoring.reports.undoing_effect import Effect
@@ -17,8 +19,13 @@ _WHAT_HAPPENED: dict[ChangeKind, tuple[str, str]] = {
     "judge_changed": ("The judge's marks were changed", "With the earlier marks"),
 }
 """For each kind of change: how its sentence begins, and how that of its effect does."""
+_MEASURES = {
+    "pass_share": "the share of cases that pass",
+    "fails": "the number of failed checks",
+    "mean": "the mean score",
+    "drop": "the drop from the baseline",
+}
 _PARTS_OF_A_POLICY = {
-    "judge": "which judge counts",
     "baseline": "the run that it is compared with",
     "repeats": "how many repeats are required",
     "checks": "the scales or pass marks",
@@ -73,25 +80,29 @@ def if_they_had_failed(matters: bool) -> str:
 
 
 def policy_change(earlier: Policy, current: Policy) -> str:
-    parts = [part for name, part in _PARTS_OF_A_POLICY.items() if getattr(earlier, name) != getattr(current, name)]
-    if not earlier.gates and current.gates:
-        parts.insert(0, "the requirements were set only then")
+    sentences = ["The policy, which sets what a result must meet, changed after reviewing began."]
+    if gone := [_requirement(gate) for gate in earlier.gates if gate not in current.gates]:
+        sentences.append(f"It had required {', and '.join(gone)}.")
     elif earlier.gates != current.gates:
-        gone = [_requirement(gate) for gate in earlier.gates if gate not in current.gates]
-        parts.insert(0, f"the requirements, which had included {'; '.join(gone)}" if gone else "more requirements")
+        sentences.append("Requirements were added." if earlier.gates else "Until then it had no requirements.")
     if earlier.judge != current.judge:
-        was = earlier.judge or "the first that graded"
-        parts[parts.index(_PARTS_OF_A_POLICY["judge"])] += f", which had been {was}"
-    return f"The policy, which sets what a result must meet, changed after reviewing began: {'; '.join(parts)}."
+        sentences.append(f"The judge that counts had been {earlier.judge or 'the first that graded'}.")
+    if parts := [part for name, part in _PARTS_OF_A_POLICY.items() if getattr(earlier, name) != getattr(current, name)]:
+        sentences.append(f"These changed{' too' if len(sentences) > 1 else ''}: {', '.join(parts)}.")
+    return " ".join(sentences)
 
 
 def _requirement(gate: Gate) -> str:
+    def figure(limit: str | None) -> str:
+        if limit is None:
+            return "a limit that was not set"
+        return f"{decimal_text(Fraction(limit) * 100)}%" if gate.measure == "pass_share" else limit
+
     limits = gate.limits if isinstance(gate.limits, dict) else {"": gate.limits}
-    stated = ", ".join(f"{limit or 'unset'}{f' for {group}' if group else ''}" for group, limit in limits.items())
-    measure = {"pass_share": "share of passing cases", "fails": "number of fails", "mean": "mean score"}
+    stated = " and ".join(f"{figure(limit)} for {group}" if group else figure(limit) for group, limit in limits.items())
+    measure = _MEASURES.get(gate.measure, f"the judge's {gate.measure.replace('_', ' ')}")
     selection = "".join(f" where {key} is {' or '.join(values)}" for key, values in gate.where.items())
-    side = "least" if gate.wants_high else "most"
-    return f"a {measure.get(gate.measure, gate.measure.replace('_', ' '))} of at {side} {stated}{selection}"
+    return f"{measure}{selection} to be at {'least' if gate.wants_high else 'most'} {stated}"
 
 
 def subject(tested: Mapping[str, str]) -> str:
