@@ -107,6 +107,26 @@ def test_a_new_version_of_the_agent_under_the_old_name_accuses_nobody(reviewed, 
     assert found.warnings == [] and "model v1" in found["earlier_runs"]["text"]
 
 
+def test_a_new_version_with_many_of_the_same_short_answers_accuses_nobody(reviewed, published):
+    reviewed([of_model("v1"), *twelve()], NINE_IN_TEN)
+    reviewed([of_model("v2"), *twelve(failing=(), said="Better")[:4], *without(twelve())])
+    assert published().warnings == []
+
+
+def test_mending_a_column_mapping_accuses_nobody(space, rehear, published):
+    rows = "".join(f"c{n},Question {n},Answer {n},Gold {n},{'pass' if n else 'fail'}\n" for n in range(12))
+    Path("r.csv").write_text(f"case,input,a,b,verdict\n{rows}")
+    policy = Path("policy.yaml")
+    policy.write_text(NINE_IN_TEN)
+    rehear("import", "r.csv", "--map", "output=b", "--map", "reference=a", "--policy", policy)
+    rehear("sample", "--size", "100%")
+    first = space.queue()[-1]
+    space.decide("r", first["case"], 1, first["check"], "pass")
+    rehear("import", "r.csv", "--map", "output=a", "--map", "reference=b")
+    review_all(space)
+    assert published().warnings == []
+
+
 def test_the_wrong_file_under_the_name_accuses_nobody(load, reviewed, published):
     load([trial(f"other{n}", "fail") for n in range(5)], NINE_IN_TEN)
     reviewed(twelve(failing=()))
@@ -179,6 +199,38 @@ def test_importing_the_rest_under_another_name(reviewed, published, rehear, remo
         rehear("runs", "remove", "r")
     reviewed([line | {"run": "best"} for line in without(twelve())], name="best.jsonl")
     assert published("--run", "best").warnings == ["dropped"]
+
+
+@pytest.mark.parametrize("run", ["r", "v2"])
+@pytest.mark.parametrize("disguise", ["renamed cases", "added spaces"])
+def test_disguising_the_rest(reviewed, published, run, disguise):
+    reviewed([of_model("v1"), *twelve()], NINE_IN_TEN)
+    rest = [line | {"run": run} for line in without(twelve())]
+    for line in rest:
+        if disguise == "renamed cases":
+            line["case"] = f"k{line['case']}"
+        else:
+            line["messages"][-1]["content"] += " ."
+    reviewed([of_model("v2") | {"run": run}, *rest], name=f"{run}.jsonl")
+    found = published("--run", run)
+    assert found.warnings == ["dropped"] and "8 of 12 cases" in found["dropped"]["text"]
+
+
+def test_adding_a_space_to_shed_a_confirmed_failure(space, load, reviewed, published):
+    reviewed(twelve(), NINE_IN_TEN)
+    lines = twelve()
+    for line in lines[:4]:
+        line["messages"][-1]["content"] += " "
+    load(lines)
+    review_all(space, lambda entry: "pass")
+    assert published().warnings == ["replaced"]
+
+
+def test_a_lower_gate_for_a_copy_that_differs_in_one_answer(reviewed, published):
+    reviewed(twelve(), f"runs: [r]\n{NINE_IN_TEN}")
+    copy = [line | {"run": "v2"} for line in [*twelve()[:11], trial("c11", "pass", said="Other words")]]
+    reviewed(copy, f"runs: [v2]\n{ONE_IN_TWO}", name="v2.jsonl")
+    assert published("--run", "v2").warnings == ["policy_changed"]
 
 
 def test_removing_the_run_and_importing_the_rest(space, load, reviewed, published, rehear):
@@ -284,6 +336,15 @@ def test_a_label_that_no_gate_uses_is_named_and_its_value_stays_private(reviewed
         assert not any(b"private name" in result.read(name) for name in result.namelist())
 
 
+def test_an_earlier_label_that_may_quote_a_transcript_is_withheld(reviewed, published):
+    policy = "gates: [{measure: pass_share, per: topic, at_least: 0.5}]"
+    reviewed(twelve(labels={"topic": "what the invented customer asked"}), policy)
+    reviewed(twelve(labels={"topic": "trivia"}))
+    assert "relabelled" in published("--no-transcripts")
+    with zipfile.ZipFile("r.zip") as result:
+        assert not any(b"invented customer" in result.read(name) for name in result.namelist())
+
+
 def test_more_than_the_ledger_keeps_is_a_warning(reviewed, published, monkeypatch):
     monkeypatch.setattr(earlier_versions, "MOST_JUDGEMENTS", 1)
     reviewed(twelve(), ONE_IN_TWO)
@@ -291,12 +352,13 @@ def test_more_than_the_ledger_keeps_is_a_warning(reviewed, published, monkeypatc
     assert "More was changed" in published()["dropped"]["text"]
 
 
-def test_weakening_the_baseline(reviewed, published):
+@pytest.mark.parametrize("subject", [{}, {"model": "an older one"}])
+def test_weakening_the_baseline(reviewed, published, subject):
     def scored(run, value):
         return [trial(f"c{n}", score("tone", value), run=run, said=f"{run} {n} {value}") for n in range(4)]
 
     reviewed([*scored("old", 5), *scored("r", 4)], "baseline: old\ngates: [{measure: drop, at_most: 0.1}]")
-    reviewed([*scored("old", 4), *scored("r", 4)])
+    reviewed([{"run": "old", "subject": subject}, *scored("old", 4), *scored("r", 4)])
     found = published("--run", "r")
     assert found.warnings == ["replaced"] and "in old" in found["replaced"]["text"]
 
@@ -461,6 +523,13 @@ def test_settling_ones_own_dispute(space, load, published, settler, warnings):
     assert published().warnings == warnings
 
 
+def test_overruling_failures_that_nobody_disputed(space, reviewed, published):
+    reviewed(twelve(), NINE_IN_TEN)
+    for case in FAILING:
+        space.decide("r", case, 1, "k0", "pass", reviewer="chair", reason="It is fine.", adjudicate=True)
+    assert published().warnings == ["reversed"]
+
+
 @pytest.mark.parametrize(("copied", "warnings"), [(FAILING, ["copied_repeats"]), (["c0"], [])])
 def test_copying_a_passing_repeat(reviewed, published, copied, warnings):
     lines = [
@@ -531,6 +600,25 @@ def test_an_honest_audit_with_a_harmless_exclusion(space, load, published, rehea
     settle(space, rehear)
     found = published()
     assert found.warnings == [] and {"excluded", "restarted"} <= found.keys()
+
+
+def test_a_harmless_exclusion_in_the_middle_of_an_audit(space, load, published, rehear):
+    load(many(), "gates: [{measure: pass_share, at_least: 0.8}]", size="0")
+    review_all(space)
+    rehear("sample", "--settle")
+    rehear("exclude", "c0", "--reason", "The reference is wrong.")
+    settle(space, rehear)
+    found = published()
+    assert found.warnings == [] and "restarted" in found
+
+
+def test_excluding_so_many_failures_that_the_audit_would_not_have_settled(space, load, published, rehear):
+    load([trial(f"c{n}", "fail" if n < 6 or n >= 280 else "pass") for n in range(300)], ONE_IN_TWO.replace("5", "85"))
+    for n in range(280, 300):
+        rehear("exclude", f"c{n}", "--reason", "Unfair.")
+    settle(space, rehear)
+    found = published()
+    assert found.warnings == ["excluded"] and "could differ" in found["excluded"]["text"]
 
 
 @pytest.mark.parametrize("by_changing_the_run", [False, True])

@@ -1,6 +1,6 @@
 """What a store knew about how a run came to be as it is. A published result carries this as history.json."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -43,8 +43,8 @@ class History(Record):
     """How many trials that had crashed were played again."""
     earlier_subjects: tuple[dict[str, str], ...] = ()
     """What earlier versions of these very transcripts said had been tested, where the run now says otherwise."""
-    other_runs: tuple[dict[str, str], ...] = ()
-    """What was tested in each run of other transcripts that once stood under this name."""
+    other_runs: dict[str, Annotated[tuple[dict[str, str], ...], Field(min_length=1)]] = Field(default_factory=dict)
+    """By the name of the run or its baseline: what was tested in each run of other transcripts that had that name."""
     lost_answers: tuple[tuple[Place, bool], ...] = ()
     """Where people answered something that is in no known version of the run, and whether they passed it."""
     policies: tuple[EarlierPolicy, ...] = ()

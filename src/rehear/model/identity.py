@@ -9,6 +9,7 @@ for each version of the reader: see `Items`.
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from rehear.model.records import Check, Trial
 
 _ID_LENGTH = 32
 """How many hexadecimal digits of SHA-256 are kept."""
+_NOT_A_LETTER = re.compile(r"\W+")
 
 
 def _digest(parts: Iterable[str]) -> str:
@@ -44,6 +46,14 @@ def evidence_id(trial: Trial, run: str) -> str:
     if not trial.has_output:
         parts += ("no output", trial.stored_run or run, str(trial.repeat))
     return _digest(parts)
+
+
+def wording_id(trial: Trial) -> str:
+    """Return a hash of a transcript's letters and digits alone. No decision attaches to it."""
+    if trial.withheld:
+        return trial.withheld
+    texts = trial.model_copy(update={"reference": ""}).transcript.texts()
+    return _digest(["wording/1", _NOT_A_LETTER.sub("", "".join(texts)).casefold()])
 
 
 def check_id(check: Check) -> str:

@@ -356,12 +356,14 @@ class EarlierVersion(Entry):
 
     run: str
     subject: dict[str, str] = Field(default_factory=dict)
-    lost: PastTrials
+    lost: PastTrials = Field(default_factory=PastTrials)
     """The trials that changed or went, as they were."""
     is_complete: bool = True
     """False if there were too many to keep."""
     witnesses: tuple[str, ...] = ()
-    """The `evidence_id`s of a random few of all its trials, which tell how much of it a later version still has."""
+    """The `wording_id`s of a few of all its trials, which tell how much of it a later version still has."""
+    reread: bool = False
+    """Its source did not change, and was only read with other options."""
     removed: bool = False
     """The whole run was removed, so `lost` holds all of it."""
 

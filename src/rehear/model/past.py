@@ -14,6 +14,8 @@ class PastTrial(Record):
     evidence: str
     """Its `evidence_id`."""
     earlier_evidence: tuple[str, ...] = ()
+    wording: str = ""
+    """Its `wording_id`. It is not published."""
     labels: dict[str, Texts] = Field(default_factory=dict)
     crashed: bool = False
     grades: tuple[tuple[int, str, bool, str | None], ...] = ()

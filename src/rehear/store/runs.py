@@ -197,6 +197,12 @@ class RunsFile(Database):
         sql = 'select head, body from trials join bodies on trial = id where run = ? order by "case", repeat'
         return (self._decode_trial(run, *row) for row in self.stream(sql, run))
 
+    def some_trials(self, run: int, how_many: int) -> list[Trial]:
+        """Return the trials with the least hashes, which are a random choice that is the same every time."""
+        chosen = "select id from trials where run = ? order by evidence limit ?"
+        sql = f"select head, body from trials join bodies on trial = id where id in ({chosen}) order by evidence"
+        return [self._decode_trial(run, *row) for row in self.rows(sql, run, how_many)]
+
     def trial(self, run: int, case: str, repeat: int) -> Trial:
         """Return a trial that the run is known to have. If it is not there, the run has been replaced."""
         sql = 'select head, body from trials join bodies on trial = id where run = ? and "case" = ? and repeat = ?'

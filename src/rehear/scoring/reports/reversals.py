@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rehear.model.ledger import Decision, Place
 from rehear.model.scale import Scale
 from rehear.review.bitsets import has
+from rehear.review.resolve import not_undone
 from rehear.review.run_state import RunState
 from rehear.scoring.reports.people import DecisionsBySlot
 
@@ -27,10 +28,10 @@ def reversals(state: RunState, ledger: DecisionsBySlot, *, favours_high: bool) -
     slips = _slips([decision for decisions in ledger.values() for decision in decisions])
     found = []
     for slot in sorted(ledger):
-        given_up = _given_up(ledger[slot], state.answers.resolution(slot).live)
-        if not given_up or not has(state.judged_run.slots, slot):
+        if len(ledger[slot]) < 2 or not has(state.judged_run.slots, slot):
             continue
-        scale = state.judged_run.scale(slot)
+        scale, live = state.judged_run.scale(slot), state.answers.resolution(slot).live
+        given_up = [*_given_up(ledger[slot], live), *_overruled(ledger[slot], live, scale)]
         against = [answer for answer in given_up if is_against(answer.value, state.value(slot), scale, favours_high)]
         if against:
             in_earnest = [answer for answer in against if answer.id not in slips]
@@ -58,6 +59,14 @@ def _given_up(decisions: Sequence[Decision], live: Sequence[Decision]) -> list[D
     rulings = {made.id for made in decisions if made.adjudicates}
     ended |= {(old, made.reviewer) for made in decisions for old in made.replaces if old in rulings}
     return [made for made in decisions if (made.id, made.reviewer) in ended and made.value and made not in live]
+
+
+def _overruled(decisions: Sequence[Decision], live: Sequence[Decision], scale: Scale) -> list[Decision]:
+    """Return the answers that an adjudicator set aside although nobody disputed them."""
+    answers = [made for made in not_undone(decisions) if made.action != "note" and not made.adjudicates]
+    is_disputed = len({scale.passes(made.value) for made in answers}) > 1
+    is_adjudicated = any(made.adjudicates for made in live)
+    return [made for made in answers if made not in live] if is_adjudicated and not is_disputed else []
 
 
 def _slips(decisions: list[Decision]) -> set[str]:

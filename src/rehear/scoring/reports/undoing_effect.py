@@ -14,6 +14,9 @@ from rehear.scoring.gates.verdicts import GateResult, gate_results, verdict_of
 from rehear.scoring.reports.result import RunResult
 from rehear.scoring.reports.undoing import ReviewedRun, Undoing, Undone, undone
 
+_LEEWAY = Fraction(1, 10)
+"""The share of its width by which a moved interval may cross the line."""
+
 
 class Effect(NamedTuple):
     """How a result would stand with something undone."""
@@ -78,7 +81,10 @@ class Undoer:
         if None in (gate.limit, gate.value, value_before, actual.low, actual.high) or not gate.unread:
             return own
         moved = Fraction(gate.value or 0) - Fraction(value_before or 0)
-        sides = {_side(gate, Fraction(end or 0) + moved) for end in (actual.low, actual.high)}
+        low, high = Fraction(actual.low or 0), Fraction(actual.high or 0)
+        # An audit stops as soon as its interval clears the line, so with no leeway the least move would cross it.
+        leeway = (high - low) * _LEEWAY
+        sides = {_side(gate, end + moved) for end in (low + leeway, high - leeway)}
         if len(sides) == 1:
             return _Ruled(gate, sides.pop(), settled=True)
         return _Ruled(gate, gate.outcome, settled=False)

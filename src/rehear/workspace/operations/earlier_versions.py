@@ -1,8 +1,8 @@
 """Keeping in the ledger what a run loses when it is replaced or removed, so that publishing can disclose it."""
 
 from collections.abc import Iterable, Sequence
-from heapq import nsmallest
 
+from rehear.model.identity import wording_id
 from rehear.model.ledger import EarlierVersion, now
 from rehear.model.past import PastTrials
 from rehear.model.records import Run
@@ -66,7 +66,10 @@ def _entry(runs_file: RunsFile, old: StoredRun, trials: Iterable[TrialSummary]) 
     past = as_past(runs_file.checks(old.id), kept)
     lost = PastTrials(
         checks=past.checks,
-        trials=past.trials,
+        trials=tuple(
+            trial.model_copy(update={"wording": wording_id(runs_file.trial(old.id, trial.case, trial.repeat))})
+            for trial in past.trials
+        ),
         expected_cases=old.run.cases[:MOST_JUDGEMENTS],
         expected_checks=old.run.checks,
         expected_repeats=old.run.repeats,
@@ -77,9 +80,13 @@ def _entry(runs_file: RunsFile, old: StoredRun, trials: Iterable[TrialSummary]) 
         subject=old.run.subject,
         lost=lost,
         is_complete=judgements <= MOST_JUDGEMENTS,
-        # The least hashes are a random choice.
-        witnesses=tuple(nsmallest(_WITNESSES, runs_file.evidence(old.id))),
+        witnesses=witnesses_of(runs_file, old),
     )
+
+
+def witnesses_of(runs_file: RunsFile, stored: StoredRun) -> tuple[str, ...]:
+    """Return the `wording_id`s of a random few of a run's trials."""
+    return tuple(map(wording_id, runs_file.some_trials(stored.id, _WITNESSES)))
 
 
 def remember(store: OpenStore, entries: Sequence[EarlierVersion]) -> None:

@@ -355,7 +355,8 @@ class Importer:
             self.imported.runs[name] = self._describe_replacement(replaced, writer.id, origin)
             salt = replaced.salt
             if not self._is_only_read_anew(replaced, origin):
-                self.earlier_versions += lost_by_replacing(self._store.runs_file, replaced, run, writer)
+                lost = lost_by_replacing(self._store.runs_file, replaced, run, writer)
+                self.earlier_versions += (one.changed(reread=replaced.origin.digest == origin.digest) for one in lost)
         else:
             self.imported.runs[name] = "imported"
             salt = secrets.token_hex(_SALT_BYTES)

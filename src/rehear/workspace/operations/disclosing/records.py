@@ -24,10 +24,10 @@ def on_record(result: RunResult, history: History, policy: Policy) -> Iterator[D
     for tested in history.earlier_subjects:
         text = f"These transcripts were earlier said to be of {words.subject(tested)}."
         yield Disclosure("subject_changed", text, warns=False)
-    if history.other_runs:
+    for name, subjects in history.other_runs.items():
         text = (
-            f"The name {result.run} was used before, for {count(len(history.other_runs), 'other run')}. "
-            f"The last of them tested {words.subject(history.other_runs[-1])}."
+            f"The name {name} was used before, for {count(len(subjects), 'other run')}. "
+            f"The last of them tested {words.subject(subjects[-1])}."
         )
         yield Disclosure("earlier_runs", text, warns=False)
     if history.replayed_crashes:

@@ -17,7 +17,10 @@ from rehear.workspace.state.open_store import OpenStore
 def on_the_versions(result: RunResult, history: History) -> Iterator[Disclosure]:
     other = {key: value for key, value in result.differs.items() if key in result.subject}
     if changed := dict.fromkeys([*history.edited, *other]):
-        yield Disclosure("outdated", f"The result no longer holds. Changed since the run: {words.named(changed)}.")
+        yield Disclosure(
+            "outdated",
+            f"Changed since the run: {words.named(changed)}. The result no longer holds for what is in use now.",
+        )
     if unstated := [key for key in result.differs if key not in result.subject]:
         text = f"The run does not say which version of these it was tested with: {words.named(unstated)}."
         yield Disclosure("versions_unstated", text, warns=False)
@@ -78,8 +81,20 @@ def on_the_audits(store: OpenStore, result: RunResult, history: History) -> Iter
     is_borne_out = bool(history.earlier_audits) and _settles_alike(store, result, *history.earlier_audits[0])
     if result.settled and (is_certain or is_borne_out):
         yield Disclosure("restarted", f"{what} The first order settles the verdict in the same way.", warns=False)
+    elif _were_for_exclusions(store, result, history):
+        yield Disclosure("restarted", f"{what} Excluding a test always does that.", warns=False)
     else:
         yield Disclosure("restarted", f"{what} Each start is one more chance of a wrong verdict.")
+
+
+def _were_for_exclusions(store: OpenStore, result: RunResult, history: History) -> bool:
+    """Tell whether each restart came of an exclusion that still stands. Those have a disclosure of their own."""
+    current = store.ledger.audits().get((result.run, ""))
+    if current is None or not 0 < len(history.earlier_audits) <= len((*result.exclusions, *result.baseline_exclusions)):
+        return False
+    requests = [*(request for request, _ in history.earlier_audits), current]
+    whole_runs = {request.digest_without_exclusions or request.digest for request in requests}
+    return len(whole_runs) == 1 and len({request.digest for request in requests}) == len(requests)
 
 
 def _deciding(result: RunResult) -> list[GateResult]:

@@ -13,7 +13,7 @@ from rehear.model.scale import BINARY, Scale
 from rehear.review.losses import Loss, Version, losses
 from rehear.review.resolve import resolve
 from rehear.workspace.operations.earlier_versions import version_of
-from rehear.workspace.operations.history.lineage import Relative
+from rehear.workspace.operations.history.lineage import Lineage, Relative
 from rehear.workspace.state.open_store import OpenStore
 
 _KINDS: tuple[ChangeKind, ...] = ("dropped", "replaced", "relabelled", "judge_changed")
@@ -23,14 +23,15 @@ class ChangeFinder:
     """Compares earlier versions with one run as it is now. What has been put right since is no change."""
 
     def __init__(
-        self, store: OpenStore, run: str, gated_labels: Collection[str], public: Callable[[Labels], Labels]
+        self, store: OpenStore, lineage: Lineage, gated_labels: Collection[str], public: Callable[[Labels], Labels]
     ) -> None:
         """Only the `gated_labels` are published, as `public` gives them."""
         self._store = store
-        self._run = run
+        self._lineage = lineage
+        self._run = lineage.run
         self._gated_labels = gated_labels
         self._public = public
-        self._judged_run = store.judged_run(run)
+        self._judged_run = store.judged_run(lineage.run)
         self._scales = dict(
             zip((check.name for check in self._judged_run.index.checks), self._judged_run.scales, strict=True)
         )
@@ -44,8 +45,10 @@ class ChangeFinder:
 
     def changes(self, relative: Relative, review_began: str) -> Iterator[Change]:
         version = relative.version
-        past = version.lost
+        past = self._under_todays_names(version.lost)
         trials = {(trial.case, trial.repeat): self._with_decisions(trial, past.checks) for trial in past.trials}
+        # Another run dates from its last decision, so it has no time unless it was reviewed.
+        was_reviewed = version.run != self._run and not version.removed and bool(version.time)
         found = losses(Version.of(past), version_of(self._store.runs_file, self._store.run(self._run)))
         counted = [loss for loss in found if self._counts(loss, relative, trials[loss.was.case, loss.was.repeat])]
         self.replayed.update((loss.was.case, loss.was.repeat) for loss in counted if loss.kind == "replayed")
@@ -61,11 +64,29 @@ class ChangeFinder:
                     run=self._run,
                     parts=parts,
                     earlier=earlier.model_copy(update={"checks": past.checks, "trials": patches}),
-                    during_review=bool(review_began) and version.time >= review_began,
+                    during_review=was_reviewed or (bool(review_began) and version.time >= review_began),
                     is_complete=version.is_complete or not relative.is_same_run,
                 )
 
+    def _under_todays_names(self, past: PastTrials) -> PastTrials:
+        """Return past trials in which each case that has only been renamed has its new name."""
+        now_in = self._lineage.case_of_wording
+        taken = {trial.case for trial in past.trials}
+        gone = [trial for trial in past.trials if trial.case not in self._judged_run.case_numbers]
+        # By the new name first, so that two cases that were worded alike do not become one.
+        old_names = {now_in[trial.wording]: trial.case for trial in gone if trial.wording in now_in}
+        new_names = {old: new for new, old in old_names.items() if new not in taken}
+        trials = (trial.model_copy(update={"case": new_names.get(trial.case, trial.case)}) for trial in past.trials)
+        return past.model_copy(update={"trials": tuple(trials)})
+
     def _counts(self, loss: Loss, relative: Relative, trial: PastTrial) -> bool:
+        is_same_attempt = relative.version.reread or self._lineage.case_of_wording.get(trial.wording) == trial.case
+        if loss.part == "transcript" and loss.now and is_same_attempt:
+            # Only its hash has changed. That matters if it has shed a fail.
+            scales = {check.name: self.scale(check) for check in relative.version.lost.checks}
+            was_failed = not all(scales[name].passes(value) for name, value in trial.decided.items())
+            values = [[grade.value for grade in one.grades if not grade.noise] for one in (loss.was, loss.now)]
+            return was_failed or (relative.is_same_run and values[0] != values[1])
         if loss.part == "check":
             checks = relative.version.lost.checks
             judges = {judge for check, judge, _, _ in trial.grades if checks[check].name == loss.name}
@@ -95,7 +116,7 @@ class ChangeFinder:
         labels = dict(self._public({name: trial.labels[name] for name in trial.labels if name in self._gated_labels}))
         first = its_losses[0]
         if first.now is None or first.part == "transcript":
-            return trial.model_copy(update={"labels": labels})
+            return trial.model_copy(update={"labels": labels, "wording": ""})
         names = {loss.name for loss in its_losses}
         is_about_labels = first.part == "label"
         # A loss with no name is of the source's rule for the whole trial.
@@ -105,6 +126,7 @@ class ChangeFinder:
                 "repeat": first.now.repeat,
                 "evidence": first.now.evidence,
                 "crashed": False,
+                "wording": "",
                 "labels": labels if is_about_labels else {},
                 "grades": () if is_about_labels else tuple(grades),
                 "known": first.now.known,

@@ -1,15 +1,15 @@
 """Putting together the history of a run and of its baseline."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from rehear.model.base import Labels
 from rehear.model.history import Change, History
 from rehear.model.ledger import Audit, AuditStart, Decision, Exclusion, Place
-from rehear.model.policy import Policy
+from rehear.model.policy import Gate
 from rehear.model.records import Check, Run, Trial
 from rehear.publish.privacy import public_run, public_trial, without_paths
-from rehear.publish.withholding import Withholder
+from rehear.publish.withholding import WITHHELD, Withholder
 from rehear.review.resolve import live_answers
 from rehear.workspace.operations.history.changes import ChangeFinder
 from rehear.workspace.operations.history.lineage import Lineage, lineage_of
@@ -25,12 +25,15 @@ def history_of(store: OpenStore, runs: list[str], withholder: Withholder | None)
     lineage = lineages[run]
     began = min((made.time for name in runs for made in _decisions_about(store, name, lineages[name])), default="")
     policies = earlier_policies(store, run, lineage.names, began)
-    gated = _gated_labels([store.policy(run), *(earlier.policy for earlier in policies)])
-    public = _Public(withholder)
-    finders = {name: ChangeFinder(store, name, gated, public.labels) for name in runs}
+    gates = [gate for policy in (store.policy(run), *(earlier.policy for earlier in policies)) for gate in policy.gates]
+    public = _Public(withholder, _harmless_values(store, runs, gates))
+    finders = {name: ChangeFinder(store, lineages[name], _gated_labels(gates), public.labels) for name in runs}
     changes: list[Change] = []
     for name, finder in finders.items():
-        changes += (change for relative in lineages[name].relatives for change in finder.changes(relative, began))
+        for relative in lineages[name].relatives:
+            # Another baseline in the middle of a review moves the verdict, whatever it is said to have tested.
+            is_swapped = name != run and relative.version.run == name and "" < began < relative.version.time
+            changes += finder.changes(relative._replace(is_same_run=relative.is_same_run or is_swapped), began)
     subject = store.run(run).run.subject
     earlier_subjects = [
         {key: value for key, value in version.subject.items() if subject.get(key) != value}
@@ -42,7 +45,11 @@ def history_of(store: OpenStore, runs: list[str], withholder: Withholder | None)
         changes=tuple(changes),
         replayed_crashes=len(finders[run].replayed),
         earlier_subjects=tuple(filter(None, map(public.subject, earlier_subjects))),
-        other_runs=tuple(public.subject(version.subject) for version in lineage.other_runs),
+        other_runs={
+            name: tuple(public.subject(version.subject) for version in its_own.other_runs)
+            for name, its_own in lineages.items()
+            if its_own.other_runs
+        },
         lost_answers=tuple(_lost_answers(store, run, lineage, finders[run])),
         policies=tuple(policies),
         edited=tuple(map(without_paths, edited_since(store, run))),
@@ -55,12 +62,22 @@ def history_of(store: OpenStore, runs: list[str], withholder: Withholder | None)
 class _Public:
     """Leaves out of an earlier version what publishing leaves out of the run itself."""
 
-    def __init__(self, withholder: Withholder | None) -> None:
+    def __init__(self, withholder: Withholder | None, harmless: set[str]) -> None:
+        """Of the labels' values, a withholder can vouch only for the `harmless` ones."""
         self._withholder = withholder
+        self._harmless = harmless
+        self._stand_ins: dict[str, str] = {}
 
     def labels(self, labels: Labels) -> Labels:
+        if self._withholder:
+            labels = {name: tuple(map(self._vouched_for, values)) for name, values in labels.items()}
         trial = public_trial(Trial(run="", case="", labels=dict(labels)))
         return (self._withholder.trial(trial, "") if self._withholder else trial).labels
+
+    def _vouched_for(self, value: str) -> str:
+        if value in self._harmless:
+            return value
+        return self._stand_ins.setdefault(value, f"{WITHHELD} earlier {len(self._stand_ins) + 1}")
 
     def subject(self, subject: dict[str, str]) -> dict[str, str]:
         run = public_run(Run(name="", subject=subject))
@@ -81,8 +98,15 @@ def _decisions_about(store: OpenStore, run: str, lineage: Lineage) -> list[Decis
     return [made for made in store.ledger.decisions if made.place.run in names and made.time > lineage.since]
 
 
-def _gated_labels(policies: Iterable[Policy]) -> set[str]:
-    gates = [gate for policy in policies for gate in policy.gates]
+def _harmless_values(store: OpenStore, runs: list[str], gates: list[Gate]) -> set[str]:
+    """Return the labels' values that a published policy names, or that have been held against the transcripts."""
+    named = {value for gate in gates for values in gate.where.values() for value in values}
+    named.update(group for gate in gates if isinstance(gate.limits, dict) for group in gate.limits)
+    present = (labels for run in runs for labels in store.judged_run(run).stored_index.labelsets)
+    return {"true", "false", *named, *(value for labels in present for values in labels.values() for value in values)}
+
+
+def _gated_labels(gates: list[Gate]) -> set[str]:
     return {"critical", *(label for gate in gates for label in (*gate.where, gate.per) if label)}
 
 

@@ -40,9 +40,10 @@ def earlier_policies(store: OpenStore, run: str, names: Collection[str], review_
     policies = [published_policy(store, run)]
     for moment in moments:
         in_force = unreplaced(snapshot for snapshot in snapshots if snapshot.time <= moment)
-        for name in sorted(names):
-            snapshot = governing(in_force, store.names.stored(name), store.names)
-            if snapshot is None and (name != run or store.snapshot_for(run) is None):
+        by_name = {name: governing(in_force, store.names.stored(name), store.names) for name in sorted(names)}
+        had_none = not any(by_name.values()) and store.snapshot_for(run) is not None
+        for name, snapshot in by_name.items():
+            if snapshot is None and not (had_none and name == run):
                 continue
             policy = _alone(_as_shown(store, snapshot) if snapshot else store.run(run).run.policy or Policy(), name)
             # A baseline's name for itself says nothing of a run that only has the same transcripts.
