@@ -206,7 +206,7 @@ def test_a_published_result_withholds_a_reason_that_quotes_a_transcript(space, l
     assert in_zip("result.json")["cases"]["excluded"] == 1
     with zipfile.ZipFile("r.zip") as result:
         texts = b"".join(map(result.read, result.namelist())).decode()
-    assert "Quince" not in texts and reference not in texts and "With and without the exclusions" in texts
+    assert "Quince" not in texts and reference not in texts and "With the excluded tests counted" in texts
 
 
 def test_an_older_format_cannot_hide_an_exclusion(space, load, monkeypatch):
