@@ -79,6 +79,13 @@ def test_names_are_masked_and_counted():
     assert masker.count == 4
 
 
+@pytest.mark.parametrize("word", ["agent", "Model", "assistant", "test", "default", "bot", "tools"])
+def test_a_name_that_is_an_everyday_word_is_masked_only_with_its_prefix(word):
+    assert Masker([word]).text(f"Ask a broker or the {word}.") == f"Ask a broker or the {word}."
+    assert Masker([f"acme/{word}"]).text(f"The {word} is acme/{word}.") == f"The {word} is [model]."
+    assert Masker([f"{word}-7"]).text(f"The {word} is {word}-7.") == f"The {word} is [model]."
+
+
 def test_numbers_are_spelt_and_compared_as_their_exact_fractions():
     rng = random.Random(0)
     texts = [repr(rng.uniform(-1, 1) * 10 ** rng.randint(-9, 9)) for _ in range(500)]

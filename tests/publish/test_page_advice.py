@@ -2,9 +2,11 @@
 
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
+from rehear.documents.skill_needs import Case, unmet_needs
 from rehear.publish.page.small_print import notes_section
 from rehear.publish.page.without_advice import without_advice
 from rehear.workspace.operations import reporting
@@ -29,7 +31,7 @@ def assert_plain(markup):
 def assert_page_is_plain(space):
     space.publish("r.zip", run=space.runs()[-1])
     # Rules and transcripts are the users' own text, and the list of words is there to explain jargon.
-    not_ours = r'<table class="[^"]*(?:prose|named).*?</table>|<details>.*</details>|<h2>Words used.*?</section>'
+    not_ours = r'<table class="[^"]*prose.*?</table>|<details>.*</details>|<h2>Words used.*?</section>'
     assert_plain(re.sub(not_ours, "", page_in("r.zip"), flags=re.DOTALL))
 
 
@@ -47,6 +49,13 @@ def assert_page_is_plain(space):
 )
 def test_the_fact_stays_and_the_advice_goes(fact, advice):
     assert without_advice(fact + advice) == f"{fact}."
+
+
+def test_a_note_on_missing_test_data_names_no_option():
+    case = Case(name="a", prompt="Hello", setup="Use the test data.")
+    (note,) = unmet_needs(SimpleNamespace(cases=[case], inputs={}), has_tools=True, has_test_data=False)
+    assert "--test-data" in note and "a model invented it" in without_advice(note)
+    assert_plain(without_advice(note))
 
 
 @pytest.mark.parametrize(

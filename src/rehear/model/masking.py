@@ -16,6 +16,13 @@ _VERSION = r"(?:[-_.]?\d\w*|[- ](?:\d\w*|opus|sonnet|haiku|pro|flash|mini|turbo|
 _MAKERS = (
     r"(?:(?<=trained by )|(?<=made by )|(?<=developed by )|(?<=created by )|(?<=built by ))(?:google|meta|microsoft)"
 )
+_EVERYDAY_WORDS = re.compile(
+    r"(?:agent|ai|api|app|assistant|auto|base|baseline|bot|candidate|chat|chatbot|custom|default|demo|dev|dummy|example"
+    r"|fake|grader|helper|human|judge|latest|llm|local|main|mock|model|new|none|old|other|production|sample|server"
+    r"|service|support|system|target|test|tool|unknown|user)s?",
+    re.IGNORECASE,
+)
+"""Names that give no maker away, and whose masking would garble ordinary sentences."""
 _DATE_OR_PROMPT_SUFFIX = re.compile(r"(-\d{4}-?\d\d-?\d\d|[-:]latest)?(@.*)?$")
 
 
@@ -28,9 +35,13 @@ class Masker:
     """Replaces the given names, and those of well-known models and vendors, with `[model]`."""
 
     def __init__(self, names: Iterable[str] = (), shortest: int = 3) -> None:
-        """A name is masked with and without its provider's prefix, unless it has fewer than `shortest` characters."""
+        """A name is masked with and without its provider's prefix.
+
+        A spelling is left alone if it is an everyday word, or has fewer than `shortest` characters.
+        """
         spellings = {spelling for name in names for spelling in (name, name.rpartition("/")[2])}
-        patterns = [re.escape(spelling) for spelling in spellings if len(spelling) >= shortest]
+        telling = (spelling for spelling in spellings if not _EVERYDAY_WORDS.fullmatch(spelling))
+        patterns = [re.escape(spelling) for spelling in telling if len(spelling) >= shortest]
         longest_first = sorted(patterns, key=len, reverse=True)
         choices = "|".join([*longest_first, f"(?:{_FAMILIES}){_VERSION}", _VENDORS, _MAKERS])
         self._pattern = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE)

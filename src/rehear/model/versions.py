@@ -18,6 +18,9 @@ _DIGEST_LENGTH = 12
 _DIGEST = re.compile(f"[0-9a-f]{{{_DIGEST_LENGTH}}}")
 _IN_EVERY_RUN_OF_A_SKILL = ("cases", "instructions", "SKILL.md")
 
+TOOLS_PLAYED_BY = "tools played by"
+"""The key of a subject that names the model that made up the results of the agent's tools."""
+
 
 def versions_of(name: str, content: Any, stated: str = "") -> dict[str, str]:
     """Return a subject's entries for one file or one part of a suite."""

@@ -1,16 +1,40 @@
-"""The pages that show which rules have a case, and how the agent did on each."""
+"""The pages that show which rules have a case, and how those cases did."""
 
 from collections.abc import Iterable
 
 from rehear.model.text import count, first_few
 from rehear.present import words
-from rehear.present.page import Bar, JudgementsLink, Page, Row, Section, Span, span_of
-from rehear.scoring.reports.coverage import RuleGaps, SuiteCoverage
+from rehear.present.page import Bar, JudgementsLink, Page, Row, Section, Span, Tone, span_of
+from rehear.scoring.reports.coverage import Coverage, RuleGaps, RuleResult, SuiteCoverage
 from rehear.scoring.reports.result import RunResult
+
+CASES_NOT_RULES = "A case can fail on any of its checks, so its fail does not show that a rule it tests was broken."
+_TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "undetermined": "warn"}
+
+
+def how_its_cases_did(rule: RuleResult) -> str:
+    """Say how many of the cases that test a rule pass, fail or are undetermined. The rule itself has no outcome."""
+    failed = len(rule.failed_cases)
+    tally = (
+        (rule.passed, "passes", "pass"),
+        (failed, "fails", "fail"),
+        (rule.cases - rule.passed - failed, "is undetermined", "are undetermined"),
+    )
+    return ", ".join(f"{cases:,} {one if cases == 1 else many}" for cases, one, many in tally if cases)
+
+
+def rules_section(run: str, coverage: Coverage) -> Section:
+    """Return a row for each rule, those with no case last."""
+    rows = []
+    for rule in coverage.covered:
+        cells = (rule.rule, Span(how_its_cases_did(rule), _TONES[rule.outcome]))
+        rows.append(Row(cells, JudgementsLink(run, rule.slots, rule.rule), note=rule.text))
+    rows += [Row((name, Span("no case", "warn")), note=wording) for name, wording in coverage.uncovered.items()]
+    return Section("Rule coverage", _summary(coverage), columns=("rule", "the cases that test it"), rows=rows)
 
 
 def coverage_page(result: RunResult) -> Page:
-    """Return a row for each rule, those with no case last. The page is empty if the policy names no rules."""
+    """Return the rules as published pages of formats 1 to 3 give them, which must not change. See `rules_section`."""
     coverage = result.coverage
     if coverage is None:
         return []
@@ -50,7 +74,7 @@ def suite_coverage_page(coverage: SuiteCoverage, not_counted: list[str]) -> Page
     if covered:
         page.append(Section("With a case", columns=("rule", "cases"), rows=covered, shown="explained"))
     if uncovered:
-        page.append(Section("With no case", _in_runs(coverage.uncovered), shown="in brief"))
+        page.append(Section("With no case", in_runs(coverage.uncovered), shown="in brief"))
         page.append(Section("With no case", columns=("rule",), rows=uncovered, shown="explained"))
     if not_counted:
         why = "no case cites them or a file like them"
@@ -58,7 +82,7 @@ def suite_coverage_page(coverage: SuiteCoverage, not_counted: list[str]) -> Page
     return page
 
 
-def _in_runs(rules: Iterable[str]) -> list[str]:
+def in_runs(rules: Iterable[str]) -> list[str]:
     """Return rules' names with those that differ only in their number on one line: `a.md: Data, 1, 3`."""
     numbers: dict[str, list[str]] = {}
     for name in rules:

@@ -31,7 +31,7 @@ def runs_with_claims(grid: Grid, layout: Layout, groups: list[TrialRows], trials
 def _claims_note(claims: list[Claim]) -> list[str]:
     if not claims:
         return []
-    figures = [f"{claim.kind.replace('_', ' ')} {claim.value}" for claim in claims if not claim.case]
+    figures = [_in_words(claim) for claim in claims if not claim.case]
     said = [first_few(figures, _MOST_FIGURES_NAMED)] if figures else []
     if dismissed := sum(claim.kind == "dismissed" and not claim.value for claim in claims):
         said.append(f"{count(dismissed, 'fail')} overridden")
@@ -40,6 +40,12 @@ def _claims_note(claims: list[Claim]) -> list[str]:
     if any(claim.kind == "failure" for claim in claims):
         said.append("passes overridden")
     return [f"Taken as its maker's claims, and not counted: {'; '.join(said)}. `rehear claims` checks them."]
+
+
+def _in_words(claim: Claim) -> str:
+    """Return a claimed figure with what it is about, as in `pass rate 90% for Billing`."""
+    about = " ".join(filter(None, (claim.check, *(value for values in claim.where.values() for value in values))))
+    return f"{claim.kind.replace('_', ' ')} {claim.value}" + (f" for {about}" if about else "")
 
 
 def _unchecked_note(summary: Summary) -> list[str]:

@@ -42,11 +42,12 @@ def history_page(past: Sequence[PastRun]) -> Page:
 def rules_page(result: RunResult) -> Page:
     if result.coverage is None:
         return []
-    (table,) = coverage.coverage_page(result)
+    table = coverage.rules_section(result.run, result.coverage)
     answer, *warnings = table.sentences
     covered, uncovered = result.coverage.covered, list(result.coverage.uncovered)
-    if broken := [rule.rule for rule in covered if rule.outcome == "fail"]:
-        answer = Span(f"{span_of(answer).text[:-1]}, and the agent broke {count(len(broken), 'rule')}.", "bad")
+    if with_a_fail := sum(rule.outcome == "fail" for rule in covered):
+        answer = Span(f"{span_of(answer).text} For {with_a_fail:,} of those, a case fails.", "bad")
+        warnings.insert(0, coverage.CASES_NOT_RULES)
     total = len(covered) + len(uncovered)
     gauge = Gauge(Bar(None, 0, len(covered) / total), axis=("none", f"all {total:,}")) if covered else None
     steps = [f"Write a case for {first_few(uncovered)}."] if uncovered else []

@@ -1,10 +1,23 @@
-"""Which rules have a test case, and how each fared."""
+"""Which rules have a test case, and how those cases did."""
 
 from collections.abc import Collection
 
 from rehear.model.text import count
-from rehear.publish.page.figures import bar, outcome, share_of
-from rehear.publish.page.markup import Html, Row, section, sentences, subsection, table, with_small
+from rehear.present.coverage import CASES_NOT_RULES, how_its_cases_did, in_runs
+from rehear.publish.page.figures import bar, share_of
+from rehear.publish.page.markup import (
+    Html,
+    Row,
+    bullets,
+    from_markdown,
+    paragraph,
+    path,
+    section,
+    sentences,
+    subsection,
+    table,
+    with_small,
+)
 from rehear.scoring.reports.coverage import Coverage
 
 
@@ -13,12 +26,13 @@ def coverage_section(coverage: Coverage | None) -> Html:
         return Html()
     total = len(coverage.covered) + len(coverage.uncovered)
     tested = [
-        Row((with_small(rule.rule, rule.text), share_of(rule.passed, rule.cases), outcome(rule.outcome)))
+        Row((with_small(path(rule.rule), from_markdown(rule.text)), how_its_cases_did(rule)))
         for rule in coverage.covered
     ]
-    untested = [Row((rule, wording)) for rule, wording in coverage.uncovered.items()]
+    untested = bullets(map(path, in_runs(coverage.uncovered)), css="names columns")
+    has_a_fail = any(rule.failed_cases for rule in coverage.covered)
     by_file = [
-        Row((file.file, share_of(file.covered, file.rules), bar(None, 0, file.covered / file.rules)))
+        Row((path(file.file), share_of(file.covered, file.rules), bar(None, 0, file.covered / file.rules)))
         for file in coverage.files
     ]
     return section(
@@ -31,8 +45,12 @@ def coverage_section(coverage: Coverage | None) -> Html:
             _listed("Some cases name a rule that could be in several files, and so count for none", coverage.ambiguous),
         ),
         table(("Rules file", "Rules that a case tests", ""), by_file),
-        subsection("Rules that were tested", table(("Rule", "Cases that pass", "Outcome"), tested, css="prose")),
-        subsection("Rules that no case tests", table(("Rule", "What it says"), untested, css="named")),
+        subsection(
+            "Rules that were tested",
+            paragraph(CASES_NOT_RULES if has_a_fail else ""),
+            table(("Rule", "The cases that test it"), tested, css="prose"),
+        ),
+        subsection("Rules that no case tests", untested),
     )
 
 

@@ -43,6 +43,7 @@ def page_html(contents: Contents) -> str:
         results_section(result),
         comparison_section(result.comparison),
         review_section(result),
+        origin.files_section(result),
         coverage_section(result.coverage),
         notes_section(result),
         terms_section(),

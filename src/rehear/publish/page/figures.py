@@ -8,6 +8,8 @@ from rehear.publish.page.markup import Html, joined, small, tag
 from rehear.scoring.estimators.intervals import Interval
 
 NOT_KNOWN = "not known"
+_WIDEST_WITH_AN_ESTIMATE = 0.4
+"""As a share of the scale. In a wider range, one more answer can move the estimate a long way."""
 _BAR_MARGIN = 5
 _BAR_LENGTH = 120
 """In pixels, as the margin on either side of it is."""
@@ -27,9 +29,10 @@ def possible(low: Figure, high: Figure, write: Writer = percent) -> Html:
     return tag("span", f"exactly {write(low)}" if low == high else f"{write(low)} to {write(high)}", css="range")
 
 
-def estimated(figure: Interval, write: Writer = percent) -> Html:
+def estimated(figure: Interval, write: Writer = percent, scale_length: float = 1) -> Html:
     """Write a range over its estimate. The range leads, as an estimate from a few answers looks surer than it is."""
-    has_estimate = figure.estimate is not None and figure.low != figure.high
+    width = 0 if figure.low is None or figure.high is None else figure.high - figure.low
+    has_estimate = figure.estimate is not None and 0 < width <= _WIDEST_WITH_AN_ESTIMATE * scale_length
     estimate = f"best estimate {write(figure.estimate)}" if has_estimate else ""
     return joined((possible(figure.low, figure.high, write), small(estimate)))
 
@@ -53,8 +56,8 @@ def value_word(value: str | None, scale: Scale, missing: str = "NO ANSWER") -> s
     return f"{value} ({side})"
 
 
-def bar(point: Figure, low: Figure, high: Figure, limit: Figure = None) -> Html:
-    """Draw shares on a line from 0 to 1: a band for the range, an upright for the limit and a dot for the figure."""
+def bar(found: Figure, low: Figure, high: Figure, limit: Figure = None) -> Html:
+    """Draw shares on a line from 0 to 1: a band for the range, an upright for the limit, a dot for what was found."""
     if low is None or high is None:
         return Html()
     shapes = [
@@ -63,8 +66,8 @@ def bar(point: Figure, low: Figure, high: Figure, limit: Figure = None) -> Html:
     ]
     if limit is not None:
         shapes.append(tag("path", css="limit", d=f"M{_x(limit)} 0V16"))
-    if point is not None:
-        shapes.append(tag("circle", cx=_x(point), cy="8", r="3.5"))
+    if found is not None:
+        shapes.append(tag("circle", cx=_x(found), cy="8", r="3.5"))
     return tag("svg", *shapes, width=str(_BAR_LENGTH + 2 * _BAR_MARGIN), height="16", aria_hidden="true")
 
 

@@ -1,5 +1,6 @@
 """The pieces of HTML that the page is made of. Any text that is not `Html` already is escaped."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
@@ -14,6 +15,7 @@ WARNING = "warning"
 """The class of a warning's text."""
 
 _BLOCKS = frozenset(("section", "div", "p", "h1", "h2", "h3", "li", "dd", "tbody", "thead", "details"))
+_MARKDOWN = re.compile(r"`(?P<code>[^`]+)`|\*\*(?P<bold>.+?)\*\*|\[(?P<link>[^\]]+)\]\([^()\s]+\)")
 _MOST_COLUMNS_ON_A_PHONE = 3
 _MOST_ROWS_KEPT_TOGETHER = 6
 """A table with no more rows than this is printed on one sheet."""
@@ -61,6 +63,28 @@ def with_small(text: str, lesser: str) -> Html:
 
 def fact(text: str) -> Html:
     return tag("span", text, css=FACT)
+
+
+def path(text: str) -> Html:
+    """Return a text whose lines may break after a slash, so that a long path is not cut inside a word."""
+    first, *others = re.split(r"(?<=/)", text)
+    return joined((first, *(joined((Html("<wbr>"), part)) for part in others)))
+
+
+def from_markdown(text: str) -> Html:
+    """Return a line of Markdown with its code and its bold type set as such, and its links as their text."""
+    parts: list[str] = []
+    end = 0
+    for marked in _MARKDOWN.finditer(text):
+        parts.append(text[end : marked.start()])
+        if marked["code"]:
+            parts.append(tag("code", marked["code"]))
+        elif marked["bold"]:
+            parts.append(tag("b", from_markdown(marked["bold"])))
+        else:
+            parts.append(from_markdown(marked["link"]))
+        end = marked.end()
+    return joined((*parts, text[end:]))
 
 
 def section(title: str, *body: str, css: str = "") -> Html:

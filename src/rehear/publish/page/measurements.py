@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rehear.model.preference import LOSS, TIE, WIN
 from rehear.model.rules import RULES_LABEL
 from rehear.model.text import count, first_few
-from rehear.present.words import Figure, decimal, percent, signed
+from rehear.present.words import decimal, percent, signed
 from rehear.publish.page.figures import bar, estimated, possible, share_of
 from rehear.publish.page.markup import (
     NOTES,
@@ -29,10 +29,12 @@ _MOST_GROUPS = 12
 _MOST_LABELS = 4
 _MOST_CHECKS = 40
 _MOST_CASES_NAMED = 100
+_FEWEST_FOR_A_RATE = 5
 _COLUMNS = ("Judge alone", "Found", "Could be")
 _KEY = (
     "“Found” counts a person's answer where there is one, and the judge's mark elsewhere. “Could be” is the "
-    "range of what people would find if they checked everything, going by what they did check."
+    "range of what people would find if they checked everything, going by what they did check. Each line runs from 0 "
+    "to 100%: the dot is what was found, and the band what could be. A very wide range is given no best estimate."
 )
 
 
@@ -43,7 +45,11 @@ def results_section(result: RunResult) -> Html:
         "The results",
         paragraph(_KEY),
         *map(_win_rate, result.preferences),
-        subsection("Pass rates", table(("Passing", *_COLUMNS, ""), (_cases_row(result), _judgements_row(result)))),
+        subsection(
+            "Pass rates",
+            table(("Passing", *_COLUMNS, ""), (_cases_row(result), _judgements_row(result))),
+            paragraph(_no_answers(result), css="key"),
+        ),
         _scores(result),
         *_breakdowns(result),
         _named_cases("Cases that fail", result.cases.failed_cases),
@@ -51,9 +57,15 @@ def results_section(result: RunResult) -> Html:
     )
 
 
-def _bar(rate: Interval, limit: Figure = None) -> Html:
-    is_exact = rate.low == rate.high
-    return bar(rate.low if is_exact else rate.estimate, rate.low, rate.high, limit)
+def _no_answers(result: RunResult) -> str:
+    """Say why the judge's two rates can differ even where each case has one judgement."""
+    counts = result.counts
+    if not counts.no_answer or counts.ungraded:
+        return ""
+    return (
+        f"The judge gave no answer on {count(counts.no_answer, 'judgement')}. Its rate of judgements is out of the "
+        f"other {counts.judge_pass + counts.judge_fail:,}, and its rate of cases is out of all the cases."
+    )
 
 
 def _cases_row(result: RunResult) -> Row:
@@ -67,18 +79,20 @@ def _cases_row(result: RunResult) -> Row:
     bounds = Interval(low=cases.low, high=cases.high)
     by_judge = "–" if result.counts.ungraded else passing(cases.judge_passed)
     after_review = "–" if result.counts.unlabelled else passing(cases.passed)
-    return Row(("Cases", by_judge, after_review, estimated(bounds), _bar(bounds)))
+    found = cases.passed / cases.total if cases.total and not result.counts.unlabelled else None
+    return Row(("Cases", by_judge, after_review, estimated(bounds), bar(found, cases.low, cases.high)))
 
 
 def _judgements_row(result: RunResult) -> Row:
     rate = result.figures.pass_rate
     name = with_small("Judgements", f"{result.figures.judgements:,} in all")
-    return Row((name, percent(rate.judge), percent(rate.final), estimated(rate), _bar(rate)))
+    return Row((name, percent(rate.judge), percent(rate.final), estimated(rate), bar(rate.final, rate.low, rate.high)))
 
 
 def _win_rate(figures: Preferences) -> Html:
     rate = figures.win_rate
-    rows = [Row(("Win rate", percent(rate.judge), percent(rate.final), estimated(rate), _bar(rate, limit=0.5)))]
+    picture = bar(rate.final, rate.low, rate.high, limit=0.5)
+    rows = [Row(("Win rate", percent(rate.judge), percent(rate.final), estimated(rate), picture))]
     for title, value in (("Wins", WIN), ("Ties", TIE), ("Losses", LOSS), ("No answer", None)):
         if value or figures.judge_counts[None]:
             rows.append(Row((title, f"{figures.judge_counts[value]:,}", f"{figures.final_counts[value]:,}", "", "")))
@@ -107,8 +121,8 @@ def _scores(result: RunResult) -> Html:
                 with_small(dimension.check, dimension.scale),
                 decimal(dimension.judge),
                 decimal(dimension.final),
-                estimated(dimension.corrected, decimal),
-                estimated(dimension.error, decimal),
+                estimated(dimension.corrected, decimal, dimension.scale_length),
+                estimated(dimension.error, decimal, dimension.scale_length),
             )
         )
         for dimension in result.dimensions
@@ -130,14 +144,16 @@ def _breakdowns(result: RunResult) -> Iterator[Html]:
         yield _breakdown(label, result.by_label[label])
     if len(result.by_check) > 1:
         lowest_first = sorted(result.by_check.items(), key=lambda entry: entry[1].pass_rate.final or 0)
-        yield _breakdown("check", dict(lowest_first[:_MOST_CHECKS]))
-        if len(lowest_first) > _MOST_CHECKS:
-            yield paragraph(f"These are the {_MOST_CHECKS} of {len(lowest_first):,} checks that pass least.", css="key")
+        yield _breakdown("check", dict(lowest_first))
 
 
 def _breakdown(label: str, groups: dict[str, PassFailFigures]) -> Html:
+    """Return the pass rates of the groups that are large enough to have one, or nothing if none is."""
+    large = [(group, figures) for group, figures in groups.items() if figures.judgements >= _FEWEST_FOR_A_RATE]
+    if not large:
+        return Html()
     rows = []
-    for group, figures in groups.items():
+    for group, figures in large[:_MOST_CHECKS]:
         rate = figures.pass_rate
         counts = f"{figures.judgements:,}", f"{figures.reviewed:,}"
         rows.append(Row((group, *counts, percent(rate.judge), percent(rate.final), possible(rate.low, rate.high))))
@@ -149,7 +165,18 @@ def _breakdown(label: str, groups: dict[str, PassFailFigures]) -> Html:
         "Passing as found",
         "Could be",
     )
-    return subsection(f"Judgements by “{label}”", table(columns, rows))
+    cut = f"These are the {_MOST_CHECKS} of {len(large):,} that pass least." if len(large) > _MOST_CHECKS else ""
+    return subsection(f"Judgements by “{label}”", table(columns, rows), sentences(cut, _too_small(groups), css="key"))
+
+
+def _too_small(groups: dict[str, PassFailFigures]) -> str:
+    """Count the groups that get no row, and name those with a fail, so that leaving them out flatters nobody."""
+    rates = {group: each.pass_rate.final for group, each in groups.items() if each.judgements < _FEWEST_FOR_A_RATE}
+    if not rates:
+        return ""
+    failing = [group for group, rate in rates.items() if rate is not None and rate < 1]
+    fails = f" There is a fail in: {first_few(failing)}." if failing else ""
+    return f"Not shown: {len(rates):,} with fewer than {_FEWEST_FOR_A_RATE} judgements, too few for a rate.{fails}"
 
 
 def _named_cases(title: str, names: list[str]) -> Html:

@@ -6,17 +6,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from rehear.documents.published_result import Manifest
 from rehear.model.disclosures import Disclosure
 from rehear.model.records import NO_JUDGE
+from rehear.model.versions import TOOLS_PLAYED_BY
 from rehear.present.words import day
 from rehear.publish.page.markup import (
     FACT,
     Html,
+    Row,
     bullets,
     definitions,
     fact,
     joined,
     paragraph,
+    path,
     section,
     small,
+    table,
     tag,
 )
 from rehear.scoring.reports.result import RunResult
@@ -25,6 +29,8 @@ _VERSION = " version"
 """A key of the subject that ends so gives the name of the version whose digest is under the rest of the key."""
 _DIGEST = re.compile(r"(?:sha256:)?[0-9a-f]{12,64}")
 _DIGESTED = {"cases": "test cases", "instructions": "the agent's instructions"}
+_MOST_FILES_BESIDE = 2
+"""More files than this get a table of their own, so that what was tested fits on the first sheet."""
 _NEVER_SHOWN = (
     "A result holds only what its publisher's records held. It can never show that there were no other runs, in "
     "other records, that went unpublished; that the transcripts came from the system named; that the cases are a fair "
@@ -58,14 +64,43 @@ def people_section(manifest: Manifest, result: RunResult) -> Html:
 def subject_section(result: RunResult) -> Html:
     versions = list(_versions(result.subject))
     has_digests = any(digest for _, _, digest in versions)
-    entries = [(title, _version(name, digest)) for title, name, digest in versions]
+    files = _files_listed_apart(result)
+    entries: list[tuple[str, str]] = [
+        (path(title), _version(name, digest))
+        for title, name, digest in versions
+        if title != TOOLS_PLAYED_BY and (title, name, digest) not in files
+    ]
+    if files:
+        entries.append(("files", f"{len(files):,}, listed under “The files that were tested”"))
     entries.append(
         ("date of the run", fact(day(result.date) if _is_iso_time(result.date) else result.date or "not stated"))
     )
     scope = "The result holds for these versions only." if versions else "The result does not say what was tested."
     if has_digests:
         scope += " A digest is a code worked out from a file's contents: it stands for one exact version."
-    return section("What was tested", definitions(entries), paragraph(scope, css="key"), css="whole")
+    return section(
+        "What was tested", _simulated_tools(result), definitions(entries), paragraph(scope, css="key"), css="whole"
+    )
+
+
+def _simulated_tools(result: RunResult) -> Html:
+    model = result.subject.get(TOOLS_PLAYED_BY)
+    if model is None:
+        return Html()
+    return paragraph(fact(f"The agent's tools were not real: a model (“{model}”) made up their results."), css="caveat")
+
+
+def _files_listed_apart(result: RunResult) -> list[tuple[str, str, str]]:
+    files = [(title, name, digest) for title, name, digest in _versions(result.subject) if digest and "." in title]
+    return files if len(files) > _MOST_FILES_BESIDE else []
+
+
+def files_section(result: RunResult) -> Html:
+    rows = [
+        Row((path(title), fact(name or "not stated"), tag("code", digest, css=FACT)))
+        for title, name, digest in _files_listed_apart(result)
+    ]
+    return section("The files that were tested", table(("File", "Version", "Digest"), rows))
 
 
 def _is_iso_time(date: str) -> bool:

@@ -32,6 +32,8 @@ def _how_chosen(result: RunResult) -> Iterator[str]:
         drawn = f", among them a random sample of {sample.passes:,} of the judge's passes" if sample.passes else ""
         yield f"People were given {count(counts.queued, 'judgement')} to check{drawn}."
         yield f"They have not decided {counts.open:,} of those." if counts.open else "They decided every one."
+        if result.figures.reviewed > counts.queued - counts.open:
+            yield f"They also decided others, which makes {result.figures.reviewed:,} in all."
     if counts.disputed:
         yield f"{count(counts.disputed, 'judgement')} {'is' if counts.disputed == 1 else 'are'} still in dispute."
     if sample.spot_check:
@@ -64,7 +66,11 @@ def _reliability(result: RunResult) -> Html:
         ("When it says fail, they agree", figures.fails_upheld),
         ("Of the true fails, it catches", figures.true_fail_rate),
     )
-    rows = [Row((name, estimated(share), bar(share.estimate, share.low, share.high))) for name, share in shares]
+    # Such a share is only ever estimated, unless people have checked all that it counts.
+    rows = [
+        Row((name, estimated(share), bar(share.low if share.low == share.high else None, share.low, share.high)))
+        for name, share in shares
+    ]
     kappa = with_small("Agreement beyond chance", "known as kappa: 1 is perfect, and 0 no better than guessing")
     rows.append(Row((kappa, estimated(figures.kappa, decimal), "")))
     key = "These are for all the judge's marks, and allow for people having checked more of its fails than its passes."

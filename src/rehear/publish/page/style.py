@@ -31,6 +31,7 @@ small { display: block; font-size: .82rem; line-height: 1.35; color: var(--quiet
 .statement { padding: .7rem 1.3rem; }
 .finding { font-size: 1.25rem; line-height: 1.3; font-weight: 700; }
 .alarm { color: var(--fail); font-weight: 700; }
+.groups small { display: inline; }
 .groups > span { display: inline-block; margin-left: .9rem; overflow-wrap: anywhere; }
 .warnings { margin: .7rem 0; padding: 0 .9rem .2rem; background: #fdf7ea; border-left: 4px solid var(--doubt);
   font-size: .94rem; line-height: 1.4; }
@@ -46,6 +47,8 @@ small { display: block; font-size: .82rem; line-height: 1.35; color: var(--quiet
 .side-by-side { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 2.5rem; font-size: .94rem; }
 dl { margin: 0; } dt { color: var(--quiet); } dd { margin: 0; }
 dl > div { display: grid; grid-template-columns: 7.5rem minmax(0, 1fr); gap: 0 1rem; padding: .25rem 0; }
+.columns { columns: 20rem; } .columns li { margin: 0 0 .15rem; }
+.caveat { padding: .3rem .7rem; background: #fdf7ea; border-left: 4px solid var(--doubt); font-weight: 600; }
 .terms { font-size: .9rem; } .terms dt { color: var(--ink); font-weight: 600; }
 .command { padding: .5rem .8rem; background: var(--wash); border: 1px solid var(--rule); border-radius: .3rem; }
 
@@ -57,9 +60,9 @@ th:last-child, td:last-child { padding-right: 0; }
 th { font-size: .8rem; font-weight: 600; line-height: 1.25; color: var(--quiet); vertical-align: bottom; }
 td { max-width: 17rem; } td:first-child { min-width: 9rem; } td p { margin: 0 0 .25rem; }
 tbody { border-top: 1px solid var(--rule); } tbody:last-child { border-bottom: 1px solid var(--rule); }
-.note td, .prose td:first-child, .named td:last-child { overflow-wrap: anywhere; }
+.note td, .prose td:first-child { overflow-wrap: anywhere; }
 .note td { max-width: none; padding-top: 0; font-size: .85rem; color: var(--quiet); }
-.prose td:first-child, .named td:last-child { width: 72%; max-width: none; }
+.prose td:first-child { width: 72%; max-width: none; }
 .disputes { table-layout: fixed; font-size: .88rem; } .disputes th:first-child { width: 26%; }
 .outcome { white-space: nowrap; color: var(--doubt); } .outcome::before { content: "? "; }
 .outcome.pass { color: var(--pass); } .outcome.pass::before { content: "✓ "; }

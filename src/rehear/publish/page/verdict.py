@@ -6,7 +6,7 @@ from rehear.model.disclosures import Disclosure
 from rehear.model.text import count, first_few
 from rehear.present.words import percent
 from rehear.publish.page.figures import outcome, share_of
-from rehear.publish.page.markup import FACT, WARNING, Html, joined, paragraph, sentences, tag
+from rehear.publish.page.markup import FACT, WARNING, Html, joined, paragraph, sentences, small, tag
 from rehear.publish.page.requirements import requirement_name
 from rehear.scoring.reports.result import RunResult
 
@@ -66,7 +66,11 @@ def _finding(result: RunResult) -> str:
         return f"No verdict can be given: the judge was wrong where the right answer is known ({missed})."
     if result.verdict == "pass":
         return "Every requirement is met." if result.settled else "Every requirement is met on the evidence so far."
-    names = [requirement_name(gate) for gate in result.gates if gate.outcome == result.verdict]
+    names = [
+        requirement_name(gate) + (", which is not settled" if result.settled and not gate.settled else "")
+        for gate in result.gates
+        if gate.outcome == result.verdict
+    ]
     which = f"{len(names):,} of the {len(result.gates):,} requirements" if len(result.gates) > 1 else "The requirement"
     listed = "; ".join(names[:_MOST_NAMED]) + ("; and others" if len(names) > _MOST_NAMED else "")
     if result.verdict == "undetermined":
@@ -113,15 +117,17 @@ def _exclusions(result: RunResult) -> str:
 def _group_verdicts(result: RunResult) -> Iterator[Html]:
     for label, groups in result.groups.items():
         if label != "check" and len(groups) <= _MOST_GROUPS:
-            verdicts = (
-                tag("span", f"{group} ", outcome(verdict, is_firm=_is_firm(result, label, group)), " ")
-                for group, verdict in groups.items()
-            )
+            verdicts = (_group_verdict(result, label, group) for group in groups)
             yield paragraph(f"By {label}: ", *verdicts, css="groups")
 
 
-def _is_firm(result: RunResult, label: str, group: str) -> bool:
-    return all(gate.settled for gate in result.gates if (gate.per, gate.group) == (label, group))
+def _group_verdict(result: RunResult, label: str, group: str) -> Html:
+    verdict = result.groups[label][group]
+    gates = [gate for gate in result.gates if (gate.per, gate.group) == (label, group)]
+    # One settled fail settles a group, whereas a pass needs all its requirements settled.
+    is_settled = all(gate.settled for gate in gates) or any(gate.settled and gate.outcome == "fail" for gate in gates)
+    doubt = " (not settled)" if verdict in ("pass", "fail") and not is_settled else ""
+    return tag("span", f"{group} ", outcome(verdict, is_firm=is_settled), small(doubt), " ")
 
 
 def _warnings(result: RunResult, warnings: Sequence[Disclosure]) -> Html:

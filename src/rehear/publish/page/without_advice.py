@@ -36,6 +36,7 @@ _PLAINER = {
     "too: suspect the rubric": "too, which casts doubt on the checks",
     " by code are taken as right": " that a program marked are taken as right",
     " counts, having graded first": " is the judge whose marks count, as it marked first",
+    "with no --test-data a model invents it": "a model invented it, as none was supplied",
     "Nothing to review: ": "Nothing was judged: ",
 }
 

@@ -1,4 +1,4 @@
-"""Which rules have a case, and how the agent did on each."""
+"""Which rules have a case, and how those cases did."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -25,6 +25,7 @@ class RuleResult:
     passed: int
     failed_cases: list[str]
     outcome: Outcome
+    """Of its cases together. A case may fail on a check that has nothing to do with this rule."""
     slots: BitSet
     """The judgements that fail its cases, or else all of them."""
 

@@ -1,6 +1,6 @@
 """A buyer's questions, answered from the evidence, and what a budget can show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +11,7 @@ from rehear.review.bitsets import BitSet, bitset_of, without
 from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.intervals import alpha_for
+from rehear.scoring.gates.limits import Outcome
 from rehear.scoring.judges import primary_judges
 from rehear.scoring.means import mean_of, ranges, scored_slots
 from rehear.scoring.reports.claims.finding import Finding
@@ -81,13 +82,18 @@ def reach_of(state: RunState) -> list[SampleReach]:
     return reaches
 
 
-def buyers_questions(state: RunState, past: Sequence[PastRun], ever_failed: int) -> Iterator[BuyerAnswer]:
-    """Answer what a buyer asks a vendor. `ever_failed` counts the fails of this run's judges in every run."""
+def buyers_questions(
+    state: RunState, past: Sequence[PastRun], ever_failed: int, dismissed: BitSet, told: Mapping[str, Outcome | None]
+) -> Iterator[BuyerAnswer]:
+    """Answer what a buyer asks a vendor. `ever_failed` counts the fails of this run's judges in every run.
+
+    `dismissed` are the fails that the vendor overrides, and `told` the vendor's verdict on each unsettled run.
+    """
     judged_run = state.judged_run
     yield _which_dimensions(judged_run)
     yield _what_pass_mark(judged_run)
-    yield _last_failed_change(judged_run, past)
-    yield _bad_instruction_cases(state)
+    yield _last_failed_change(judged_run, past, told)
+    yield _bad_instruction_cases(state, dismissed)
     yield _is_its_own_judge(judged_run)
     yield _is_anything_missing(judged_run)
     yield _are_repeats_copies(judged_run)
@@ -128,9 +134,20 @@ def _limits_in_words(judged_run: JudgedRun, measures: tuple[str, ...]) -> str:
     return "; ".join(limits)
 
 
-def _last_failed_change(judged_run: JudgedRun, past: Sequence[PastRun]) -> BuyerAnswer:
+def _last_failed_change(
+    judged_run: JudgedRun, past: Sequence[PastRun], told: Mapping[str, Outcome | None]
+) -> BuyerAnswer:
     question = "The last failed change?"
-    failed = last_failure(past)
+    failed = last_failure([run for run in past if not _is_in_dispute(run, told)])
+    since = past[past.index(failed) + 1 :] if failed else past
+    if disputed := next((run for run in reversed(since) if _is_in_dispute(run, told)), None):
+        answer = (
+            f"Not yet known. {disputed.run} is a {told[disputed.run]} by the vendor's account, and a "
+            f"{disputed.verdict} as the grades stand here.{_NOT_SETTLED}"
+        )
+        if failed:
+            answer += f" Before it, {failed.run} fails."
+        return BuyerAnswer(question, answer, worrying=False, run=disputed.run, slots=disputed.slots)
     if failed is None:
         answer = f"No gate fails in the {count(len(past), 'run')} handed over."
         if not judged_run.policy.gates:
@@ -147,27 +164,34 @@ def _last_failed_change(judged_run: JudgedRun, past: Sequence[PastRun]) -> Buyer
     return BuyerAnswer(question, answer, worrying=False, run=failed.run, slots=first_gate.slots)
 
 
-def _bad_instruction_cases(state: RunState) -> BuyerAnswer:
+def _is_in_dispute(run: PastRun, told: Mapping[str, Outcome | None]) -> bool:
+    """Whether the vendor gives a run the opposite verdict, and the review has not shown who is right."""
+    return not run.settled and {run.verdict, told.get(run.run)} == {"pass", "fail"}
+
+
+def _bad_instruction_cases(state: RunState, dismissed: BitSet) -> BuyerAnswer:
     judged_run = state.judged_run
     labelled = judged_run.select({BAD_INSTRUCTION: ("true",)})
     # Each case costs a mean, so take just enough to show that there are more than are named.
     cases = list(judged_run.groups(labelled, "case").items())[: _MANY_NAMES + 1]
-    standings = [f"{case}: {_standing(state, scope.slots)}" for case, scope in cases]
+    standings = [f"{case}: {_standing(state, scope.slots, dismissed)}" for case, scope in cases]
     return BuyerAnswer(
         "The bad-instruction cases?",
         first_few(standings, _MANY_NAMES) if standings else f"No case has the label {BAD_INSTRUCTION}.",
-        worrying=not standings or bool(labelled.slots & state.fails),
+        worrying=not standings or bool(without(labelled.slots & state.fails, without(dismissed, state.answers.failed))),
         run=state.name,
         slots=labelled.slots,
     )
 
 
-def _standing(state: RunState, slots: BitSet) -> str:
+def _standing(state: RunState, slots: BitSet, dismissed: BitSet) -> str:
     """How one case did, in words that say so if it is only the judge's opinion."""
     if slots & state.answers.failed:
         outcome = "fails"
-    elif slots & state.fails:
+    elif without(slots & state.fails, dismissed):
         outcome = "judged a fail (not yet checked)"
+    elif slots & state.fails:
+        outcome = "judged a fail, which the vendor dismisses (not yet checked)"
     elif slots & state.unknown:
         outcome = "has no answer"
     elif without(slots, state.answers.decided):

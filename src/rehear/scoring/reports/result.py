@@ -124,6 +124,8 @@ class Dimension:
     weighted_kappa: float | None
     slots: BitSet
     lower_is_better: bool
+    scale_length: float
+    """From the lowest score on its scale to the highest."""
 
 
 @dataclass(frozen=True)
@@ -275,6 +277,7 @@ def _dimension(state: RunState, check: str, scale: Scale, slots: BitSet) -> Dime
     return Dimension(
         check=check,
         scale=scale.describe(),
+        scale_length=float(scale.bounds[1] - scale.bounds[0]) if scale.bounds else 1,
         judge=mean_of(state.unreviewed(), slots, Scale.score).final,
         final=None if slots & state.unlabelled else mean.final,
         corrected=mean.corrected.interval if mean.size else Interval(),

@@ -32,7 +32,7 @@ from rehear.model.ledger import now
 from rehear.model.records import Message, Run, Trial
 from rehear.model.suite import Case, LoadedSuite, Suite
 from rehear.model.text import count, one_line
-from rehear.model.versions import SKILL_FILE_LIST, digests, file_versions, rules_versions, versions_of
+from rehear.model.versions import SKILL_FILE_LIST, TOOLS_PLAYED_BY, digests, file_versions, rules_versions, versions_of
 from rehear.runner.customer import Customer, needs_customer_model
 from rehear.runner.play import Agent, Chat, Runner, Tools
 from rehear.runner.simulation import Simulator
@@ -254,7 +254,7 @@ def _bench_versions(bench: Bench, request: RunRequest) -> dict[str, str]:
     versions: dict[str, str] = {}
     if bench.tools and request.model_for_tools:
         versions |= versions_of("tools", bench.model_dump(mode="json", include={"tools"}))
-        versions["tools played by"] = request.model_for_tools.name
+        versions[TOOLS_PLAYED_BY] = request.model_for_tools.name
     if bench.test_data:
         versions |= versions_of("test data", bench.test_data)
     if request.max_turns:

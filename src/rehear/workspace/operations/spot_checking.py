@@ -13,7 +13,7 @@ from rehear.scoring.planning import first_draw
 from rehear.scoring.reports.claims.account import Account, named_slots
 from rehear.scoring.reports.claims.checking import findings
 from rehear.scoring.reports.claims.failures import left_out
-from rehear.scoring.reports.claims.verdicts import verdict_as_told
+from rehear.scoring.reports.claims.verdicts import vendors_verdict, verdict_as_told
 from rehear.scoring.reports.exclusions import without_exclusions
 from rehear.scoring.reports.questions import SpotCheck, buyers_questions, reach_of
 from rehear.scoring.reports.result import RunResult, result_of
@@ -86,6 +86,9 @@ def spot_check(store: OpenStore, result: RunResult) -> SpotCheck:
         result = result_of(account.reviewed, baseline.reviewed if baseline else None, {}, {})
     runs_spoken_of = past if any(claim.kind == "last_failed" for claim in account.claims) else []
     past_as_told = {other.run: verdict_as_told(*_accounts(store, other.run)) for other in runs_spoken_of}
+    told = {other.run: vendors_verdict(*_accounts(store, other.run)) for other in past if not other.settled}
+    # The questions go by the run with its exclusions, so the claims are looked up in that.
+    dismissed = state.judged_run.fails & Account(state, account.claims).as_told.passes
     judged_run = account.reviewed.judged_run
     unmentioned_fails = left_out(account)
     return SpotCheck(
@@ -93,7 +96,7 @@ def spot_check(store: OpenStore, result: RunResult) -> SpotCheck:
         findings=findings(account, baseline, result, past, past_as_told),
         left_out=judged_run.case_names(judged_run.cases_with(unmentioned_fails)),
         reach=reach_of(state),
-        answers=list(buyers_questions(state, past, _fails_ever_given(store, run))),
+        answers=list(buyers_questions(state, past, _fails_ever_given(store, run), dismissed, told)),
         slots=unmentioned_fails,
         notes=[note for note in judged_run.run.notes if note.startswith((WARNING_NOTE, EXCLUDED_NOTE, UNCHECKED_NOTE))],
     )

@@ -5,8 +5,9 @@ from fractions import Fraction
 
 from rehear.model.claims import Claim
 from rehear.model.scale import Scale
+from rehear.model.text import first_few
 from rehear.review.bitsets import BitSet, without
-from rehear.review.judged_run import Scope
+from rehear.review.judged_run import JudgedRun, Scope
 from rehear.review.run_state import RunState
 from rehear.scoring.cases import case_outcomes
 from rehear.scoring.estimators.intervals import Interval
@@ -49,7 +50,7 @@ def check_figure(account: Account, claim: Claim, finding: Finding, figures: int)
     scope = state.judged_run.select(where)
     finding = replace(finding, claimed=float(claim.figure), slots=scope.slots)
     if claim.check and claim.check not in state.judged_run.by_check:
-        return replace(finding, why=f"the run has no check called {claim.check}, so it cannot be reviewed")
+        return replace(finding, why=_no_such_check(state.judged_run, claim))
     if not scope.slots:
         return replace(finding, why="no rows match it")
     if claim.kind == "pass_rate":
@@ -72,6 +73,13 @@ def check_figure(account: Account, claim: Claim, finding: Finding, figures: int)
         why = "its rows do not give it, but the vendor may use another pass line; set one with `pass_at`"
         return replace(finding, status="not checkable", basis=None, why=why)
     return finding
+
+
+def _no_such_check(judged_run: JudgedRun, claim: Claim) -> str:
+    why = f"the run has no check called {claim.check}, only {first_few(judged_run.by_check)}"
+    if claim.kind != "mean":
+        return why
+    return f"{why}. If it is a column of a table, import that again with `--map score={claim.check} --run NAME`"
 
 
 def _has_guessed_line(state: RunState, slots: BitSet) -> bool:
@@ -126,9 +134,26 @@ def _pass_rate(account: Account, slots: BitSet, figures: int) -> _Evidence:
     return _Evidence(rate.judge, rate.final, reviewed, possible, as_told if account.gives_every_side else None)
 
 
+def _is_one_judgement_a_case(account: Account, scope: Scope) -> bool:
+    is_one_each = scope.slots.bit_count() == scope.cases.bit_count()
+    return is_one_each and not scope.gaps and not account.reviewed.judged_run.index.rollups
+
+
+def highest_share_by_rate(account: Account, scope: Scope, figures: int) -> float | None:
+    """The highest share of passing cases that the pass rate leaves possible. None unless the two are one figure."""
+    if not scope.slots & account.reviewed.answers.decided or not _is_one_judgement_a_case(account, scope):
+        return None
+    possible = _pass_rate(account, scope.slots, figures).possible
+    if possible is None:
+        return None
+    # Any judgement with no answer may be a pass.
+    unknown = (scope.slots & account.reviewed.unknown).bit_count() / scope.slots.bit_count()
+    return possible[1] + (1 - possible[1]) * unknown
+
+
 def _pass_share(account: Account, scope: Scope, figures: int) -> _Evidence:
     cases = case_counts(account.reviewed, scope)
-    if scope.slots.bit_count() == cases.total and not scope.gaps and not account.reviewed.judged_run.index.rollups:
+    if _is_one_judgement_a_case(account, scope):
         # With one judgement a case, this is the pass rate, whose interval is narrower.
         return replace(_pass_rate(account, scope.slots, figures), recounted=cases.judge_passed / cases.total)
     final = cases.passed / cases.total

@@ -10,11 +10,12 @@ from rehear.scoring.gates.rulings import overall, rule_on_gates
 from rehear.scoring.gates.verdicts import GateResult
 from rehear.scoring.reports.claims.account import Account
 from rehear.scoring.reports.claims.chance import widened
+from rehear.scoring.reports.claims.figures import highest_share_by_rate
 from rehear.scoring.reports.claims.finding import Finding
 from rehear.scoring.reports.history import PastRun, last_failure
 from rehear.scoring.reports.result import RunResult
 
-_DECIDED = ("pass", "fail")
+_DECIDED: tuple[Outcome, ...] = ("pass", "fail")
 
 
 def verdict_as_told(account: Account, baseline: Account | None, group: str = "") -> Outcome | None:
@@ -25,6 +26,14 @@ def verdict_as_told(account: Account, baseline: Account | None, group: str = "")
     named = [ruling for ruling in rulings if not group or group in (ruling.group, ruling.gate.name)]
     # Overrides are no sample, so they say nothing of a gate about the judge.
     return overall("undetermined" if ruling.gate.is_about_judge else ruling.outcome for ruling in named)
+
+
+def vendors_verdict(account: Account, baseline: Account | None) -> Outcome | None:
+    """The verdict that the vendor's rows and overrides come to, or else the one that it claims for the whole run."""
+    if not account.claims:
+        return None
+    claimed = {claim.value.lower() for claim in account.claims if claim.kind == "verdict" and not claim.group}
+    return verdict_as_told(account, baseline) or next((verdict for verdict in _DECIDED if verdict in claimed), None)
 
 
 def check_verdict(
@@ -56,12 +65,45 @@ def check_verdict(
     beyond_chance = overall(_beyond_chance(state, gate, figures) for gate in gates)
     if beyond_chance in _DECIDED:
         return replace(finding, reviewed=shown).by_review(holds=False, why=f"the review settles it as a {shown}")
+    if claimed == "pass" and (why := _ruled_out_by_rate(account, gates, figures)):
+        return replace(finding, reviewed="fail").by_review(holds=False, why=why)
     if unjudgeable := next((gate for gate in gates if gate.limit is None or gate.value is None), None):
         return replace(finding, why=f"a gate is undetermined: {unjudgeable.reason}")
-    why = "the review does not settle it"
+    why = "the review does not settle it" + _what_is_open(gates)
     if shown in _DECIDED:
         why = f"the review points to a {shown}, but by no more than chance could explain"
     return finding.still_open(is_begun=any(gate.is_narrowed for gate in gates), why=why)
+
+
+def _ruled_out_by_rate(account: Account, gates: Sequence[GateResult], figures: int) -> str:
+    """Say how the pass rate rules out a gate on the share of cases. It is empty if it rules out none.
+
+    A gate's own upper bound counts only confirmed fails. A claimed share is held against the narrower interval of the
+    pass rate where it can be, and the verdict that rests on that share must fare the same.
+    """
+    for gate in gates:
+        if gate.measure != "pass_share" or gate.limit is None or not gate.wants_high or gate.settled:
+            continue
+        group = {gate.per: (gate.group,)} if gate.per and gate.group is not None else {}
+        highest = highest_share_by_rate(account, account.reviewed.judged_run.select({**gate.where, **group}), figures)
+        if highest is not None and highest < float(gate.limit):
+            return (
+                f"each case has one judgement, and the sample leaves at most {highest:.1%} passing where "
+                f"{float(gate.limit):.1%} must. The report, which bounds cases more cautiously, has not settled it"
+            )
+    return ""
+
+
+def _what_is_open(gates: Sequence[GateResult]) -> str:
+    """Say what keeps a gate on the share of cases open, as a pass rate beside it may look decisive."""
+    for gate in gates:
+        if gate.measure != "pass_share" or gate.settled or gate.limit is None or gate.low is None or gate.high is None:
+            continue
+        return (
+            f": it needs {float(gate.limit):.1%} of {gate.group or 'the'} cases, and {float(gate.low):.1%} to "
+            f"{float(gate.high):.1%} could pass. That range is for whole cases, so it is not the pass rate's"
+        )
+    return ""
 
 
 def _shown_by_review(gate: GateResult) -> Outcome:
