@@ -13,7 +13,7 @@ def page_in(path):
 def text_of(markup):
     """What a reader sees, on one line."""
     markup = re.sub(r"<style>.*?</style>", "", markup, flags=re.DOTALL)
-    markup = re.sub(r"</?(?:span|b|code)\b[^>]*>", "", markup)
+    markup = re.sub(r"</?(?:span|b|code|wbr)\b[^>]*>", "", markup)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
 

@@ -182,3 +182,23 @@ def test_the_vendors_workbook(space, rehear, dismissals, status):
     review_all(space, lambda entry: dismissals if entry["why"] == "contested" else None)
     rate, _, *dismissed = findings(rehear)
     assert {finding["status"] for finding in (rate, *dismissed)} == {status}
+
+
+def test_the_note_on_claims_names_their_categories(read):
+    run = read(
+        results(), Summary=[["Pass rate", "80%"], [], ["Category", "Pass rate"], ["Billing", "80%"], ["Refund", "80%"]]
+    )
+    assert any("pass rate 80%, pass rate 80% for Billing, pass rate 80% for Refund;" in note for note in run.notes)
+
+
+def test_the_remedy_for_a_mean_beside_the_verdicts_works(read, rehear):
+    header, *rows = results()
+    scored = [[*header, "Score (1-5)"], *([*row, 1 if row[4] == "FAIL" else 5] for row in rows)]
+    read(scored, Summary=[["Average score", 3.4]])
+
+    def mean():
+        last_run = rehear("claims", "--json").data["runs"][-1]
+        return next(finding for finding in last_run["findings"] if finding["kind"] == "mean")
+
+    rehear("import", "r.xlsx", *mean()["why"].split("`")[1].split())
+    assert (mean()["status"], mean()["recounted"]) == ("not yet checked", 3.4)

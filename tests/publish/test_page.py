@@ -6,9 +6,13 @@ from pathlib import Path
 import pytest
 
 from rehear.model.disclosures import Disclosure
+from rehear.present.leads.others import rules_page
 from rehear.present.people import people_page
+from rehear.present.words import decimal
 from rehear.publish import signing
+from rehear.publish.page.figures import estimated
 from rehear.publish.page_check import page_differences
+from rehear.scoring.estimators.intervals import Interval
 from rehear.workspace.operations import published_page, recomputing, reporting
 
 from published_pages import page_in, section_of, text_of, verdict_box_of
@@ -203,7 +207,69 @@ def test_coverage_is_given_by_rules_file_and_by_rule(space, page):
     space.import_paths(ROOT / "store/executive.jsonl", policy=ROOT / "evals/executive/policy.yaml")
     rules = section_of(page(run="executive-v7"), "Which rules were tested")
     assert "The cases test 6 of 7 rules." in rules and "charter.md 6 of 7" in rules
-    assert "Rules that no case tests Rule What it says charter.md: Keeping, 2" in rules
+    assert "Rules that no case tests charter.md: Keeping, 2" in rules
+
+
+def test_a_rule_has_no_verdict_of_its_own(space, load, page, rehear, tmp_path):
+    (tmp_path / "a.md").write_text("## Never\n- **Never** call `sell` [twice](b.md) <i>.\n- Lie.\n- Swear.\n- Shout.\n")
+    cites = {"rules": ["a.md: Never, 1", "a.md: Never, 2"]}
+    load([trial("c0", "pass", "fail", labels=cites), trial("c1", "pass", "pass", labels=cites)], "rules: [a.md]")
+    shown = page()
+    rules = section_of(shown, "Which rules were tested")
+    assert "a.md: Never, 1 Never call sell twice <i>. 1 passes, 1 fails" in rules and "<code>sell</code>" in shown
+    assert rules.endswith("a.md: Never, 3, 4") and "FAIL" not in rules and "does not show that a rule" in rules
+    lead, *_, table = rules_page(reporting.result(space.store, "r"))
+    assert lead.sentences[0].text == "2 of 4 rules have a case. For 2 of those, a case fails."
+    assert [row.cells[-1].text for row in table.rows] == ["1 passes, 1 fails"] * 2 + ["no case"] * 2
+
+
+def test_made_up_tool_results_stand_by_what_was_tested_and_many_files_do_not(load, page):
+    files = {f"references/{name}.md": "a" * 12 for name in "abc"}
+    load([{"run": "r", "subject": {"model": "m", "tools played by": "stand-in", **files}}, *cases(1, 0)])
+    shown = page()
+    tested = section_of(shown, "What was tested")
+    assert "tools were not real: a model (“stand-in”) made up their results" in tested and "a.md" not in tested
+    assert "references/c.md not stated aaaaaaaaaaaa" in section_of(shown, "The files that were tested")
+    assert "references/<wbr>c.md" in shown
+
+
+def test_the_dot_is_what_was_found_and_a_wide_range_has_no_estimate(space, load, page):
+    load(cases(36, 4), size=1)
+    review_all(space, lambda entry: "fail")
+    shown = page()
+    # 35 of 40 pass, on a line that starts at 5 and is 120 long.
+    assert re.findall(r'<circle cx="([\d.]+)"', shown)[:2] == ["110.0", "110.0"]
+    assert "best estimate " not in section_of(shown, "The results")
+    assert "best estimate 50" in estimated(Interval(0.5, 0.4, 0.6))
+    assert "best estimate 3" in estimated(Interval(3, 2.5, 3.5), decimal, scale_length=4)
+
+
+def test_a_group_that_is_not_settled_says_so_under_a_settled_verdict(space, load, page):
+    marks = {"BE": "pass", "FR": "fail", "US": "fail"}
+    lines = [trial(country, mark, labels={"country": country}) for country, mark in marks.items()]
+    load(lines, "gates: [{measure: pass_share, per: country, at_least: 0.8}]")
+    space.decide("r", "FR", 1, "k0", "fail")
+    box = verdict_box_of(page())
+    assert box.startswith("FAIL SETTLED") and "(country: US), which is not settled" in box
+    assert box.endswith("BE PASS (not settled) FR FAIL US FAIL (not settled)")
+
+
+def test_counts_that_differ_are_explained(space, load, page):
+    load([*cases(6, 1), trial("silent", None)], size=1)
+    for n in range(7):
+        space.decide("r", f"c{n}", 1, "k0", "pass" if n < 6 else "fail")
+    space.decide("r", "silent", 1, "k0", "pass")
+    shown = page()
+    assert "They also decided others, which makes 8 in all." in section_of(shown, "How far the judge was checked")
+    assert "no answer on 1 judgement. Its rate of judgements is out of the other 7" in section_of(shown, "The results")
+
+
+def test_groups_too_small_for_a_rate_get_no_row(load, page):
+    own = [{"check": f"own{n}", "value": "pass" if n else "fail"} for n in range(5)]
+    load([trial(f"c{n}", "pass", own[n], labels={"team": f"t{n}"}) for n in range(5)])
+    results = section_of(page(), "The results")
+    assert "k0 5 0 100.0%" in results and "own1" not in results and "team" not in results
+    assert "Not shown: 5 with fewer than 5 judgements, too few for a rate. There is a fail in: own0." in results
 
 
 def test_a_win_rate_counts_a_tie_as_half(space, page, tmp_path):

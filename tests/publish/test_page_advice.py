@@ -6,7 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from rehear.documents.skill_needs import Case, unmet_needs
+from rehear.documents.skill_needs import unmet_needs
+from rehear.model.suite import Case
 from rehear.publish.page.small_print import notes_section
 from rehear.publish.page.without_advice import without_advice
 from rehear.workspace.operations import reporting

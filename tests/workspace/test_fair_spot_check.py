@@ -221,3 +221,32 @@ def test_the_buyers_questions_do_not_pass_the_judges_word_on_as_fact(space, load
 )
 def test_a_range_in_a_claims_words(text, stated):
     assert Claim(kind="pass_rate", value="92%", text=text).stated_range == stated
+
+
+def answer_to(question, spot_check):
+    return next(answer["answer"] for answer in spot_check["answers"] if question in answer["question"])
+
+
+@pytest.mark.parametrize(("judged", "truth"), [("fail", "pass"), ("pass", "fail")])
+def test_the_questions_give_the_vendors_side_until_it_is_reviewed(space, load, rehear, judged, truth):
+    load([trial(f"c{n}", judged, labels={"bad_instruction": "true"}) for n in range(3)], HALF)
+    review_all(space, lambda entry: truth)
+    space.publish("r.zip")
+    with Workspace("buyer") as buyer:
+        buyer.import_paths("r.zip")
+        before = buyers(rehear)
+        review_all(buyer, lambda entry: "fail")
+    assert answer_to("last failed", before).startswith(f"Not yet known. r is a {truth} by the vendor's account")
+    assert ("which the vendor dismisses" in answer_to("bad-instruction", before)) == (judged == "fail")
+    assert answer_to("last failed", buyers(rehear)) == "r, on pass_share (c0, c1, c2)."
+
+
+@pytest.mark.parametrize(("checks", "status"), [(1, "contradicted"), (2, "not ruled out")])
+def test_a_verdict_falls_with_the_pass_rate_or_says_why_not(space, load, rehear, check, checks, status):
+    gate = "gates: [{measure: pass_share, at_least: 0.85}]"
+    load([trial(f"c{n}", *["pass"] * checks) for n in range(400)], gate, size=30)
+    review_all(space, lambda entry: "fail" if int(entry["case"][1:]) % 2 else "pass")
+    check("pass_rate: 100%\nverdict: pass")
+    rate, verdict = rehear("claims", "--json").data["runs"][0]["findings"]
+    assert (rate["status"], verdict["status"]) == ("contradicted", status)
+    assert ("each case has one judgement" if checks == 1 else "it needs 85.0% of the cases") in verdict["why"]

@@ -47,7 +47,7 @@ small { display: block; font-size: .82rem; line-height: 1.35; color: var(--quiet
 .side-by-side { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 2.5rem; font-size: .94rem; }
 dl { margin: 0; } dt { color: var(--quiet); } dd { margin: 0; }
 dl > div { display: grid; grid-template-columns: 7.5rem minmax(0, 1fr); gap: 0 1rem; padding: .25rem 0; }
-.columns { columns: 20rem; } .columns li { margin: 0 0 .15rem; }
+.columns { columns: 20rem; column-gap: 2.5rem; } .columns li { margin: 0 0 .15rem; }
 .caveat { padding: .3rem .7rem; background: #fdf7ea; border-left: 4px solid var(--doubt); font-weight: 600; }
 .terms { font-size: .9rem; } .terms dt { color: var(--ink); font-weight: 600; }
 .command { padding: .5rem .8rem; background: var(--wash); border: 1px solid var(--rule); border-radius: .3rem; }

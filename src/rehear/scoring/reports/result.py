@@ -277,7 +277,7 @@ def _dimension(state: RunState, check: str, scale: Scale, slots: BitSet) -> Dime
     return Dimension(
         check=check,
         scale=scale.describe(),
-        scale_length=float(scale.bounds[1] - scale.bounds[0]) if scale.bounds else 1,
+        scale_length=float(Fraction(scale.bounds[1]) - Fraction(scale.bounds[0])) if scale.bounds else 1,
         judge=mean_of(state.unreviewed(), slots, Scale.score).final,
         final=None if slots & state.unlabelled else mean.final,
         corrected=mean.corrected.interval if mean.size else Interval(),
