@@ -64,7 +64,8 @@ def effect(condition: str, found: Effect, result: RunResult) -> str:
         return f"{condition}, {cases} would pass.{may_be_lower}"
     verdict = found.verdict.upper()
     if found.verdict != result.verdict:
-        return f"{condition}, the verdict would be {verdict}, and {cases} would pass."
+        is_as_many = (found.passed, found.cases) == (result.cases.passed, result.cases.total)
+        return f"{condition}, the verdict would be {verdict}{'' if is_as_many else f', and {cases} would pass'}."
     if found.groups:
         groups = named(f"{outcome.upper()} for {group}" for group, outcome in found.groups.items())
         return f"{condition}, the verdict would still be {verdict} overall, but {groups}."

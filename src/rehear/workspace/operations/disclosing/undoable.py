@@ -137,4 +137,4 @@ def _copied_repeats(run: ReviewedRun) -> Iterator[Undoable]:
 
 
 def _places(places: list[Place]) -> str:
-    return words.named(f"{place.check} of {place.case}, repeat {place.repeat}" for place in places)
+    return words.named(f"{place.check} of {place.case} (repeat {place.repeat})" for place in places)
