@@ -8,7 +8,7 @@ demo: .venv/ready
 	.venv/bin/rehear demo
 
 test: .venv-dev/ready
-	.venv-dev/bin/pytest --quiet --numprocesses auto --maxprocesses 4
+	.venv-dev/bin/pytest --quiet -rfEs --numprocesses auto --maxprocesses 4
 
 lint: .venv-dev/ready
 	.venv-dev/bin/ruff check .
@@ -26,7 +26,7 @@ screenshots: .venv-dev/ready
 	PYTHONPATH=tests .venv-dev/bin/python screenshots/make.py
 
 .venv/ready: EXTRAS =
-.venv-dev/ready: EXTRAS = [dev,inspect,judge,parquet]
+.venv-dev/ready: EXTRAS = [dev,inspect,judge,parquet,remote,team]
 .venv/ready .venv-dev/ready: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rehear needs Python 3.11 or later: try make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(@D)

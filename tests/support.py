@@ -26,6 +26,12 @@ DATA = SHARED / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not beside this checkout")
 
 
+def needs(what, is_there):
+    """Skip the test if a server or a library is missing. With REHEAR_NO_SKIPS set, as in CI, fail it."""
+    if not is_there:
+        (pytest.fail if os.environ.get("REHEAR_NO_SKIPS") else pytest.skip)(f"{what} is not installed")
+
+
 def trial(case, *values, run="r", repeat=1, labels=None, said=None, **more):
     """A run file's line. Each value is a grade of the checks k0, k1…, or a whole grade; None is a judge error."""
     grades = [

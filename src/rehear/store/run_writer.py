@@ -1,6 +1,7 @@
 """Putting one run into the runs file. `runs.py` says what its tables hold."""
 
 import json
+from collections.abc import Sequence
 from itertools import islice
 
 from rehear.files.compression import compressed
@@ -28,8 +29,11 @@ class RunWriter:
         self._check_numbers: dict[Check, int] = {}
         self._needs_release_3 = False
 
-    def add(self, trial: Trial) -> bool:
-        """Store a trial. Returns False if the run has its case and repeat already."""
+    def add(self, trial: Trial, earlier_texts: Sequence[str] = ()) -> bool:
+        """Store a trial. Returns False if the run has its case and repeat already.
+
+        `earlier_texts` are for a trial from another runs file, which no longer has its earlier transcripts.
+        """
         if trial.earlier_transcripts:
             trial = trial.model_copy(update={"earlier_evidence": earlier_evidence_ids(trial, self.name)})
         self._needs_release_3 = self._needs_release_3 or trial_needs_release_3(trial)
@@ -47,7 +51,7 @@ class RunWriter:
             self._file.run("insert into bodies values (?, ?)", row, codec.pack_body(trial))
         if row and trial.record:
             self._file.run("insert into records values (?, ?)", row, compressed(trial.record))
-        if row and (texts := _only_in_earlier_transcripts(trial)):
+        if row and (texts := earlier_texts or _only_in_earlier_transcripts(trial)):
             self._file.run("insert into earlier_texts values (?, ?)", row, json.dumps(texts, ensure_ascii=False))
         return bool(row)
 
