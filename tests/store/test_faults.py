@@ -272,6 +272,11 @@ def test_a_read_only_store_can_be_read(stored, rehear, monkeypatch, tmp_path):
     write_lines(tmp_path / "d.jsonl", [{"case": "c1", "check": "k0", "value": "pass"}])
     assert "read-only" in rehear("decide", "--from", "d.jsonl", code=2).stderr
     assert "read-only" in rehear("import", "r.jsonl", "--run", "again", code=2).stderr
+    source = (tmp_path / "r.jsonl").read_bytes()
+    assert "holds 1 decision" in rehear("write-back", "r.jsonl", "-o", "copy.jsonl").stdout
+    assert b'"final_verdict": "pass"' in (tmp_path / "copy.jsonl").read_bytes()
+    assert "read-only" in rehear("write-back", "r.jsonl", "--in-place", code=2).stderr
+    assert (tmp_path / "r.jsonl").read_bytes() == source
     stored.chmod(0o755)
 
 

@@ -65,6 +65,10 @@ class DamagedError(StoreError):
         self.path = path
 
 
+class ReadOnlyError(StoreError):
+    """A store's file may be read, and not written."""
+
+
 class Database:
     """An open SQLite file of the present format. A failure that a user can put right is raised as `StoreError`."""
 
@@ -265,7 +269,8 @@ class Database:
             raise self.damaged(str(error)) from error
         if code not in _CAUSES:
             raise error
-        raise StoreError(f"{self.path}: {_CAUSES[code]}") from error
+        error_type = ReadOnlyError if code == sqlite3.SQLITE_READONLY else StoreError
+        raise error_type(f"{self.path}: {_CAUSES[code]}") from error
 
     def damaged(self, detail: str) -> DamagedError:
         """Return the error that says this file is damaged, and what to do about it."""

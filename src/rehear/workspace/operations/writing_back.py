@@ -13,6 +13,7 @@ from rehear.model.errors import InputError
 from rehear.model.identity import Items
 from rehear.model.records import Check, Trial
 from rehear.model.text import count
+from rehear.store.database import ReadOnlyError
 from rehear.store.runs import StoredRun
 from rehear.workspace.operations.importer import Progress, no_progress
 from rehear.workspace.operations.output_files import refuse_other_extension_than
@@ -75,7 +76,12 @@ def write_back(
         old_digests = [planned.digest_at(planned.found.source.path) for planned in plan.sources]
         changed = new_digests != old_digests
         # Noted first: if the process dies before the file is in place, a digest of nothing does no harm.
-        _remember_copies(store, plan, old_digests, new_digests)
+        try:
+            _remember_copies(store, plan, old_digests, new_digests)
+        except ReadOnlyError:
+            # The note only spares a copy from being read again, but a replaced source would look changed without it.
+            if in_place:
+                raise
         if in_place:
             _refuse_if_changed(plan)
             backup = _free_backup_path(source) if changed else None
