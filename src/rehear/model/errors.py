@@ -20,3 +20,11 @@ class StoreError(RehearError):
 
 class RunReplacedError(StoreError):
     """Another process imported a run again while this one was reading it."""
+
+
+class TeamError(RehearError):
+    """The team's database cannot be used."""
+
+
+class TeamDownError(TeamError):
+    """The team's database cannot be reached just now."""

@@ -3,10 +3,11 @@
 It also holds the leases. A lease names the item that an open app shows, so that other apps hand out other items.
 """
 
+import json
 import os
 import platform
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -69,6 +70,18 @@ class LedgerFile(Database):
             raise self.unreadable("an entry") from error
         last_seq = rows[-1][0] if rows else seq
         return entries, last_seq
+
+    def ids_since(self, seq: int) -> dict[str, int]:
+        """Return the sequence number, by id, of each entry after one. They count from 1, and none is left out."""
+        return dict(self.rows("select id, seq from entries where seq > ?", seq))
+
+    def with_ids(self, ids: Collection[str]) -> list[Entry]:
+        """Return those of some entries that the ledger has."""
+        sql = "select entries.id, kind, content from json_each(?) cross join entries on entries.id = value"
+        try:
+            return [ENTRY_TYPES[kind].stored(content, id_) for id_, kind, content in self.rows(sql, json.dumps([*ids]))]
+        except (KeyError, ValidationError) as error:
+            raise self.unreadable("an entry") from error
 
     def take_lease(self, candidates: Iterable[tuple[int, str]]) -> int | None:
         """Give up this app's lease, and take one on a candidate: a slot and its item. Return the slot, if any.
