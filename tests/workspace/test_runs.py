@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from rehear.model.errors import RehearError
-from rehear.model.ledger import RunAlias
+from rehear.model.ledger import Audit, RunAlias
 from rehear.workspace import Workspace
 from rehear.workspace.operations.demo import fill_demo
 from rehear.workspace.operations.excluding import exclude
@@ -133,7 +133,7 @@ def test_every_former_name_is_accepted(pair, space, rehear):
         Path("d.csv").write_text(f"run,case,repeat,check,value\n{name},{case},1,k,5\n")
         rehear("decide", "--from", "d.csv")
     assert space.report("last")["runs"][0]["counts"]["overturned"] == 3
-    assert len(space.store.ledger.every_audit) == 1
+    assert len(space.store.ledger.every(Audit)) == 1
     assert space.write_back("runs.jsonl", "copy.jsonl") == 3
 
 

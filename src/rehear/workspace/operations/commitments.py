@@ -29,7 +29,7 @@ BASELINE = "baseline"
 
 def commitment_of(store: OpenStore, run: str) -> Commitment | None:
     """Return a run's latest commitment, even if it was given up."""
-    return next(iter(unreplaced(entry for entry in store.ledger.every(Commitment) if entry.run == run)), None)
+    return next(iter(unreplaced(store.ledger.about(Commitment, run))), None)
 
 
 def commitment_entries(store: OpenStore, run: str) -> list[Commitment]:

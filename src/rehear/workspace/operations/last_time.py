@@ -1,6 +1,7 @@
 """What people said of a case and check in an earlier run."""
 
 from collections.abc import Callable
+from itertools import chain
 
 from rehear.model.identity import Items
 from rehear.model.ledger import Decision, Place
@@ -21,7 +22,7 @@ def said_last_time(store: OpenStore, place: Place, items: Items, is_hidden: Call
     names = runs_by_date(store)
     not_earlier = set(names[names.index(place.run) :])
     by_run: dict[str, dict[str, None]] = {}
-    for made in store.ledger.decisions_by_case.get(place.case, ()):
+    for made in chain.from_iterable(store.ledger.decisions_in_case(place.case).values()):
         # A decision on this very transcript is on view already.
         if made.place.check == place.check and made.place.run not in not_earlier and made.item not in items.all:
             by_run.setdefault(made.place.run, {})[made.item] = None

@@ -73,7 +73,7 @@ def _request(store: OpenStore, run: str, *, against: str, again: bool) -> None:
 def _new_request(store: OpenStore, run: str, against: str) -> Audit:
     subject = store.audit_subject(run, against)
     unexcluded = subject.digest_without_exclusions
-    earlier = [old for old in store.ledger.every_audit if (old.run, old.against) == (run, against)]
+    earlier = [old for old in store.ledger.about(Audit, run) if old.against == against]
     seed = None if against else _seed_in_force(store, run)
     given_up = {old.salt for old in earlier if (old.digest_without_exclusions or old.digest) == unexcluded}
     return Audit(

@@ -69,11 +69,8 @@ def _hints(store: OpenStore, state: RunState, slot: int, items: Items) -> tuple[
     """Return the answers that no longer apply: those on checks that the trial has lost, then those on this one."""
     judged_run = state.judged_run
     place = judged_run.place(slot)
-    on_this_trial = [
-        made
-        for made in store.ledger.decisions_by_case.get(place.case, [])
-        if (made.place.run, made.place.repeat) == (place.run, place.repeat)
-    ]
+    in_this_case = store.ledger.decisions_in_case(place.case).get(place.run, ())
+    on_this_trial = [made for made in in_this_case if made.place.repeat == place.repeat]
     slots = judged_run.named(place.case, place.repeat)
     checks = {judged_run.check(other).name for other in slots}
     on_lost_checks = [made for made in on_this_trial if made.place.check not in checks]

@@ -18,10 +18,13 @@ from rehear.store.runs import RunsFile
 _NEIGHBOURS = 20
 
 
-def live_exclusions(entries: Iterable[Exclusion]) -> list[Exclusion]:
-    """Return the exclusions that nobody has undone, by case and check."""
+def live_exclusions(entries: Iterable[Exclusion]) -> dict[str, list[Exclusion]]:
+    """Return the exclusions that nobody has undone, by their case, and there in the order of checks."""
     live = [entry for entry in unreplaced(entries) if not entry.removed]
-    return sorted(live, key=lambda entry: (entry.case, entry.check, entry.reviewer, entry.reason))
+    by_case: dict[str, list[Exclusion]] = {}
+    for entry in sorted(live, key=lambda entry: (entry.check, entry.reviewer, entry.reason)):
+        by_case.setdefault(entry.case, []).append(entry)
+    return by_case
 
 
 class StoredTests:

@@ -1,9 +1,9 @@
 """One run in memory, kept up to date with the ledger without being read again."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from rehear.model.identity import Items
 from rehear.model.ledger import Decision, Draw, Exclusion
 from rehear.model.policy import Policy
 from rehear.review.answers import Answers
@@ -41,14 +41,12 @@ class LoadedRun:
     def catch_up(self, ledger: LedgerState) -> None:
         """Take in new exclusions, and resolve again each judgement that has had a decision since the last call."""
         if len(ledger.every(Exclusion)) != self._exclusions_taken:
-            self._take_exclusions(ledger.every(Exclusion))
-        items = {decision.item for decision in ledger.decisions[self._decisions_taken :]}
-        if not items:
+            self._take_exclusions(ledger)
+        if len(ledger.decisions) == self._decisions_taken:
             return
         rules = self.judged_run.policy.review
         resolutions = {}
-        slots = {slot for found in self._runs_file.slots(self._id, items).values() for slot in found}
-        for slot, its_items in self._runs_file.items(self._id, slots).items():
+        for slot, its_items in self._newly_decided(ledger).items():
             decisions = ledger.decisions_on(its_items, partial(self.judged_run.place, slot))
             self.decisions_by_slot[slot] = decisions
             resolutions[slot] = resolve(decisions, self.judged_run.scale(slot), rules, its_items.oldest)
@@ -56,10 +54,28 @@ class LoadedRun:
         if resolutions:
             self._answers = self._answers.updated(resolutions, self.judged_run)
 
-    def _take_exclusions(self, entries: Sequence[Exclusion]) -> None:
+    def _newly_decided(self, ledger: LedgerState) -> dict[int, Items]:
+        """Return the items of each judgement that has had a decision since the run last caught up."""
+        index = self.judged_run.stored_index
+        if len(ledger.decisions) - self._decisions_taken <= len(index.summary_ids):
+            items = {decision.item for decision in ledger.decisions[self._decisions_taken :]}
+            slots = {slot for found in self._runs_file.slots(self._id, items).values() for slot in found}
+            return self._runs_file.items(self._id, slots)
+        # In a store of many small runs, most decisions are about the others. So the run's own items are looked up.
+        every_slot = set(range(len(index.summary_ids))).difference(index.ends)
+        return {
+            slot: its_items
+            for slot, its_items in self._runs_file.items(self._id, every_slot).items()
+            if ledger.decisions_on(its_items, partial(self.judged_run.place, slot))
+            != self.decisions_by_slot.get(slot, [])
+        }
+
+    def _take_exclusions(self, ledger: LedgerState) -> None:
+        by_case = ledger.derived(Exclusion, live_exclusions)
+        cases = sorted(by_case.keys() & self.judged_run.case_numbers.keys())
         tests = StoredTests(self._runs_file, self._id, self.judged_run)
-        applying, lapsed = tests.sorted_out(live_exclusions(entries))
-        self._exclusions_taken = len(entries)
+        applying, lapsed = tests.sorted_out(entry for case in cases for entry in by_case[case])
+        self._exclusions_taken = len(ledger.every(Exclusion))
         if (tuple(applying), tuple(lapsed)) == (self.judged_run.exclusions, self.judged_run.lapsed):
             return
         self.judged_run = self.judged_run.excluding(applying, lapsed)

@@ -234,13 +234,11 @@ class OpenStore:
 
     def snapshot_for(self, run: str) -> PolicySnapshot | None:
         """Return the stored policy that governs a run."""
-        if not self.ledger.every(RunAlias):
-            return self.ledger.policy_for(run)
         return governing(self.ledger.policies(), self.names.stored(run), self._latest_names())
 
     def _latest_names(self) -> RunNames:
         # A policy may have been stored after a rename that this store has not followed.
-        return RunNames(self.ledger.every(RunAlias))
+        return self.ledger.derived(RunAlias, RunNames)
 
     def _policy_as_written(self, run: str) -> tuple[Policy, str | None]:
         """Return a run's policy, and the time at which its names were meant. That is None for the present."""

@@ -129,7 +129,7 @@ def _withdrawn_exclusions(store: OpenStore, run: str, lineage: Lineage) -> tuple
 
 def _earlier_audits(store: OpenStore, run: str, lineage: Lineage) -> Iterator[tuple[Audit, AuditStart]]:
     current = store.ledger.audits().get((run, ""))
-    for request in sorted(store.ledger.every_audit, key=lambda request: (request.time, request.id)):
+    for request in sorted(store.ledger.every(Audit), key=lambda request: (request.time, request.id)):
         start = store.ledger.start_of(request)
         is_about_run = request.run in lineage.names and not request.against and request.time > lineage.since
         # A buyer's seed gives the same order however often the audit starts.
