@@ -38,6 +38,7 @@ COMMANDS = (
     "write-back",
     "export",
     "merge",
+    "sync",
     "publish",
     "verify",
     "judge",

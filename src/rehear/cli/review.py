@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from rehear.cli import review_team
 from rehear.cli.check import add_checks
 from rehear.cli.common import (
     PATH,
@@ -57,7 +58,7 @@ def _share(_: click.Context, __: click.Parameter, value: str | None) -> tuple[in
         "review logs/",
         "review --as second-reviewer --blind",
         "review --settle",
-        "review --share 2/3",
+        "review --team postgresql://reviewer@db.example.org/reviews",
         "review vendor.jsonl --claims claims.yaml --budget 40",
     ),
 )
@@ -66,6 +67,8 @@ def _share(_: click.Context, __: click.Parameter, value: str | None) -> tuple[in
 @click.option("--run", metavar="NAME", help="Start on this run; with a PATH, give its run this name.")
 @click.option("--blind", is_flag=True, help="Answer before you see the judge.")
 @click.option("--mask-names", is_flag=True, help="Hide the names of models and vendors.")
+@click.option("--team", "team_url", metavar="URL", help="Join a team's database, and keep in step with it.")
+@click.option("--no-team", is_flag=True, help="Leave the team that this store has joined alone, for this sitting.")
 @click.option("--share", metavar="N/M", callback=_share, help="Take the Nth of M shares of the queue.")
 @click.option(
     "--check", "checks", metavar="'NAME: QUESTION'", multiple=True, help="Ask this of the transcripts with no grades."
@@ -88,6 +91,8 @@ def command(
     run: str | None,
     blind: bool,
     mask_names: bool,
+    team_url: str | None,
+    no_team: bool,
     share: tuple[int, int] | None,
     checks: tuple[str, ...],
     since: str | None,
@@ -105,6 +110,7 @@ def command(
 
     c confirms; o, a reason and Enter overturns; u undoes; r shows results; ? helps; q quits.
     """
+    from rehear.store.team.team_file import is_in_a_team
     from rehear.workspace.operations.committing import waiting_notices
     from rehear.workspace.operations.deciding import reviewer_name
     from rehear.workspace.operations.reporting import chosen_runs, reviewable
@@ -114,9 +120,11 @@ def command(
     from rehear.workspace.session.session import Session
     from rehear.workspace.session.visibility import ReviewMode
 
-    store = open_store(create=bool(paths))
+    if team_url and no_team:
+        raise click.UsageError("Give --team or --no-team, and not both.")
+    store = open_store(create=bool(paths or team_url))
     mode = ReviewMode(blind=blind, masked=mask_names)
-    wanted = [store.name_of(run)] if run and not paths else []
+    wanted = []
     notes = []
     if paths:
         imported = _import(store, list(paths), run, policy, mapping, theme)
@@ -125,6 +133,12 @@ def command(
             notes = print_imported(store, imported)
     elif policy:
         _store_policy(store, policy)
+    team = None
+    if team_url or (is_in_a_team(store.folder) and not no_team):
+        team, team_notes = review_team.join_team(store, team_url)
+        notes = [*team_notes, *notes]
+    if run and not paths:
+        wanted = [store.name_of(run)]
     if checks:
         add_checks(store, wanted or chosen_runs(store, None), checks, reviewer)
         notes = []
@@ -148,6 +162,7 @@ def command(
         share=share,
         second_judge=SecondJudge(judge, api_base) if judge else None,
         since=since,
+        team=team,
     )
     if query:
         session.select_matches(query)
@@ -155,6 +170,8 @@ def command(
     # The greeting has room for three lines, so routine notes go last.
     notes.sort(key=lambda note: note.startswith(("Columns", "Skipped", "Each case")))
     open_app(session, theme, " ".join(dict.fromkeys(notes)))
+    if team:
+        review_team.say_goodbye(store, team)
     notice("Every decision is saved. `rehear review` carries on from here.")
 
 

@@ -326,6 +326,7 @@ def _people(people: People) -> Json:
         "reviewers": [
             {
                 "reviewer": progress.reviewer,
+                "roles": list(progress.roles),
                 "answers": progress.answers,
                 "overturns": progress.overturns,
                 "unsure": progress.unsure,

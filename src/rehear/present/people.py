@@ -85,7 +85,7 @@ def _reviewers_section(run: str, people: People) -> Section:
     rows = []
     for progress in people.reviewers:
         cells = (
-            progress.reviewer,
+            progress.title,
             f"{progress.answers:,}",
             f"{progress.overturns:,}",
             f"{progress.unsure:,}",

@@ -179,6 +179,13 @@ class RunsFile(Database):
         """Yield the `evidence_id` of each of a run's trials."""
         return (evidence for (evidence,) in self.stream("select evidence from trials where run = ?", run))
 
+    def evidence_at(self, run: int, slot: int) -> str:
+        """Return the `evidence_id` of the trial that a judgement is about."""
+        sql = "select evidence from judgements join trials on id = trial where judgements.run = ? and slot = ?"
+        for (evidence,) in self.rows(sql, run, slot):
+            return str(evidence)
+        raise _replaced()
+
     def checks(self, run: int) -> list[Check]:
         """Return a run's checks. A grade's summary holds its check's position here."""
         if run not in self._checks:

@@ -197,6 +197,13 @@ class Workspace:
             plan = plan_write_back(store, Path(source))
             return writing_back.write_back(store, plan, output_path).decisions
 
+    def sync(self, url: str | None = None) -> list[str]:
+        """Exchange runs and ledger with a team's database. Returns a sentence for each run that is left apart."""
+        from rehear.workspace.operations.team.connecting import address_for
+        from rehear.workspace.operations.team.syncing import sync
+
+        return sync(self.store, address_for(self._store.folder, url)).left_apart
+
     def publish(
         self,
         output: AnyPath,

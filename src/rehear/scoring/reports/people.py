@@ -51,6 +51,12 @@ class ReviewerProgress:
     unsure: int
     adjudications: int
     slots: BitSet
+    roles: tuple[str, ...] = ()
+    """The roles that added their decisions to a team's database."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.reviewer} (role {', '.join(self.roles)})" if self.roles else self.reviewer
 
 
 @dataclass(frozen=True)

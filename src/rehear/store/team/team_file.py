@@ -27,6 +27,7 @@ class InStep(NamedTuple):
 
     digest: str
     content: str
+    """Empty once the run has been removed from this store."""
 
 
 def is_in_a_team(folder: Path) -> bool:
@@ -74,6 +75,10 @@ class TeamFile(Database):
     def in_step(self) -> dict[str, InStep]:
         """Return what was last agreed of each run, by its stored name."""
         return {name: InStep(digest, content) for name, digest, content in self.rows("select * from runs")}
+
+    def set_removed(self, name: str) -> None:
+        with self.writing():
+            self.run("update runs set content = '' where name = ?", name)
 
     def set_in_step(self, name: str, version: InStep) -> None:
         with self.writing():

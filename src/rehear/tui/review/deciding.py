@@ -142,6 +142,8 @@ class Deciding:
             next_run = session.title(session.run)
             if decided.why == "audit" and session.view and session.view.why == "audit":
                 return f"The audit goes on in {next_run}."
+            if session.progress(run).left:
+                return f"The rest of {session.title(run)} is with others. On to {next_run}."
             return f"{session.finished_sentence(run)} On to {next_run}; {keymap[Action.RUNS]} goes back."
         return ""
 

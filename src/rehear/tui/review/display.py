@@ -181,8 +181,10 @@ class ReviewDisplay:
             return
         screen.set_class(self.is_narrow, "narrow")
         screen.set_class(view is None, "finished")
-        names = session.title(session.run), session.subtitle(session.run)
-        screen.header.show(header_line(*names, session.progress(), session.standing(), width, screen.tones))
+        title, subtitle = session.title(session.run), session.subtitle(session.run)
+        screen.header.show(
+            header_line(title, subtitle, session.progress(), session.standing(), session.team(), width, screen.tones)
+        )
         self.queue.update()
         if view is None:
             self._draw_summary()

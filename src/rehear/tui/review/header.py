@@ -10,29 +10,49 @@ from rehear.present import words
 from rehear.present.run_names import shortened
 from rehear.present.terminal import Styles
 from rehear.tui.review.settling import countdown
+from rehear.workspace.session.team import TeamView
 from rehear.workspace.session.views import GroupStanding, JudgementView, Progress, Standing
 
 _SHORTEST_SUBTITLE = 14
+_WIDE = 100
+"""Below this width the team's state takes the place of the bar."""
 _ROOM_FOR_THE_REST = 48
 """How many cells the progress and the shortest result need."""
 
 
 def header_line(
-    title: str, subtitle: str, progress: Progress, standing: Standing | None, width: int, styles: Styles
+    title: str,
+    subtitle: str,
+    progress: Progress,
+    standing: Standing | None,
+    team: TeamView | None,
+    width: int,
+    styles: Styles,
 ) -> Text:
     """Return the top line. Its right side is the fullest wording of the result that fits."""
-    room = max(14, min(width - _ROOM_FOR_THE_REST, width * 2 // 5))
+    link = _link_text(team, styles, is_short=width < _WIDE) if team else Text()
+    room = max(14, min(width - _ROOM_FOR_THE_REST - link.cell_len, width * 2 // 5))
     left = Text.assemble(" ", (shortened(title, room), "bold"))
     if subtitle and (room_left := room - left.cell_len) >= min(len(subtitle), _SHORTEST_SUBTITLE):
         left.append(f" {shortened(subtitle, room_left)}", styles["dim"])
     left.append(f"  {progress.done:,} of {progress.asked:,} decided ")
     bar_width = 20 if width >= 140 else 8
+    if team and width < _WIDE:
+        bar_width = 0
     filled = bar_width * progress.done // progress.asked if progress.asked else bar_width
     left.append("━" * filled, styles["accent"])
     left.append("━" * (bar_width - filled), styles["line"])
+    left.append_text(link)
     wordings = _wordings(standing, styles)
     fitting = (wording for wording in wordings if left.cell_len + wording.cell_len + 3 <= width)
     return _spread(left, next(fitting, wordings[-1]), width)
+
+
+def _link_text(team: TeamView, styles: Styles, *, is_short: bool) -> Text:
+    if team.is_online:
+        return Text(f" team +{team.others}" if team.others else " team", styles["dim"])
+    unsent = f", {team.unsent:,} to send" if team.unsent and not is_short else ""
+    return Text(f" team offline{unsent}", styles["warn"])
 
 
 def _wordings(standing: Standing | None, styles: Styles) -> list[Text]:

@@ -19,8 +19,10 @@ from rehear.tui.review.repeat_keys import RepeatKeys
 from rehear.tui.review.saving import Saving
 from rehear.tui.widgets.key_screen import KeyScreen
 from rehear.workspace.session.session import Session
+from rehear.workspace.session.team import TeamView
 
 _REFRESH_SECONDS = 1
+_TEAM_REFRESH_SECONDS = 0.2
 _DIGITS = set("0123456789")
 
 
@@ -31,6 +33,7 @@ class ReviewScreen(KeyScreen):
         super().__init__()
         self._session = session
         self._greeting = greeting
+        self._team = session.team()
         self.panes = ReviewDisplay(self, session, clock)
         self._deciding = Deciding(session, self.panes)
         self._moving = Moving(session, self.panes)
@@ -59,7 +62,9 @@ class ReviewScreen(KeyScreen):
         return self.panes.compose()
 
     def on_mount(self) -> None:
-        self.set_interval(_REFRESH_SECONDS, partial(self.attempt, self._catch_up))
+        self.set_interval(
+            _TEAM_REFRESH_SECONDS if self._team else _REFRESH_SECONDS, partial(self.attempt, self._catch_up)
+        )
         self.call_after_refresh(self._greet)
 
     def draw(self) -> None:
@@ -113,7 +118,9 @@ class ReviewScreen(KeyScreen):
 
     def _greet(self) -> None:
         unchecked = self._labelling.greeting()
-        if unchecked and self._session.view is None:
+        if self._team and not self._team.is_online:
+            self._tell_of_link(self._team)
+        elif unchecked and self._session.view is None and not self._session.progress().left:
             self._labelling.open_unchecked(self._greeting)
         elif self._session.standing() is None:
             extend = self.keymap[Action.EXTEND]
@@ -127,10 +134,21 @@ class ReviewScreen(KeyScreen):
         if not self.is_active or self.prompt is not None:
             return
         run = self._session.run
-        if self._session.refresh():
+        before, self._team = self._team, self._session.team()
+        if self._session.refresh() or self._team != before:
             self.draw()
-        if self._session.run != run:
+        if self._session.run != run and not self._session.has_run(run):
             self.say("The run that was open has been removed from the store. Its decisions are kept.", "warn")
+        elif self._team and before and self._team.is_online != before.is_online:
+            self._tell_of_link(self._team)
+        elif notice := self._session.team_notice():
+            self.say(notice, "warn")
+
+    def _tell_of_link(self, team: TeamView) -> None:
+        if team.is_online:
+            self.say("Back in step with the team.", "accent")
+        else:
+            self.say(f"The team is out of reach. Carry on: decisions are saved here. {team.problem}".strip(), "warn")
 
     def _ask_second_opinion(self) -> None:
         asked = self._session.second_opinion()

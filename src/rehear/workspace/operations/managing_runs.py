@@ -12,6 +12,7 @@ from rehear.model.ledger import RunAlias, unreplaced
 from rehear.model.text import first_few, storable, unhidden
 from rehear.store.runs import StoredRun
 from rehear.workspace.operations.earlier_versions import lost_by_removing, remember
+from rehear.workspace.operations.team.roles import note_removal, team_has
 from rehear.workspace.state.named_policies import time_after
 from rehear.workspace.state.open_store import OpenStore
 
@@ -92,17 +93,19 @@ def remove_run(store: OpenStore, name: str, *, force: bool = False) -> Removed:
     store.refresh()
     stored = store.run(name)
     run = stored.run.name
-    obstacle = _why_not_importable(stored)
+    is_with_team = team_has(store, run)
+    obstacle = "" if is_with_team else _why_not_importable(stored)
     if obstacle and not force:
         raise RehearError(
             f"The trials of {run} could not be imported again: {obstacle}. To remove it all the same, add --force."
         )
     notices = _removal_notices(store, run)
-    command = _import_command(store, stored)
+    command = shlex.join(["rehear", "sync", "--fetch", run]) if is_with_team else _import_command(store, stored)
     with store.runs_file.writing():
         if stored.id not in {known.id for known in store.runs_file.runs().values()}:
             raise RehearError(f"{run} has just been imported again or removed, so nothing was done.")
         remember(store, [lost_by_removing(store.runs_file, stored)])
+        note_removal(store, run)
         store.runs_file.remove(stored.id)
     store.runs_changed()
     if obstacle:

@@ -9,7 +9,7 @@ from rehear.present.leads.judge import judge_page
 from rehear.present.leads.others import people_page, rules_page
 from rehear.present.leads.result import result_page
 from rehear.present.leads.ways import BY_COMMAND, Ways
-from rehear.present.page import Page, explaining, viewed
+from rehear.present.page import Page, Section, explaining, viewed
 from rehear.scoring.reports.compare import case_movements
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations import reporting
@@ -37,6 +37,8 @@ def report_page(result: RunResult) -> Page:
             *(replace(lead, gauge=None) for lead in page[:leads]),
             *explaining(viewed(page, explain=True)[leads:]),
         ]
+    if any(person.roles for person in result.people.reviewers):
+        others.append(Section("Reviewers", [person.title for person in result.people.reviewers], shown="in brief"))
     own = result_page(result, BY_COMMAND)
     # The notes close the report in brief, and the method the report in full.
     closing = [section for section in own if section.title in ("Notes", "", "Assumptions and notes", "Method")]

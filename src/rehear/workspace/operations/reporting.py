@@ -22,6 +22,7 @@ from rehear.workspace.operations.sampling import conflicts, ensure_drawn
 from rehear.workspace.operations.seen_answers import seen_answers
 from rehear.workspace.operations.settling import advance_audits, cost_of_settling
 from rehear.workspace.operations.tagging import modes_in
+from rehear.workspace.operations.team.roles import with_roles
 from rehear.workspace.state.open_store import OpenStore
 
 
@@ -72,6 +73,7 @@ def result(
     return replace(
         own_result,
         notes=notes,
+        people=with_roles(store, run, own_result.people),
         cost=_cost(store, own_result),
         provenance=provenance_of(store, run),
         modes=modes_in(store, run),

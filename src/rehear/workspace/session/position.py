@@ -1,12 +1,14 @@
 """Where a reviewer is, and where they go next."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
 from rehear.model.errors import StoreError
-from rehear.review.bitsets import Members
+from rehear.review.bitsets import Members, slots_of
 from rehear.review.queue import by_trial, trial_slots
 from rehear.workspace.operations.sampling import ensure_drawn
+from rehear.workspace.session.leases import Leases
 from rehear.workspace.session.listing import Lister, Selection
 from rehear.workspace.session.visibility import Visibility
 from rehear.workspace.session.workload import Workload
@@ -17,12 +19,20 @@ class Position:
     """A run, its listing and the judgement that is open. That one is leased, so that other apps pass over it."""
 
     def __init__(
-        self, store: OpenStore, workload: Workload, visibility: Visibility, runs: list[str], run: str, since: str | None
+        self,
+        store: OpenStore,
+        workload: Workload,
+        visibility: Visibility,
+        leases: Leases,
+        runs: list[str],
+        run: str,
+        since: str | None,
     ) -> None:
         """Start at the first thing to do in `run`. The other `runs` follow when it is done."""
         self._store = store
         self._workload = workload
         self._visibility = visibility
+        self._leases = leases
         self._lister = Lister(workload)
         self._runs = runs
         self._since = since
@@ -62,7 +72,7 @@ class Position:
     def open(self, slot: int | None) -> None:
         """Open a judgement of this run, or none."""
         self.slot = self.anchor = slot
-        self._lease(slot)
+        self._leases.open(self.run, slot)
 
     def open_in(self, run: str, slot: int) -> None:
         """Open a judgement of any run. A selection is kept only if the run is the same."""
@@ -102,7 +112,7 @@ class Position:
         # A selection that is done stays open, to be browsed.
         if self.selection and self.listing.groups:
             return
-        if (run := self._next_unfinished_run()) is not None:
+        if not self._leases.is_on_its_way(self.run, self._candidates()) and (run := self._next_unfinished_run()):
             self.switch(run)
             return
         if self.slot is not None:
@@ -112,22 +122,25 @@ class Position:
 
     def release(self) -> None:
         """Give up the lease on the open judgement."""
-        self._lease(None)
+        self._leases.open(self.run, None)
 
-    def _lease(self, slot: int | None) -> None:
-        self._store.ledger_file.take_lease([] if slot is None else [(slot, self._store.item(self.run, slot))])
+    def look_ahead(self) -> None:
+        """Have what comes next reserved, where that takes time."""
+        self._leases.look_ahead(self.run, chain(self._for_audit() if self.is_in_audit else (), self._candidates()))
+
+    def _for_audit(self) -> Iterator[int]:
+        if needed := self.listing.to_do & self.state.groups.get("audit", 0):
+            to_do = Members(needed)
+            yield from (slot for slot in chain(self._same_case(), self.listing.after(None)) if slot in to_do)
 
     def _advance_in_audit(self) -> bool:
         """Open the earliest judgement that an audit needs, as one that is passed over holds the whole audit up.
 
         It may be in the run that this one is compared with. Returns whether there was any.
         """
-        if needed := self.listing.to_do & self.state.groups.get("audit", 0):
-            to_do = Members(needed)
-            in_order = chain(self._same_case(), self.listing.after(None))
-            candidates = ((slot, self._store.item(self.run, slot)) for slot in in_order if slot in to_do)
-            self.slot = self.anchor = self._store.ledger_file.take_lease(candidates)
-            return True
+        if self.listing.to_do & self.state.groups.get("audit", 0):
+            self.slot = self.anchor = self._leases.take(self.run, self._for_audit())
+            return self.slot is not None
         for run in (name for audit in self.state.audits for name in audit.queues if name != self.run):
             other = self._store.state(run)
             if self._workload.to_do(other) & other.groups.get("audit", 0):
@@ -135,21 +148,26 @@ class Position:
                 return True
         return False
 
-    def _advance_in_listing(self) -> bool:
-        """Open the next judgement to do that no other app has open. Returns whether there was any to do."""
+    def _candidates(self) -> Iterator[int]:
+        """Yield the other judgements to do, in the order in which they would be opened."""
         to_do = Members(self.listing.to_do)
-        same_case = self._same_case()
+        in_order = chain(self._rest_of_case(to_do), self.listing.after(self.anchor))
+        yield from (slot for slot in in_order if slot in to_do and slot != self.slot)
+
+    def _rest_of_case(self, to_do: Members) -> list[int]:
         if self.slot is not None and self.slot in to_do:
             # It is being passed over. Going back within its case would go round that case for ever.
-            same_case = [slot for slot in same_case if slot > self.slot]
-        in_order = chain(same_case, self.listing.after(self.anchor))
-        candidates = (slot for slot in in_order if slot in to_do and slot != self.slot)
-        chosen = self._store.ledger_file.take_lease((slot, self._store.item(self.run, slot)) for slot in candidates)
+            return [slot for slot in self._same_case() if slot > self.slot]
+        return self._same_case()
+
+    def _advance_in_listing(self) -> bool:
+        """Open the next judgement to do that no other app has open. Returns whether one was opened."""
+        chosen = self._leases.take(self.run, self._candidates())
         if chosen is None:
             return False
-        self.slot = chosen
-        if chosen not in same_case:
+        if chosen not in self._rest_of_case(Members(self.listing.to_do)):
             self.anchor = chosen
+        self.slot = chosen
         return True
 
     def _same_case(self) -> list[int]:
@@ -171,7 +189,8 @@ class Position:
     def _next_unfinished_run(self) -> str | None:
         start = self._runs.index(self.run) + 1 if self.run in self._runs else 0
         for run in self._runs[start:] + self._runs[:start]:
-            if run != self.run and self._workload.progress(run).left:
+            to_do = self._workload.to_do(self._store.state(run)) if run != self.run else 0
+            if to_do and self._leases.is_on_its_way(run, slots_of(to_do)):
                 return run
         return None
 

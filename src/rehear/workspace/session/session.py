@@ -1,12 +1,13 @@
 """One person's review, from opening the app to leaving it. It is all that the screens know of a store."""
 
+import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from rehear.model.errors import RehearError
 from rehear.present import modes
 from rehear.present.leads.ways import BY_COMMAND, Ways
-from rehear.present.page import Page
+from rehear.present.page import Page, Section
 from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
 from rehear.scoring.gates.one_gate import Ruling
@@ -17,6 +18,7 @@ from rehear.workspace.session.amending import Amending
 from rehear.workspace.session.bookmarks import Bookmark, Bookmarks
 from rehear.workspace.session.details import TrialDetails
 from rehear.workspace.session.filters import apply_filter
+from rehear.workspace.session.leases import Leases, TeamLeases
 from rehear.workspace.session.listing import Listing, ListPlace, Selection
 from rehear.workspace.session.own_decisions import OwnDecisions
 from rehear.workspace.session.pages import Pages, Tabs
@@ -25,6 +27,7 @@ from rehear.workspace.session.queue_rows import QueueRows
 from rehear.workspace.session.repeats import Repeats
 from rehear.workspace.session.second_opinion import SecondJudge, SecondOpinion, ask_second_judge
 from rehear.workspace.session.tags import Tags
+from rehear.workspace.session.team import TeamView, team_view
 from rehear.workspace.session.unchecked import UncheckedTranscripts
 from rehear.workspace.session.views import (
     Answer,
@@ -42,7 +45,10 @@ from rehear.workspace.session.workload import Share, Workload
 from rehear.workspace.state.open_store import OpenStore
 
 if TYPE_CHECKING:
+    from rehear.workspace.operations.team.background import BackgroundSync
     from rehear.workspace.session.write_back import PendingWriteBack
+
+_FIRST_RESERVATION_SECONDS = 2
 
 
 class Session:
@@ -59,10 +65,12 @@ class Session:
         share: Share | None = None,
         second_judge: SecondJudge | None = None,
         since: str | None = None,
+        team: "BackgroundSync | None" = None,
     ) -> None:
         """Open the first thing to do. `runs` are worked through first; the rest of the store stays within reach.
 
-        With `since`, the queue of every other run is grouped by what became of each case in that one.
+        With `since`, the queue of every other run is grouped by what became of each case in that one. A `team` is
+        started here, and stopped by `close`.
         """
         self._store = store
         self._runs = list(runs or store.runs)
@@ -85,11 +93,24 @@ class Session:
         settling.advance_audits(store)
         recent_runs = (decision.place.run for decision in self._decisions.latest_first())
         first_run = next((run for run in recent_runs if run in self._runs), self._runs[0])
-        self._position = Position(store, self._workload, self._visibility, self._runs, first_run, since)
+        self._team = team
+        leases = TeamLeases(store, team) if team else Leases(store)
+        self._position = Position(store, self._workload, self._visibility, leases, self._runs, first_run, since)
         self.amending = Amending(store, self._visibility, self._position, reviewer, self._catch_up)
         self.resumed = self._resume()
         """How far the reviewer had read, if the review opened on a transcript that they had left half read."""
         self._update_view()
+        if team:
+            self._start(team)
+
+    def _start(self, team: "BackgroundSync") -> None:
+        """Start keeping in step, and wait a moment for the first transcript, so that the app opens on it."""
+        self._position.look_ahead()
+        team.start()
+        deadline = time.monotonic() + _FIRST_RESERVATION_SECONDS
+        while self.view is None and self.progress().left and time.monotonic() < deadline:
+            time.sleep(0.02)
+            self.refresh()
 
     def _resume(self) -> ReadingPlace | None:
         bookmark = self._bookmarks.undecided(self._runs)
@@ -105,6 +126,16 @@ class Session:
 
     def close(self) -> None:
         self._position.release()
+        if self._team:
+            self._team.stop()
+
+    def team(self) -> TeamView | None:
+        """Return how the link to the team stands, if there is one."""
+        return team_view(self._store, self._team) if self._team else None
+
+    def team_notice(self) -> str:
+        """Return the next thing that the team's link has to say, once."""
+        return self._team.notices.pop(0) if self._team and self._team.notices else ""
 
     # What is on view
 
@@ -144,8 +175,8 @@ class Session:
     def is_spot_check(self) -> bool:
         return self._position.state.plan.draw.fails is not None
 
-    def progress(self) -> Progress:
-        return self._workload.progress(self.run)
+    def progress(self, run: str | None = None) -> Progress:
+        return self._workload.progress(run or self.run)
 
     def standing(self) -> Standing | None:
         """Return the run's result so far, or None while it is hidden."""
@@ -251,15 +282,29 @@ class Session:
 
     def refresh(self) -> bool:
         """Take in other people's work and new imports, staying on the same judgement. Returns whether any came."""
-        if not self._store.refresh() and self._store.state(self.run) is self._position.state:
+        has_changed = self._store.refresh() or self._store.state(self.run) is not self._position.state
+        if has_changed:
+            self._catch_up()
+        if self._team and not self.was_removed:
+            has_changed |= self._take_what_was_reserved()
+            self._position.look_ahead()
+        return has_changed
+
+    def _take_what_was_reserved(self) -> bool:
+        """Go on if nothing is open, as the team may have freed something since. Returns whether anything moved."""
+        run = self.run
+        if self._position.slot is not None or not self._position.listing.to_do:
             return False
-        self._catch_up()
-        return True
+        self.advance()
+        return self.view is not None or self.run != run
 
     @property
     def was_removed(self) -> bool:
         """Whether the open run has been removed from the store, with no other of this sitting left to go on to."""
         return self.run not in self._store.runs
+
+    def has_run(self, run: str) -> bool:
+        return run in self._store.runs
 
     def _catch_up(self) -> None:
         settling.advance_audits(self._store)
@@ -353,7 +398,13 @@ class Session:
         return self._pages.runs(self.run)
 
     def closing_page(self, ways: Ways = BY_COMMAND, *, brief: bool = False) -> Page:
-        return self._pages.closing(self.run, self._runs, self._decisions.made, ways, brief=brief)
+        page = self._pages.closing(self.run, self._runs, self._decisions.made, ways, brief=brief)
+        if self._team and not brief and self.view is None and self.progress().left:
+            waiting = (
+                "What is left is with other reviewers, or is being reserved for you. It opens here when it is free."
+            )
+            return [Section("Waiting for the team", [waiting]), *page]
+        return page
 
     def finished_sentence(self, run: str) -> str:
         return self._pages.finished_sentence(run)

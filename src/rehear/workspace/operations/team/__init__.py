@@ -1,0 +1,1 @@
+"""Keeping a store in step with a team's database."""
