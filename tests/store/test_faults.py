@@ -1,21 +1,16 @@
 """After any fault the store opens, nothing acknowledged is lost, and the message names the cause."""
 
-import functools
-import itertools
 import os
 import resource
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
-import time
-import traceback
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
+from killing import before_file_event, before_statement, exit_code_of, killed_by_each, when_a_file_reaches
 
 from rehear.model.errors import StoreError
 from rehear.store import ledger
@@ -44,86 +39,6 @@ def counted(folder=None):
     with Workspace(folder) as space:
         counts = report(space)["counts"]
     return counts["trials"], counts["overturned"]
-
-
-def die():
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def before_statement(start, nth=1):
-    """A trap that kills the process as the nth SQL statement that starts so is about to run."""
-
-    def set_trap():
-        matches = itertools.count(1)
-
-        def watch(statement):
-            if statement.strip().startswith(start) and next(matches) == nth:
-                die()
-
-        class Watched(sqlite3.Connection):
-            def execute(self, sql, *parameters):
-                if sql.startswith("begin"):
-                    # With a tiny cache, uncommitted pages reach the disk, as they do in a large write.
-                    super().execute("pragma cache_size = 1")
-                    self.set_trace_callback(watch)
-                return super().execute(sql, *parameters)
-
-        sqlite3.connect = functools.partial(sqlite3.connect, factory=Watched)
-
-    return set_trap
-
-
-def before_file_event(event, nth=1):
-    """A trap that kills the process just before the nth audit event of this name, such as `os.rename`."""
-
-    def set_trap():
-        matches = itertools.count(1)
-
-        def watch(name, arguments):
-            if name == event and next(matches) == nth:
-                die()
-
-        sys.addaudithook(watch)
-
-    return set_trap
-
-
-def when_a_file_reaches(size):
-    """A trap that kills the process when it has written a file up to this size and tries to go on."""
-
-    def set_trap():
-        signal.signal(signal.SIGXFSZ, lambda number, frame: die())
-        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
-    return set_trap
-
-
-def exit_code_of(work, set_trap=lambda: None):
-    """Do `work` in a child process that closes nothing when it ends."""
-    child = os.fork()
-    if child == 0:
-        try:
-            set_trap()
-            work()
-            os._exit(0)
-        finally:
-            traceback.print_exc()
-            os._exit(1)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-
-
-def killed_by_each(traps, work):
-    """Kill `work` with each trap in turn, and yield for a look at what is left. Then put the folder back."""
-    clean = shutil.copytree(".", f"../clean-{os.getpid()}-{time.time_ns()}")
-    for trap in traps:
-        assert exit_code_of(work, trap) == -signal.SIGKILL, "the work never reached the trap"
-        yield trap
-        for path in list(Path().iterdir()):
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink()
-        shutil.copytree(clean, ".", dirs_exist_ok=True)
 
 
 def dump(path):
@@ -218,6 +133,7 @@ def test_killed_during_a_write_back(stored, tmp_path):
         assert (copies, backup.exists(), source.read_bytes()) == left_by[trap]
         work()
         assert (source.read_bytes(), backup.read_bytes()) == (written, original)
+        assert not list(tmp_path.glob(".rehear-partial-*"))
     assert (exit_code_of(work), source.read_bytes(), backup.read_bytes()) == (0, written, original)
 
 

@@ -2,12 +2,13 @@
 
 import ctypes
 import os
-import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from rehear.files.scratch import scratch_folder, spares
+from rehear.files.syncing import sync, sync_names
 from rehear.model.errors import InputError
 
 # Constants of the C library: paths are relative to the current folder, and the two are to be swapped.
@@ -25,52 +26,65 @@ def replacing(target: Path, keep: Callable[[], Path | None] = lambda: None) -> I
     """
     if target.exists() and not (target.is_file() or target.is_dir()):
         raise InputError(target, "it is not a regular file")
-    # Beside the target, as a rename is atomic only within one file system.
-    scratch_folder = target.with_name(f".rehear-partial-{secrets.token_hex(4)}")
-    scratch = scratch_folder / target.name
     try:
-        scratch_folder.mkdir()
-        yield scratch
-        backup = keep()
-        if scratch.is_file():
-            _replace_file(scratch, target, backup)
-        elif backup:
-            scratch.rename(backup)
-            _swap_folders(backup, target, spare=scratch)
-        elif not target.exists() or not any(target.iterdir()):
-            scratch.replace(target)
+        # Beside the target, as a rename is atomic only within one file system.
+        with scratch_folder(target.parent) as folder:
+            scratch = folder / target.name
+            yield scratch
+            sync(scratch)
+            backup = keep()
+            if scratch.is_file():
+                _replace_file(scratch, target, backup)
+            elif backup:
+                _replace_folder(scratch, target, backup)
+            elif not target.exists() or not any(target.iterdir()):
+                scratch.replace(target)
+            sync_names(target.parent)
     except OSError as error:
         raise InputError(target, f"it cannot be written: {error.strerror or error}") from error
-    finally:
-        shutil.rmtree(scratch_folder, ignore_errors=True)
 
 
 def _replace_file(scratch: Path, target: Path, backup: Path | None) -> None:
-    with scratch.open("rb+") as file:
-        os.fsync(file.fileno())
     if target.is_file():
         shutil.copymode(target, scratch)
     if backup:
         # Copied under another name first, so that a backup is never half written.
         spare = scratch.with_name(f"{scratch.name}.old")
-        shutil.copy2(target, spare)
+        shutil.copyfile(target, spare)
+        sync(spare)
+        shutil.copystat(target, spare)
         spare.replace(backup)
+        sync_names(backup.parent)
     scratch.replace(target)
 
 
-def _swap_folders(first: Path, second: Path, spare: Path) -> None:
-    """Swap two folders: in one step where the system can, and elsewhere by way of a spare name."""
-    if _swap_atomically(os.fsencode(first), os.fsencode(second)):
+def _replace_folder(scratch: Path, target: Path, backup: Path) -> None:
+    """Replace a folder. At every step, whatever has the backup's name is the whole original."""
+    new, old = spares(scratch.parent)
+    scratch.rename(new)
+    # A swap leaves the original in scratch space, which is cleared after a kill. So a copy is the backup till then.
+    shutil.copytree(target, old, symlinks=True)
+    sync(old)
+    old.rename(backup)
+    sync_names(backup.parent)
+    if _swap_atomically(new, target):
+        # The original makes a better backup than its copy: it has its owners and hard links.
+        _swap_atomically(new, backup)
         return
-    first.rename(spare)
-    second.rename(first)
-    spare.rename(second)
+    backup.rename(old)
+    try:
+        target.rename(backup)
+        new.rename(target)
+    finally:
+        if not target.exists():
+            backup.rename(target)
 
 
-def _swap_atomically(first: bytes, second: bytes) -> bool:
+def _swap_atomically(first_path: Path, second_path: Path) -> bool:
     """Swap two paths with Linux's call or macOS's. Returns False if neither exists, or the file system refuses."""
     if os.name != "posix":
         return False
+    first, second = os.fsencode(first_path), os.fsencode(second_path)
     libc = ctypes.CDLL(None)
     # Naming a function that the library lacks raises AttributeError.
     with suppress(AttributeError):
