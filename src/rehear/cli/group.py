@@ -1,7 +1,6 @@
 """The `rehear` command. Command files import their work lazily, so that help and completion are instant."""
 
 import gc
-import io
 import os
 import sys
 import traceback
@@ -13,6 +12,7 @@ import click
 
 from rehear import __version__
 from rehear.cli.common import notice, store_option
+from rehear.cli.streams import set_encodings
 from rehear.files.text import reading_as
 from rehear.model.errors import RehearError
 
@@ -56,6 +56,11 @@ _CRASH_FRAMES = 12
 
 class _Commands(click.Group):
     """Loads a command's file when it is asked for, and turns what a command raises into an exit code."""
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Before the arguments are read, as that may print help or an error.
+        set_encodings()
+        return super().main(*arguments, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -115,6 +120,3 @@ def main() -> None:
     """Review a judge's verdicts on LLM and agent evaluations, and get a result that reflects the review."""
     # Loading a store makes many small objects and no cycles; collecting as often as usual costs a quarter of the time.
     gc.set_threshold(50_000)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")

@@ -1,5 +1,7 @@
 """The ledger as JSON Lines: sorted, so that two exports differ only where the ledgers do."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,11 +10,13 @@ from rehear.model.errors import InputError
 from rehear.model.identity import canonical_json
 from rehear.model.ledger import ENTRY_TYPES, Decision, Entry
 from rehear.model.newer_records import ledger_format_for
+from rehear.model.text import escaped
 
 VERSION = 3
 """The newest format. An export is written in the oldest that can hold its entries."""
 _VERSION_KEY = "rehear_ledger"
 _CLOSING_LINE = {"end": True}
+_STATED_ID = re.compile(r'"id"\s*:\s*"([0-9a-f]{32})"')
 
 
 def ledger_text(entries: Iterable[Entry]) -> str:
@@ -25,7 +29,7 @@ def ledger_text(entries: Iterable[Entry]) -> str:
     for entry in in_order:
         lines.append({"id": entry.id, "kind": entry.KIND, **entry.content()})
     lines.append(_CLOSING_LINE)
-    return "".join(canonical_json(line) + "\n" for line in lines)
+    return "".join(escaped(canonical_json(line)) + "\n" for line in lines)
 
 
 def _export_order(entry: Entry) -> tuple[str, str, str, str]:
@@ -48,6 +52,29 @@ def parse_ledger(lines: Iterator[tuple[str, Any]], file: object) -> list[Entry]:
     if not is_closed:
         raise InputError(file, "the file is cut off: its closing line is missing", place)
     return entries
+
+
+def stated_ids(lines: Iterable[bytes]) -> set[str] | None:
+    """Return the ids of the entries in a file, or None if it is no export.
+
+    It also reads what `parse_ledger` refuses: an export that is cut off, altered, newer, or has git's conflict marks.
+    """
+    ids: set[str] = set()
+    in_broken_lines: set[str] = set()
+    has_opening_line = False
+    for raw_line in lines:
+        # Only ASCII matters here, so this is all that UTF-16 or any other encoding needs.
+        line = raw_line.decode("ascii", "ignore").replace("\0", "")
+        has_opening_line = has_opening_line or f'"{_VERSION_KEY}"' in line
+        if not (found := _STATED_ID.findall(line)):
+            continue
+        try:
+            data = json.loads(line)
+            if has_opening_line or data["kind"] in ENTRY_TYPES:
+                ids.add(data["id"])
+        except (ValueError, LookupError, TypeError, RecursionError):
+            in_broken_lines.update(found)
+    return ids | in_broken_lines if has_opening_line or ids else None
 
 
 def _opens_an_export(data: Any, file: object, place: str) -> bool:

@@ -22,7 +22,7 @@ from rehear.files.text import (
     read_text,
 )
 from rehear.model.errors import InputError
-from rehear.model.text import storable
+from rehear.model.text import escaped, storable
 
 JsonObject = dict[str, Any]
 """Nothing checks its shape beforehand: use it inside `reading`, which turns a wrong shape into an `InputError`."""
@@ -127,6 +127,11 @@ def _bounded_lines(file: BufferedReader) -> Iterator[bytes]:
 def dump_json(value: Any, indent: int | None = None) -> str:
     """Return JSON that keeps text readable. A lone surrogate goes back to the escape that it came from."""
     return storable(json.dumps(value, indent=indent, ensure_ascii=False))
+
+
+def exported_json(value: Any, indent: int | None = None) -> str:
+    """Return `dump_json`'s text for a file of rehear's own, with nothing left in it that a terminal would obey."""
+    return escaped(dump_json(value, indent))
 
 
 def as_text(value: Any) -> str:

@@ -12,7 +12,7 @@ from rehear.files.limits import DEEPEST, LARGEST_HAND_WRITTEN
 from rehear.files.shape_errors import UNKNOWN_KEY, Steps, field_name, first_problem
 from rehear.files.text import read_text
 from rehear.model.errors import InputError
-from rehear.model.text import storable, suggestion
+from rehear.model.text import escaped, storable, suggestion
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 _MOST_VALUES = 200_000
@@ -154,8 +154,20 @@ def load(path: Path) -> Document:
     return parse(read_text(path, LARGEST_HAND_WRITTEN), path)
 
 
+class _Dumper(yaml.SafeDumper):
+    """Puts a text that needs escapes in double quotes, as YAML's other styles have none."""
+
+    def analyze_scalar(self, scalar: str) -> Any:
+        analysis = super().analyze_scalar(scalar)
+        if escaped(scalar) != scalar:
+            analysis.allow_flow_plain = analysis.allow_block_plain = analysis.allow_single_quoted = False
+        return analysis
+
+
 def dump(data: Any) -> str:
-    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100)
+    """Return YAML with nothing in it that a terminal would obey. JSON's escapes are YAML's too."""
+    text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100)
+    return escaped(text)
 
 
 def parse(text: str, path: object) -> Document:

@@ -28,6 +28,11 @@ def visible(text: str) -> str:
     return _UNSAFE.sub(_symbol_for, text.replace("\r\n", "\n")).replace("\t", "    ")
 
 
+def escaped(json_text: str) -> str:
+    """Return JSON that holds the same data, with an escape for each character that a terminal would obey."""
+    return _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", json_text)
+
+
 def unhidden(text: str) -> str:
     """Return a text made visible, and with a symbol too for each character that a model reads and a person cannot see.
 

@@ -23,12 +23,12 @@ from rehear.documents.published_result import (
 from rehear.documents.run_file import to_line
 from rehear.files import yaml_file
 from rehear.files.atomic import replacing
-from rehear.files.json_data import dump_json
+from rehear.files.json_data import exported_json
 from rehear.model.disclosures import Disclosure
 from rehear.model.ledger import Decision, Entry, Exclusion, now
 from rehear.model.records import Check, Trial
 from rehear.model.scale import BINARY, Scale
-from rehear.model.text import count, first_few, one_line
+from rehear.model.text import count, escaped, first_few, one_line
 from rehear.publish import signing
 from rehear.publish.privacy import public_run, public_trial
 from rehear.publish.withholding import Withholder
@@ -110,7 +110,7 @@ def publish(
             )
         ).encode(),
         POLICY: yaml_file.dump(published_policy(store, run).model_dump(mode="json", exclude_defaults=True)).encode(),
-        HISTORY: history_of(store, runs, withholder).model_dump_json(exclude_defaults=True, indent=1).encode(),
+        HISTORY: escaped(history_of(store, runs, withholder).model_dump_json(exclude_defaults=True, indent=1)).encode(),
     }
     manifest = Manifest(
         rehear_result=VERSION,
@@ -126,7 +126,7 @@ def publish(
     recomputed = recompute(PublishedResult(manifest, files))
     files |= recomputed.files
     manifest = manifest.model_copy(update={"files": {name: digest(data) for name, data in files.items()}})
-    signed = {MANIFEST: manifest.model_dump_json(indent=1).encode()}
+    signed = {MANIFEST: escaped(manifest.model_dump_json(indent=1)).encode()}
     if key:
         signed[SIGNATURE] = signing.sign(signed[MANIFEST], key)
     with replacing(target) as scratch:
@@ -207,7 +207,7 @@ def _trials_text(store: OpenStore, runs: list[str], withholder: Withholder | Non
         for whole in _trials(store, run):
             trial = withholder.trial(whole, run) if withholder else whole
             lines.append(to_line(trial, run))
-    return "".join(dump_json(line) + "\n" for line in lines)
+    return "".join(exported_json(line) + "\n" for line in lines)
 
 
 def _decisions(store: OpenStore, runs: list[str]) -> list[Decision]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from rehear.documents.published_result import LEDGER, PAGE, RESULT, SAMPLE, TRIALS, PublishedResult
 from rehear.documents.result_json import result_json
-from rehear.files.json_data import dump_json
+from rehear.files.json_data import exported_json
 from rehear.model.disclosures import Disclosure
 from rehear.model.errors import InputError
 from rehear.model.ledger import Exclusion
@@ -61,8 +61,8 @@ def recompute_in(store: OpenStore, published: PublishedResult) -> Recomputed:
     disclosures = disclosures_of(store, result, published)
     figures = result_json(result) | {"disclosures": [disclosure._asdict() for disclosure in disclosures]}
     files = {
-        RESULT: dump_json(as_written(figures, result_format.result), 1),
-        SAMPLE: dump_json(_sample_json(store.state(manifest.run))),
+        RESULT: exported_json(as_written(figures, result_format.result), 1),
+        SAMPLE: exported_json(_sample_json(store.state(manifest.run))),
         PAGE: page_of(store, manifest, result, disclosures),
     }
     return Recomputed(result, disclosures, {name: text.encode() for name, text in files.items()})

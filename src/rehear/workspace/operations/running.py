@@ -3,7 +3,6 @@
 Trials go to a journal, which is a run file, as they finish. An interrupted run resumes from it.
 """
 
-import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -23,7 +22,8 @@ from rehear.documents.messages import message_from, stop_warning
 from rehear.documents.policy_file import read_policy
 from rehear.documents.suite_file import read_suite
 from rehear.files.atomic import write_text
-from rehear.files.json_data import dump_json, parse_json
+from rehear.files.json_data import exported_json, parse_json
+from rehear.files.syncing import sync_open_file
 from rehear.files.text import os_errors
 from rehear.model.bench import Bench
 from rehear.model.errors import RehearError
@@ -332,9 +332,9 @@ def _add_to_journal(journal: Path, name: str, trial: Trial) -> bool:
     with os_errors(journal), journal.open("a", encoding="utf-8") as file:
         file.write(_line(trial, name))
         file.flush()
-        os.fsync(file.fileno())
+        sync_open_file(file.fileno())
     return not trial.error
 
 
 def _line(record: Run | Trial, name: str) -> str:
-    return dump_json(run_file.to_line(record, name)) + "\n"
+    return exported_json(run_file.to_line(record, name)) + "\n"
