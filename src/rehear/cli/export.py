@@ -4,15 +4,16 @@ from pathlib import Path
 
 import click
 
-from rehear.cli.common import PATH, examples, open_store, say, store_option
+from rehear.cli.common import PATH, examples, notice, open_store, say, store_option
 from rehear.model.text import count
 
 
 @click.command("export", epilog=examples("export -o reviews/mine.jsonl", "export --sqlite results.db"))
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Where to write the ledger.")
 @click.option("--sqlite", type=PATH, metavar="FILE", help="Write plain tables instead, with nothing hidden or masked.")
+@click.option("--force", is_flag=True, help="Replace an export even if it holds entries that this store lacks.")
 @store_option
-def command(output: Path | None, sqlite: Path | None) -> None:
+def command(output: Path | None, sqlite: Path | None, force: bool) -> None:
     """Write decisions, policy and draw as JSON Lines, fit for git, or the store as SQLite tables to query."""
     from rehear.workspace.operations.output_files import wrote
 
@@ -29,5 +30,7 @@ def command(output: Path | None, sqlite: Path | None) -> None:
     else:
         from rehear.workspace.operations.merging import export
 
-        entries = export(open_store(), target)
-        say(f"{wrote(target, replaced=replaced)}. Entries: {entries:,}.")
+        exported = export(open_store(), target, force=force)
+        say(f"{wrote(target, replaced=replaced)}. Entries: {exported.entries:,}.")
+        for message in exported.notices:
+            notice(message)

@@ -13,9 +13,16 @@ from rehear.model.text import count
 @store_option
 def command(files: tuple[Path, ...]) -> None:
     """Add other stores' exports to this one, in any order and as often as you like."""
-    from rehear.workspace.operations.merging import merge
+    from rehear.store.database import LostError
+    from rehear.workspace.operations.merging import merge, start_lost_ledger
 
-    merged = merge(open_store(create=True), list(files))
+    try:
+        store = open_store(create=True)
+    except LostError as lost:
+        message = start_lost_ledger(lost, list(files))
+        store = open_store(create=True)
+        notice(message)
+    merged = merge(store, list(files))
     say(f"New entries: {merged.added:,}. Here already: {merged.known:,}.")
     if merged.waiting:
         notice(

@@ -4,12 +4,13 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
 from rehear.model.errors import StoreError
+from rehear.store import creation
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "the store is locked by another process. Nothing was written; try again when it is done.",
@@ -26,6 +27,9 @@ _PRIMARY_CODE = 0xFF
 _JOURNAL_ATTEMPTS = 100
 _MIGRATION_PATIENCE = 0.25
 """Seconds that opening a file waits for the lock, where the migration can be left for later."""
+_LEAST_BYTES_TO_GIVE_BACK = 2**20
+_LEAST_SHARE_TO_GIVE_BACK = 0.25
+"""Giving space back rewrites the whole file, so it waits until this much of the file is free."""
 _CREATE = re.compile(r"\s*create (?:table|index) ")
 
 NEW_RECORDS = ""
@@ -50,6 +54,10 @@ class Schema:
     """
     remedy: str
     """What to do if the file is damaged."""
+    irreplaceable: bool = False
+    """It cannot be rebuilt, so one that is empty or cut short is damaged, and never taken for a new one."""
+    later_files: Sequence[str] = ()
+    """Files that are made only after an irreplaceable one. If one is there without it, it has been lost."""
 
     @property
     def usual_version(self) -> int:
@@ -63,6 +71,14 @@ class DamagedError(StoreError):
     def __init__(self, path: Path, message: str) -> None:
         super().__init__(message)
         self.path = path
+
+
+class LostError(DamagedError):
+    """An irreplaceable file is missing or empty, so nothing is lost by starting it again."""
+
+    def start_again(self) -> None:
+        """Let the file be made anew when it is next opened."""
+        creation.begin(self.path)
 
 
 class ReadOnlyError(StoreError):
@@ -79,24 +95,31 @@ class Database:
         self.path = folder / schema.file
         self._schema = schema
         self._has_stand_ins = False
+        may_be_new = not schema.irreplaceable or creation.may_be_new(self.path, schema.later_files)
+        if not may_be_new and not self.path.exists():
+            raise self._lost("it is missing")
         with self._explained():
             self._connection = self._connect()
             try:
+                if not may_be_new:
+                    self._require_whole()
                 self._migrate()
                 self._connection.execute("pragma synchronous = full")
             except BaseException:
                 self._connection.close()
                 raise
+        if schema.irreplaceable and may_be_new:
+            creation.finish(self.path)
 
     def _connect(self, cached_statements: int = 128) -> sqlite3.Connection:
-        """Open the file, read-only if its folder is. Transactions begin only where `writing` says."""
+        """Open the file, read-only if it or its folder is. Transactions begin only where `writing` says."""
         uri = self.path.resolve().as_uri()
-        if not os.access(self.path.parent, os.W_OK):
+        if any(path.exists() and not os.access(path, os.W_OK) for path in (self.path.parent, self.path)):
             uri += "?mode=ro"
             if self._schema.journal == "wal" and not Path(f"{self.path}-wal").exists():
-                # SQLite cannot make its log in a read-only folder, and needs none for a file that cannot change.
+                # A file that cannot change needs no log. SQLite could not make one, or would leave a read-only one.
                 uri += "&immutable=1"
-        return sqlite3.connect(
+        connection = sqlite3.connect(
             uri,
             uri=True,
             timeout=self.patience,
@@ -104,6 +127,20 @@ class Database:
             check_same_thread=False,
             cached_statements=cached_statements,
         )
+        # Without it, macOS leaves a commit in the drive's cache. Other systems ignore it.
+        connection.execute("pragma fullfsync = on")
+        return connection
+
+    def _require_whole(self) -> None:
+        """Raise for the two kinds of damage that SQLite lets pass: an empty file, and a cut within the last page."""
+        if self._checked_version() == 0:
+            raise self._lost("it is empty")
+        ((size,),) = self.rows("select page_count * page_size from pragma_page_count, pragma_page_size")
+        if self.path.stat().st_size < size:
+            raise self.damaged("it is cut short")
+
+    def _lost(self, detail: str) -> LostError:
+        return LostError(self.path, str(self.damaged(detail)))
 
     def _checked_version(self) -> int:
         """Return the file's format version, which is 0 if it is new. Refuse a newer or a foreign file."""
@@ -249,6 +286,20 @@ class Database:
 
     def _wait_for_locks(self, seconds: float) -> None:
         self._connection.execute(f"pragma busy_timeout = {int(seconds * 1000)}")
+
+    def shrink(self) -> None:
+        """Give the space of deleted rows back to the disk, if it is worth it. It is all or nothing, like any write."""
+        ((free, pages, page_size),) = self.rows(
+            "select * from pragma_freelist_count, pragma_page_count, pragma_page_size"
+        )
+        if free * page_size < _LEAST_BYTES_TO_GIVE_BACK or free < pages * _LEAST_SHARE_TO_GIVE_BACK:
+            return
+        self._wait_for_locks(0)
+        # If the file is busy or the disk has no room for the copy, later writes use the space.
+        with self._explained(), suppress(sqlite3.OperationalError):
+            self._connection.execute("vacuum")
+            self._connection.execute("pragma wal_checkpoint(truncate)")
+        self._wait_for_locks(self.patience)
 
     def close(self) -> None:
         self._connection.close()

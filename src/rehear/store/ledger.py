@@ -37,7 +37,12 @@ SCHEMA = Schema(
         NEW_RECORDS,
         NEW_RECORDS,
     ],
-    remedy="Restore it from a backup, or merge an export into a new store.",
+    remedy=(
+        "Put a backup of it in its place. Or move it away if it is there, and run `rehear merge` on an export. "
+        "With neither, move the store's folder away and import again."
+    ),
+    irreplaceable=True,
+    later_files=["runs.db"],
 )
 _LEASE_SECONDS = 600
 _LEASE_PATIENCE = 0.25

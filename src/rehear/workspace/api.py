@@ -226,9 +226,9 @@ class Workspace:
         if published.warning:
             warnings.warn(published.warning, stacklevel=2)
 
-    def export(self, path: AnyPath) -> None:
-        """Write the ledger as JSON Lines, for another store to merge."""
-        merging.export(self.store, Path(path))
+    def export(self, path: AnyPath, *, force: bool = False) -> None:
+        """Write the ledger as JSON Lines, for another store to merge. Replacing a fuller export takes `force`."""
+        merging.export(self.store, Path(path), force=force)
 
     def merge(self, *paths: AnyPath, encoding: str | None = None) -> int:
         """Add other stores' exports to this ledger. Returns how many entries were new."""

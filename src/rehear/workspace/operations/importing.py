@@ -51,6 +51,7 @@ def import_paths(
         imported.notices.append(notice)
     finally:
         store.runs_changed()
+    store.runs_file.shrink()
     _give_reused_names(store, imported)
     imported.notices += [*discovery.notices, *_skip_notices(discovery.skipped)]
     if policy and snapshot:

@@ -107,6 +107,7 @@ def remove_run(store: OpenStore, name: str, *, force: bool = False) -> Removed:
         remember(store, [lost_by_removing(store.runs_file, stored)])
         note_removal(store, run)
         store.runs_file.remove(stored.id)
+    store.runs_file.shrink()
     store.runs_changed()
     if obstacle:
         return Removed(run, f"To get it back, restore its source as it was, and run: {command}", notices)

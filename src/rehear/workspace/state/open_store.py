@@ -104,7 +104,7 @@ class OpenStore:
     def refuse_to_overwrite(self, target: Path) -> None:
         """Raise if writing to `target` would replace one of the store's files, or an imported source."""
         path = target.resolve()
-        own_files = (LEDGER_SCHEMA.file, self.runs_file.path.name)
+        own_files = (LEDGER_SCHEMA.file, *LEDGER_SCHEMA.later_files)
         if path.parent == self.folder.resolve() and path.name.startswith(own_files):
             raise InputError(target, "it is the store's own file; choose another name")
         if not path.is_file():
@@ -379,7 +379,7 @@ def _require_folder(folder: Path, create: bool) -> None:
     try:
         if create:
             folder.mkdir(parents=True, exist_ok=True)
-        elif not (folder / LEDGER_SCHEMA.file).exists():
+        elif not any((folder / name).exists() for name in (LEDGER_SCHEMA.file, *LEDGER_SCHEMA.later_files)):
             raise StoreError(
                 f"There is no store at {folder}. Start one with `rehear import PATH`, or point --store at one."
             )
