@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rehear.cli.common import notice
 from rehear.cli.sync import sync_and_tell
-from rehear.model.errors import TeamDownError, TeamError
+from rehear.model.errors import StoreError, TeamDownError, TeamError
 
 if TYPE_CHECKING:
     from rehear.workspace.operations.team.background import BackgroundSync
@@ -30,6 +30,10 @@ def join_team(store: OpenStore, url: str | None) -> tuple[BackgroundSync | None,
     team = BackgroundSync(store.folder, address)
     try:
         return team, sync_and_tell(store, address).left_apart
+    except StoreError as error:
+        if url:
+            raise
+        return None, [f"Reviewing without the team. {error}"]
     except TeamError as error:
         if not store.runs or (url and not isinstance(error, TeamDownError)):
             raise

@@ -202,5 +202,6 @@ class TeamServer:
                 cause = cause.replace(secret, "…")
             if "password" in cause:
                 raise TeamError(f"{self.title}: {cause}. Put the password in ~/.pgpass or PGPASSWORD.") from None
-            is_down = isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
-            raise (TeamDownError if is_down else TeamError)(f"{self.title}: {cause}.") from None
+            if isinstance(error, psycopg.OperationalError | psycopg.InterfaceError):
+                raise TeamDownError(f"{self.title} cannot be reached: {cause}.") from None
+            raise TeamError(f"{self.title}: {cause}.") from None

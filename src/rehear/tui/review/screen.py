@@ -148,7 +148,7 @@ class ReviewScreen(KeyScreen):
         if team.is_online:
             self.say("Back in step with the team.", "accent")
         else:
-            self.say(f"The team is out of reach. Carry on: decisions are saved here. {team.problem}".strip(), "warn")
+            self.say(f"{team.problem or 'The team is out of reach.'} Carry on: decisions are saved here.", "warn")
 
     def _ask_second_opinion(self) -> None:
         asked = self._session.second_opinion()
