@@ -22,6 +22,9 @@ def test_an_earlier_result_verifies_word_for_word(version):
     assert "could not be checked" not in repr((checked.remarks, checked.disclosures))
 
 
-def test_the_page_of_format_3_is_written_again_byte_for_byte():
-    published = PublishedResult.open(RESULTS / "format-3.zip")
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_released_page_is_written_again_byte_for_byte(version):
+    path = RESULTS / f"format-{version}.zip"
+    assert verify(path).problems == []
+    published = PublishedResult.open(path)
     assert recompute(published).files[PAGE] == published.files[PAGE]
