@@ -71,7 +71,7 @@ def command(
     store = open_store()
     store.policy_override = read_policy(policy).policy if policy else None
     checked_run = reporting.the_run(store, run, "--check") if check else None
-    as_stored = [reporting.result(store, name, subject) for name in reporting.chosen_runs(store, run)]
+    as_stored = reporting.results(store, reporting.chosen_runs(store, run), subject)
     results = {result.run: result for result in with_edits(store, as_stored, subject)}
     if store.policy_override:
         for message in unclaimed(store.policy_override, results, store):

@@ -1,7 +1,9 @@
 """The policy: which judge counts, what must hold, and what people review."""
 
-from fnmatch import fnmatchcase
+import fnmatch
+import re
 from fractions import Fraction
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
@@ -157,6 +159,12 @@ class ExpectedCase(Record):
     checks: tuple[str, ...] = ()
 
 
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    """Return one expression for some patterns, as a policy may list hundreds of runs."""
+    return re.compile("|".join(map(fnmatch.translate, patterns)))
+
+
 class Policy(Record):
     """A policy file once it is read, with what it takes from the suite and the rules files that it names."""
 
@@ -183,7 +191,7 @@ class Policy(Record):
 
     def governs(self, run: str) -> bool:
         """Say whether one of the patterns in `runs` matches a run's name. A policy without any matches none."""
-        return any(fnmatchcase(run, pattern) for pattern in self.runs)
+        return bool(self.runs and _any_of(self.runs).match(run))
 
     def baseline_of(self, run: str) -> str | None:
         """Return the name of the run that this one is compared with, if any."""
@@ -192,5 +200,5 @@ class Policy(Record):
     def is_baseline(self, run: str) -> bool:
         """Say whether the run is only compared with, and has no baseline of its own."""
         if isinstance(self.baseline, dict):
-            return run in self.baseline.values() and run not in self.baseline
+            return run not in self.baseline and run in self.baseline.values()
         return run == self.baseline

@@ -168,6 +168,16 @@ class RunState:
         """The judgements that people put on the same side of the pass line as the judge did."""
         return (self.judged_run.passes & self.answers.passed) | (self.judged_run.fails & self.answers.failed)
 
+    @cached_property
+    def changed_values(self) -> dict[int, str]:
+        """People's value for each judgement where it is not the judge's."""
+        judge_value = self.judged_run.judge_value
+        return {
+            slot: resolution.value
+            for slot, resolution in self.answers.resolutions.items()
+            if resolution.value is not None and resolution.value != judge_value(slot).value
+        }
+
     def value(self, slot: int) -> str | None:
         """A judgement's final value: people's if they have decided it, else the judge's."""
         return self.answers.resolution(slot).value or self.judged_run.value(slot)

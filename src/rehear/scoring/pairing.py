@@ -129,12 +129,7 @@ def _fallen_by_judge(after: JudgedRun, before: JudgedRun) -> InBothRuns:
 
 
 def _changed_by_people(state: RunState) -> set[CaseCheck]:
-    judged_run = state.judged_run
-    return {
-        _case_and_check(judged_run, slot)
-        for slot, resolution in state.answers.resolutions.items()
-        if resolution.value is not None and resolution.value != judged_run.judge_value(slot).value
-    }
+    return {_case_and_check(state.judged_run, slot) for slot in state.changed_values}
 
 
 def _fallen_among(keys: Set[CaseCheck], after: Values, before: Values) -> InBothRuns:

@@ -282,6 +282,17 @@ class RunsFile(Database):
                     slots.setdefault(item.hex(), set()).add(slot)
         return {item: sorted(found) for item, found in slots.items()}
 
+    def runs_holding(self, items: Collection[str]) -> list[str]:
+        """Return the stored names of the runs that have or once had any of a few items."""
+        marks = ",".join(f"?{number}" for number in range(1, len(items) + 1))
+        holds = " or ".join(
+            f"exists (select 1 from {table} held indexed by {table}_by_item"
+            f" where held.run = runs.id and item in ({marks}))"
+            for table in ("judgements", "earlier_items")
+        )
+        sql = f"select name from runs where name is not null and ({holds})"
+        return [name for (name,) in self.rows(sql, *map(bytes.fromhex, items))]
+
     def added_and_gone(self, old: int, new: int, *, by_newer_reader: bool) -> tuple[int, int]:
         """Return how many judgements only a new run has, and how many only the old run that it replaces.
 

@@ -180,7 +180,7 @@ class Workspace:
     def report(self, run: str | None = None) -> dict[str, Any]:
         """Return the result as `rehear report --json` gives it."""
         store = self.store
-        results = [reporting.result(store, name) for name in reporting.chosen_runs(store, run)]
+        results = reporting.results(store, reporting.chosen_runs(store, run))
         return report_json(with_edits(store, results))
 
     def write_back(self, source: AnyPath, output: AnyPath | None = None, *, in_place: bool = False) -> int:

@@ -5,7 +5,9 @@ from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import ReviewPlan, RunState
 from rehear.scoring.gates.measures import needs_baseline
 from rehear.scoring.gates.one_gate import rule_on_gate
-from rehear.scoring.pairing import InBothRuns, fallen
+from rehear.scoring.gates.selection import groups_of
+from rehear.scoring.judges import judges_differ
+from rehear.scoring.pairing import InBothRuns, fallen, pair
 
 
 def behind_slips(state: RunState, baseline: RunState) -> InBothRuns:
@@ -24,6 +26,19 @@ def behind_slips(state: RunState, baseline: RunState) -> InBothRuns:
         return InBothRuns(after=0, before=0)
     fell = fallen(state, baseline)
     return InBothRuns(after=after & fell.after, before=before & fell.before)
+
+
+@cached_per_run
+def turns_on_confirming(judged_run: JudgedRun, baseline: JudgedRun) -> bool:
+    """Whether a slip can change though no final value does. Scores of different judges count once all are decided."""
+    paired = pair(judged_run, baseline)
+    for gate in filter(needs_baseline, judged_run.policy.gates):
+        earlier = groups_of(baseline, gate)
+        for name, scope in groups_of(judged_run, gate).items():
+            earlier_slots = earlier[name].slots & paired.before if name in earlier else 0
+            if earlier_slots and judges_differ(judged_run, scope.slots & paired.after, baseline, earlier_slots):
+                return True
+    return False
 
 
 def _in_slipped_groups(state: RunState, baseline: RunState) -> InBothRuns:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations import reporting
 from rehear.workspace.state.open_store import OpenStore
 
@@ -41,13 +42,13 @@ class ListedRun:
 
 def list_runs(store: OpenStore, hiding: Hiding) -> list[ListedRun]:
     """Return the runs in the order of their first import."""
-    return [_listed(store, name, hiding) for name in list(store.runs)]
-
-
-def _listed(store: OpenStore, name: str, hiding: Hiding) -> ListedRun:
-    stored = store.run(name)
     # The report's own figures, so that the two cannot differ.
-    result = reporting.result(store, name)
+    return [_listed(store, result, hiding) for result in reporting.results(store, list(store.runs))]
+
+
+def _listed(store: OpenStore, result: RunResult, hiding: Hiding) -> ListedRun:
+    name = result.run
+    stored = store.run(name)
     is_masked = hiding.is_masked(name) and result.counts.open > 0
     hides_verdict = is_masked or hiding.hides_figures(name)
     return ListedRun(

@@ -80,7 +80,7 @@ def counterpart(store: OpenStore, run: str) -> RunPair | None:
     """
     if baseline := store.baseline_name(run):
         return RunPair(baseline, run)
-    if later := [name for name in store.runs if store.baseline_name(name) == run]:
+    if later := [name for name, _ in store.comparisons(run)]:
         return RunPair(run, later[-1])
     names = list(store.runs)
     position = names.index(run)

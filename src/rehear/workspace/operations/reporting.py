@@ -18,6 +18,7 @@ from rehear.scoring.reports.notes import ceiling_notes, notes_on, why_empty
 from rehear.scoring.reports.recount import recount
 from rehear.scoring.reports.result import RunResult, result_of
 from rehear.workspace.operations.provenance import provenance_of
+from rehear.workspace.operations.related_runs import ceilings_of, series
 from rehear.workspace.operations.sampling import conflicts, ensure_drawn
 from rehear.workspace.operations.seen_answers import seen_answers
 from rehear.workspace.operations.settling import advance_audits, cost_of_settling
@@ -60,14 +61,11 @@ def result(
     store: OpenStore, run: str, current: Mapping[str, str] | None = None, *, hidden_ceilings: Collection[str] = ()
 ) -> RunResult:
     """Return a run's whole result. `current` gives the model and versions that the reader cares about."""
-    # Until something is decided, no figure depends on the seed, so the choice of one stays open.
-    if store.decisions_by_slot(run) and store.policy_override is None:
-        with suppress(StoreError):
-            ensure_drawn(store, [run])
+    _draw_where_decided(store, [run])
     advance_audits(store)
     own_result = result_of(store.state(run), store.baseline(run), store.decisions_by_slot(run), current or {})
     notes = [*own_result.notes, *conflicts(store)]
-    for ceiling in ceiling_runs(store):
+    for ceiling in ceilings_of(store, run):
         if ceiling not in hidden_ceilings:
             notes += ceiling_notes(store.state(ceiling), store.judged_run(run))
     return replace(
@@ -79,6 +77,20 @@ def result(
         modes=modes_in(store, run),
         seen_answers=seen_answers(store, run),
     )
+
+
+def results(store: OpenStore, runs: list[str], current: Mapping[str, str] | None = None) -> list[RunResult]:
+    """Return the whole result of each of some runs."""
+    # In one go, as every run's state is looked over after a draw.
+    _draw_where_decided(store, runs)
+    return [result(store, run, current) for run in runs]
+
+
+def _draw_where_decided(store: OpenStore, runs: list[str]) -> None:
+    # Until something is decided, no figure depends on the seed, so the choice of one stays open.
+    if store.policy_override is None:
+        with suppress(StoreError):
+            ensure_drawn(store, [run for run in runs if store.decisions_by_slot(run)])
 
 
 def _cost(store: OpenStore, own_result: RunResult) -> Cost | None:
@@ -96,19 +108,6 @@ def comparison(store: OpenStore, before: str, after: str) -> Comparison:
     if compared.verdict.settled or not sum(shift) or before == after:
         return compared
     return replace(compared, verdict=replace(compared.verdict, cost=cost_of_settling(store, after, before)))
-
-
-def ceiling_runs(store: OpenStore) -> list[str]:
-    """Return the runs whose agent was told what the rubric rewards. Other runs' notes say how those did."""
-    return [name for name, stored in store.runs.items() if stored.run.subject.get("arm") == "ceiling"]
-
-
-def series(store: OpenStore, run: str) -> list[str]:
-    """Return a run and those under the same policy that share a check with it, in the order of import."""
-    judged_run = store.judged_run(run)
-    same_policy = [name for name in store.runs if store.policy(name) == judged_run.policy]
-    checks = judged_run.by_check.keys()
-    return [name for name in same_policy if name == run or checks & store.judged_run(name).by_check.keys()]
 
 
 def history(store: OpenStore, run: str) -> list[PastRun]:

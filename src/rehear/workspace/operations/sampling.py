@@ -96,7 +96,8 @@ def sample(
 
 def _answer_commitments(store: OpenStore, runs: list[str], seed: str | None) -> None:
     """Draw each of some runs that waits for a seed. Raise if there is such a run, and no seed."""
-    for run in runs:
+    store.refresh()
+    for run in [run for run in runs if awaits_seed(store, run)]:
         with store.ledger_file.writing():
             store.refresh()
             if not seed:
@@ -152,7 +153,7 @@ def _extended(
         notices.append(f"{draw.run}: the sample stays at {drawn:,} passes; a sample only grows, unless you --redraw.")
     elif wanted > drawn:
         # Before anything is decided, nobody can have chosen the size by the result. A commitment fixed it earlier.
-        is_committed = any(seed_of(store, run) == draw.salt for run in store.runs)
+        is_committed = draw.salt in store.kept(_buyers_seeds)
         is_fixed_in_advance = not store.decisions_by_slot(draw.run) and not is_committed
         draw = draw.changed(passes=size, population=draw.population if is_fixed_in_advance else "")
     if suspects and draw.suspects == "no":
@@ -160,9 +161,13 @@ def _extended(
     return draw
 
 
+def _buyers_seeds(store: OpenStore) -> set[str | None]:
+    return {seed_of(store, run) for run in store.runs}
+
+
 def conflicts(store: OpenStore) -> list[str]:
     """Return a notice for each draw or policy that merged stores disagree on. Every store picks the same side."""
-    return _draw_conflicts(store) + _policy_conflicts(store.ledger.policies())
+    return store.kept(_draw_conflicts) + store.kept(_policy_conflicts)
 
 
 def _draw_conflicts(store: OpenStore) -> list[str]:
@@ -170,8 +175,7 @@ def _draw_conflicts(store: OpenStore) -> list[str]:
     for run in dict.fromkeys(draw.run for draw in store.ledger.draws()):
         draws = store.ledger.draws(run)
         # Draws that differ only in when they were made, or in what they replace, are one sample.
-        samples = {draw.changed(time="", replaces=()).id for draw in draws}
-        if len(samples) > 1:
+        if len(draws) > 1 and len({draw.changed(time="", replaces=()).id for draw in draws}) > 1:
             winner = draws[0]
             notices.append(
                 f"The merged stores drew different samples of {run}. The one with seed {winner.salt} and size "
@@ -181,10 +185,12 @@ def _draw_conflicts(store: OpenStore) -> list[str]:
     return notices
 
 
-def _policy_conflicts(snapshots: list[PolicySnapshot]) -> list[str]:
+def _policy_conflicts(store: OpenStore) -> list[str]:
+    by_governed_runs: dict[frozenset[str], list[PolicySnapshot]] = {}
+    for snapshot in store.ledger.policies():
+        by_governed_runs.setdefault(frozenset(snapshot.policy.runs), []).append(snapshot)
     notices = []
-    for governed_runs in {frozenset(snapshot.policy.runs) for snapshot in snapshots}:
-        winner, *rivals = [snapshot for snapshot in snapshots if frozenset(snapshot.policy.runs) == governed_runs]
+    for winner, *rivals in by_governed_runs.values():
         if any(rival.policy != winner.policy for rival in rivals):
             notices.append(
                 f"The merged stores had different policies. {winner.name} of {winner.time[:10]} counts; "

@@ -27,15 +27,14 @@ def settle_gates(store: OpenStore, runs: Iterable[str], *, again: bool = False) 
         refuse_while_waiting(store, run)
         if again and _seed_in_force(store, run) is not None:
             raise RehearError(f"The buyer's seed orders the audit of {run}, so starting again would change nothing.")
-    for run in auditable:
-        _request(store, run, against="", again=again)
+    _request(store, auditable, against="", again=again)
     return auditable
 
 
 def follow_seed(store: OpenStore, run: str) -> None:
     """Start a run's audit anew, if it has one, in the order of the seed that has just answered its commitment."""
     if (run, "") in store.ledger.audits():
-        _request(store, run, against="", again=True)
+        _request(store, [run], against="", again=True)
 
 
 def auditable_runs(store: OpenStore, runs: list[str]) -> list[str]:
@@ -58,14 +57,14 @@ def settle_comparison(store: OpenStore, before: str, after: str) -> None:
     """Ask for the reading that would settle which of two runs is better."""
     if before == after or not paired_cases(store.judged_run(after), store.judged_run(before)).members:
         raise RehearError(f"{before} and {after} have no cases to compare.")
-    _request(store, after, against=before, again=False)
+    _request(store, [after], against=before, again=False)
 
 
-def _request(store: OpenStore, run: str, *, against: str, again: bool) -> None:
+def _request(store: OpenStore, runs: list[str], *, against: str, again: bool) -> None:
     with store.ledger_file.writing():
         store.refresh()
-        if again or (run, against) not in store.ledger.audits():
-            store.ledger_file.append([_new_request(store, run, against)])
+        wanted = [run for run in dict.fromkeys(runs) if again or (run, against) not in store.ledger.audits()]
+        store.ledger_file.append([_new_request(store, run, against) for run in wanted])
     store.refresh()
     advance_audits(store)
 
@@ -113,7 +112,7 @@ def advance_audits(store: OpenStore) -> None:
 
 def _due(store: OpenStore) -> list[Entry]:
     entries: list[Entry] = []
-    for request in store.audit_requests():
+    for request in store.unchecked_audits():
         subject = store.audit_subject(request.run, request.against)
         if subject.digest != request.digest:
             entries.append(_new_request(store, request.run, request.against))
@@ -122,6 +121,8 @@ def _due(store: OpenStore) -> list[Entry]:
         elif store.ledger.start_of(request) is None:
             unread, _ = first_reading.left_to_read(subject.run, subject.counted, store.state_alone(request.run).answers)
             entries += [] if unread else [_start(store, request, subject)]
+    if not entries:
+        store.note_audits_checked()
     return entries
 
 

@@ -18,6 +18,7 @@ from rehear.scoring.reports.exclusions import without_exclusions
 from rehear.scoring.reports.questions import SpotCheck, buyers_questions, reach_of
 from rehear.scoring.reports.result import RunResult, result_of
 from rehear.workspace.operations import reporting
+from rehear.workspace.operations.related_runs import series
 from rehear.workspace.state.open_store import OpenStore
 
 
@@ -114,7 +115,7 @@ def _fails_ever_given(store: OpenStore, run: str) -> int:
     """Return how many fails this run's judges have given in all the runs of its series."""
     judges = primary_judges(store.judged_run(run))
     total = 0
-    for other_run in reporting.series(store, run):
+    for other_run in series(store, run):
         sides = sides_by_judge(store.judged_run(other_run))
         for judge in judges:
             fails = sides.get((judge, False), 0)

@@ -21,7 +21,7 @@ from rehear.review.ungraded import unchecked_trials
 from rehear.scoring.gates.rulings import rule_on_gates
 from rehear.scoring.gates.verdicts import is_settled, verdict_of
 from rehear.scoring.reports.result import RunResult
-from rehear.workspace.operations import report_pages, reporting, spot_checking
+from rehear.workspace.operations import related_runs, report_pages, reporting, spot_checking
 from rehear.workspace.operations.watching import with_edits
 from rehear.workspace.session.views import DecisionKind
 from rehear.workspace.session.visibility import Revealing, Visibility
@@ -56,14 +56,14 @@ class Pages:
         return {title: partial(self._visibility.page, page.draws_on, page.build) for title, page in pages.items()}
 
     def _result(self, run: str) -> RunResult:
-        hidden = [name for name in reporting.ceiling_runs(self._store) if self._visibility.hides_figures(name)]
+        hidden = [name for name in related_runs.ceilings_of(self._store, run) if self._visibility.hides_figures(name)]
         (result,) = with_edits(self._store, [reporting.result(self._store, run, hidden_ceilings=hidden)])
         return result
 
     def _result_pages(self, result: RunResult, ways: Ways, mode_ways: ModeWays) -> dict[str, _ResultPage]:
         store = self._store
         run = result.run
-        series = [run, *(name for name in reporting.series(store, run) if name != run)]
+        series = [run, *(name for name in related_runs.series(store, run) if name != run)]
         pages = {"Result": _ResultPage([run], lambda: result_page(result, ways))}
         if result.figures.judgements:
             pages["Judge"] = _ResultPage([run], lambda: judge_page(result, ways))

@@ -13,8 +13,6 @@ from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 from rehear.scoring.gates.audits import Decided, Subject
 
-_SUBJECTS_KEPT = 16
-
 
 class LiveAudit:
     """One audit. Until it has a `start`, it queues the first reading, and settles only what is certain."""
@@ -89,12 +87,15 @@ class Audits:
         self._live: dict[tuple[str, str], LiveAudit] = {}
         self._states: dict[str, tuple[RunState, RunState]] = {}
         """By run: its state without its audits, and the same state with them."""
+        self._items_of = items_of
+        self._subjects: dict[tuple[str, str, bool], tuple[JudgedRun, JudgedRun | None, Subject]] = {}
 
-        @lru_cache(_SUBJECTS_KEPT)
-        def subject(run: JudgedRun, other: JudgedRun | None, is_comparison: bool) -> Subject:
-            return Subject(run, other, is_comparison, lru_cache(2)(items_of))
-
-        self.subject = subject
+    def subject(self, run: JudgedRun, other: JudgedRun | None, is_comparison: bool) -> Subject:
+        """Return what an audit is about. It is the same object for as long as its runs are."""
+        key = run.run.name, other.run.name if other else "", is_comparison
+        if key not in self._subjects or self._subjects[key][:2] != (run, other):
+            self._subjects[key] = run, other, Subject(run, other, is_comparison, lru_cache(2)(self._items_of))
+        return self._subjects[key][2]
 
     def status(self, request: Audit, start: AuditStart | None, subject: Subject, answers: list[Answers]) -> AuditStatus:
         live = self._live.get((request.run, request.against))

@@ -4,12 +4,16 @@ A policy names runs in a person's words, so it is read with the names as they we
 then moves no run to another policy. `time_after` keeps that order right where clocks differ.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 
 from rehear.model.ledger import Entry, PolicySnapshot, now
 from rehear.model.policy import Policy
 from rehear.workspace.state.run_names import RunNames
+
+_WILDCARDS = frozenset("*?[@")
+"""What makes a pattern more than a plain name. A name with `@` may be one that a run had only during a clash."""
 
 
 def time_after(entries: Iterable[Entry]) -> str:
@@ -24,14 +28,33 @@ def time_after(entries: Iterable[Entry]) -> str:
         return f"{latest}+"
 
 
-def governing(snapshots: list[PolicySnapshot], stored: str, names: RunNames) -> PolicySnapshot | None:
-    """Return the policy that names a run, by its newest name if there are several, or else one that names no runs."""
-    ages = [(naming_age(snapshot.policy, stored, names, snapshot.time), snapshot) for snapshot in snapshots]
-    naming = [(age, snapshot) for age, snapshot in ages if age is not None]
-    if naming:
+class PolicyFinder:
+    """Finds the stored policy that governs a run, without trying every policy that names other runs."""
+
+    def __init__(self, snapshots: Sequence[PolicySnapshot], names: RunNames) -> None:
+        self._snapshots = snapshots
+        self._names = names
+        self._general = next((snapshot for snapshot in snapshots if not snapshot.policy.runs), None)
+        self._with_wildcards: set[int] = set()
+        self._by_plain_name: defaultdict[str, set[int]] = defaultdict(set)
+        """Both hold places in `snapshots`."""
+        for place, snapshot in enumerate(snapshots):
+            for pattern in snapshot.policy.runs:
+                places = self._by_plain_name[pattern] if _WILDCARDS.isdisjoint(pattern) else self._with_wildcards
+                places.add(place)
+
+    def governing(self, stored: str) -> PolicySnapshot | None:
+        """Return the policy that names a run, by its newest name if several do, or else one that names no runs."""
+        places = set(self._with_wildcards)
+        for name in (self._names.at_import(stored), *self._names.history(stored)):
+            places.update(self._by_plain_name.get(name, ()))
+        candidates = [self._snapshots[place] for place in sorted(places)]
+        ages = [(naming_age(snapshot.policy, stored, self._names, snapshot.time), snapshot) for snapshot in candidates]
+        naming = [(age, snapshot) for age, snapshot in ages if age is not None]
+        if not naming:
+            return self._general
         _, snapshot = max(naming, key=lambda pair: pair[0])
         return snapshot
-    return next((snapshot for snapshot in snapshots if not snapshot.policy.runs), None)
 
 
 def naming_age(policy: Policy, stored: str, names: RunNames, time: str | None = None) -> int | None:

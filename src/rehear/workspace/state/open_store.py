@@ -1,9 +1,10 @@
 """An open store: its two files, and each run's state as derived from them."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from operator import is_
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar, cast
 
 from rehear.model.errors import InputError, RehearError, StoreError
 from rehear.model.identity import Items
@@ -18,18 +19,19 @@ from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
 from rehear.scoring.estimators.methods import LATEST_METHODS
 from rehear.scoring.gates.audits import Subject
-from rehear.scoring.gates.measures import needs_baseline
 from rehear.store.ledger import SCHEMA as LEDGER_SCHEMA
 from rehear.store.runs import RunsFile, StoredRun
 from rehear.workspace.state.audits import Audits
 from rehear.workspace.state.ledger_state import LedgerState
 from rehear.workspace.state.loaded_run import LoadedRun
 from rehear.workspace.state.named_files import NamedLedgerFile, NamedRunsFile, hashed_under
-from rehear.workspace.state.named_policies import governing, naming_age, run_meant, with_baselines
 from rehear.workspace.state.run_names import RunNames
-from rehear.workspace.state.slips import Slips
+from rehear.workspace.state.run_policies import RunPolicies, is_for
+from rehear.workspace.state.run_states import RunStates
 
-_NO_POLICY = Policy()
+T = TypeVar("T")
+_MOST_DECISIONS_TRACED = 100
+"""Finding the runs that hold a decision takes a look-up in each. For more than this many, every run catches up."""
 
 
 def default_folder() -> Path:
@@ -59,10 +61,12 @@ class OpenStore:
         self._runs_read_at: int | None = None
         """The runs file's change counter when `_runs` was read. None if it must be read again."""
         self._loaded: dict[str, LoadedRun] = {}
-        self._slips = Slips()
+        self._policies: RunPolicies | None = None
         self._audits = Audits(self._items_of)
-        self._policies: dict[str, tuple[object, Policy]] = {}
-        """By run: what its policy was worked out from, and the policy under the shown names."""
+        self._states = RunStates(self.state_alone, self._audits, self._audit_status)
+        self._kept: dict[Callable[[OpenStore], Any], Any] = {}
+        self._noted: tuple[RunPolicies | None, int] = None, 0
+        """The policies and the number of ledger entries that `_states` and `_kept` know of."""
         try:
             self._read_whole_ledger()
         except RehearError:
@@ -146,10 +150,13 @@ class OpenStore:
         counter = self.runs_file.changes()
         if counter == self._runs_read_at:
             return False
-        earlier = self._runs
-        self._runs = self.runs_file.runs()
+        runs = self.runs_file.runs()
         self._runs_read_at = counter
-        return earlier != self._runs
+        # Much is kept for as long as `_runs` is the same object, and another app's bookmark moves the counter too.
+        if list(runs.items()) == list(self._runs.items()):
+            return False
+        self._runs = runs
+        return True
 
     # Names
 
@@ -167,15 +174,14 @@ class OpenStore:
                 self._runs_file.use_names(self.names)
             self._runs_read_at = None
             self._loaded.clear()
-            self._policies.clear()
-            self._slips = Slips()
             self._audits = Audits(self._items_of)
+            self._states = RunStates(self.state_alone, self._audits, self._audit_status)
 
     def find(self, name: str) -> str | None:
         """Return the shown name of the run that is called so, or else was. None if the store has no such run."""
         if name in self.runs:
             return name
-        stored = self.names.find(name, self._stored_names())
+        stored = self.names.find(name, self._run_policies().stored_names)
         return None if stored is None else self.names.shown(stored)
 
     def name_of(self, name: str) -> str:
@@ -192,15 +198,12 @@ class OpenStore:
 
     def name_clashes(self) -> list[str]:
         """Return a notice for each run whose name merged stores disagree on."""
-        return self.names.clashes(self._stored_names())
+        return self.names.clashes(self._run_policies().stored_names)
 
     def as_trial_of(self, run: str, trial: Trial) -> Trial:
         """Return a trial that was not read from the runs file, ready to be hashed as one of a run's."""
         stored = self.names.stored(run)
         return trial if stored == run else hashed_under(stored, trial)
-
-    def _stored_names(self) -> list[str]:
-        return [self.names.stored(name) for name in self.runs]
 
     # Runs, policies and draws
 
@@ -217,47 +220,25 @@ class OpenStore:
 
     def policy(self, run: str) -> Policy:
         """Return the policy for a run: the override, else a stored one, else the one that came with its source."""
-        if not self.ledger.every(RunAlias):
-            policy, _ = self._policy_as_written(run)
-            return policy
-        run = self.name_of(run)
-        # This is asked many times a key, and a run is loaded again unless its policy is the same.
-        entries = len(self.ledger.every(PolicySnapshot)), len(self.ledger.every(RunAlias))
-        basis = entries, self.policy_override, self.runs
-        if run not in self._policies or self._policies[run][0] != basis:
-            self._policies[run] = basis, self._policy_as_shown(run)
-        return self._policies[run][1]
+        policies = self._run_policies()
+        # A stored policy may be asked about a run that the store lacks.
+        is_governed = run not in self.runs and not self.names and (self.policy_override or policies.snapshot(run))
+        return policies.policy(run if is_governed else self.name_of(run))
 
     def is_for(self, policy: Policy, run: str) -> bool:
         """Tell whether a policy that is given now applies to a run, by its name or a former one."""
-        return not policy.runs or naming_age(policy, self.names.stored(run), self.names) is not None
+        return is_for(policy, run, self.names)
 
     def snapshot_for(self, run: str) -> PolicySnapshot | None:
         """Return the stored policy that governs a run."""
-        return governing(self.ledger.policies(), self.names.stored(run), self._latest_names())
+        return self._run_policies().snapshot(run)
 
-    def _latest_names(self) -> RunNames:
-        # A policy may have been stored after a rename that this store has not followed.
-        return self.ledger.derived(RunAlias, RunNames)
-
-    def _policy_as_written(self, run: str) -> tuple[Policy, str | None]:
-        """Return a run's policy, and the time at which its names were meant. That is None for the present."""
-        override = self.policy_override
-        if override and self.is_for(override, run):
-            return override, None
-        if snapshot := self.snapshot_for(run):
-            return snapshot.policy, snapshot.time
-        return self.run(run).run.policy or _NO_POLICY, ""
-
-    def _policy_as_shown(self, run: str) -> Policy:
-        policy, time = self._policy_as_written(run)
-        names, among = self._latest_names(), self._stored_names()
-
-        def shown(name: str) -> str:
-            stored = run_meant(name, names, time, among)
-            return name if stored is None else self.names.shown(stored)
-
-        return with_baselines(policy, shown)
+    def _run_policies(self) -> RunPolicies:
+        latest_names = self.ledger.derived(RunAlias, RunNames)
+        basis = self.runs, self.ledger.policies(), self.policy_override, self.names, latest_names
+        if self._policies is None or not all(map(is_, basis, self._policies.basis)):
+            self._policies = RunPolicies(*basis)
+        return self._policies
 
     def draw(self, run: str) -> Draw:
         """Return a run's draw, or else the one that it would get, which has no time and is not in the ledger."""
@@ -272,23 +253,11 @@ class OpenStore:
 
     def baseline_name(self, run: str) -> str | None:
         """Return the name of the run that this one is compared with, if that is in the store."""
-        stored = self.run(run)
-        run = stored.run.name
-        if (policy := stored.run.policy) and self._policy_as_written(run)[0] is policy:
-            # A policy that came with its source knows the runs by their names there.
-            from_same_source = {
-                other.origin.key: name for name, other in self.runs.items() if other.origin.path == stored.origin.path
-            }
-            baseline = from_same_source.get(policy.baseline_of(stored.origin.key) or "")
-        else:
-            baseline = self.policy(run).baseline_of(run)
-        return baseline if baseline != run and baseline in self.runs else None
+        return self._run_policies().baselines.get(self.name_of(run))
 
     def comparisons(self, run: str) -> list[tuple[str, str]]:
         """Return each (later run, baseline) pair in which a run takes part, on either side."""
-        run = self.name_of(run)
-        pairs = ((later, self.baseline_name(later)) for later in self.runs)
-        return [(later, baseline) for later, baseline in pairs if baseline and run in (later, baseline)]
+        return self._run_policies().comparisons.get(self.name_of(run), [])
 
     # Derived state
 
@@ -306,10 +275,35 @@ class OpenStore:
 
     def state(self, run: str) -> RunState:
         """Return a run's state. It is the same object for as long as nothing has changed."""
-        run = self.name_of(run)
-        alone = self.state_alone(run)
-        pairs = [(self.state_alone(later), self.state_alone(baseline)) for later, baseline in self.comparisons(run)]
-        return self._audits.added_to(self._slips.added_to(alone, pairs), tuple(self._audits_with(run)))
+        self._note_changes()
+        return self._states.state(self.name_of(run))
+
+    def kept(self, function: Callable[["OpenStore"], T]) -> T:
+        """Return what a function makes of the whole store. It is kept until anything other than decisions arrives.
+
+        So the function must not read decisions. Pass one that is defined once, and do not change what it returns.
+        """
+        self._note_changes()
+        if function not in self._kept:
+            self._kept[function] = function(self)
+        return cast(T, self._kept[function])
+
+    def _note_changes(self) -> None:
+        """Let go of all that is kept and may be out of date."""
+        policies = self._run_policies()
+        noted_policies, noted_entries = self._noted
+        if policies is noted_policies and noted_entries == len(self.ledger.entries):
+            return
+        new_entries = self.ledger.entries[noted_entries:]
+        if policies is not noted_policies or not all(isinstance(entry, Decision) for entry in new_entries):
+            self._kept.clear()
+            self._states.start_over(policies, self.audit_requests())
+        elif len(self.runs) == 1 or len(new_entries) > _MOST_DECISIONS_TRACED:
+            self._states.note_decisions(self.runs)
+        else:
+            holding = self.runs_file.runs_holding({cast(Decision, entry).item for entry in new_entries})
+            self._states.note_decisions(map(self.names.shown, holding))
+        self._noted = policies, len(self.ledger.entries)
 
     def baseline(self, run: str) -> RunState | None:
         """Return the state of the run that this one is compared with."""
@@ -332,24 +326,28 @@ class OpenStore:
         """Return the audits that count, less those of runs that the store lacks."""
         stored = self.names.stored
         requests = sorted(self.ledger.audits().values(), key=lambda audit: (stored(audit.against), stored(audit.run)))
-        return [audit for audit in requests if audit.run in self.runs and audit.against in ("", *self.runs)]
+        return [audit for audit in requests if audit.run in self.runs and (audit.against or audit.run) in self.runs]
+
+    def unchecked_audits(self) -> list[Audit]:
+        """Return those of the audits whose runs may have changed since `note_audits_checked` was called."""
+        self._note_changes()
+        return self._states.unchecked_audits()
+
+    def note_audits_checked(self) -> None:
+        """Note that nothing is due for any of the audits that `unchecked_audits` has just given."""
+        self._states.note_audits_checked()
 
     def audit_subject(self, run: str, against: str = "") -> Subject:
         """Return what an audit of a run's gates would be about, or one of its comparison with an earlier run."""
-        other = against or self._baseline_of_gates(run)
+        other = against or self._run_policies().baselines_of_gates.get(self.name_of(run))
         return self._audits.subject(self.judged_run(run), self.judged_run(other) if other else None, bool(against))
 
     def answers_in(self, subject: Subject) -> list[Answers]:
         return [self.state_alone(judged_run.run.name).answers for judged_run in subject.runs]
 
-    def _baseline_of_gates(self, run: str) -> str | None:
-        return self.baseline_name(run) if any(map(needs_baseline, self.policy(run).gates)) else None
-
-    def _audits_with(self, run: str) -> Iterator[AuditStatus]:
-        for request in self.audit_requests():
-            if run in (request.run, request.against or self._baseline_of_gates(request.run)):
-                subject = self.audit_subject(request.run, request.against)
-                yield self._audits.status(request, self.ledger.start_of(request), subject, self.answers_in(subject))
+    def _audit_status(self, request: Audit) -> AuditStatus:
+        subject = self.audit_subject(request.run, request.against)
+        return self._audits.status(request, self.ledger.start_of(request), subject, self.answers_in(subject))
 
     def _items_of(self, judged_run: JudgedRun) -> dict[int, str]:
         items = self.runs_file.items(self.run(judged_run.run.name).id, slots_of(judged_run.slots))

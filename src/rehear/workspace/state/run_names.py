@@ -6,6 +6,8 @@ entries agree on every name.
 """
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import count
 
@@ -36,6 +38,14 @@ class RunNames:
             in_use.add(shown)
         self._shown = {stored: shown for shown, stored in self._stored.items()}
         self._wanted = wanted
+        self._names_given: defaultdict[str, list[str]] = defaultdict(list)
+        """By stored name, oldest first."""
+        self._runs_once_called: defaultdict[str, list[str]] = defaultdict(list)
+        for alias in self.aliases:
+            self._names_given[alias.run].append(alias.name)
+            self._runs_once_called[alias.name].append(alias.run)
+        self._earlier: dict[int, RunNames] = {len(self.aliases): self}
+        """The names that the first so many aliases give."""
 
     def __bool__(self) -> bool:
         return bool(self.aliases)
@@ -52,20 +62,22 @@ class RunNames:
 
     def history(self, stored: str) -> list[str]:
         """Return every name that a run has had, oldest first. The last is the one that is shown."""
-        given = [alias.name for alias in self.aliases if alias.run == stored]
-        names = [stored, *given]
+        names = [stored, *self._names_given.get(stored, ())]
         return names if names[-1] == self.shown(stored) else [*names, self.shown(stored)]
 
     def find(self, name: str, among: Collection[str]) -> str | None:
         """Return which of some stored names is meant: the run that is called so, or else the last one that was."""
         if self.stored(name) in among and not self.is_given_up(name):
             return self.stored(name)
-        once_called = [name, *(alias.run for alias in self.aliases if alias.name == name)]
+        once_called = [name, *self._runs_once_called.get(name, ())]
         return next((stored for stored in reversed(once_called) if stored in among), None)
 
     def until(self, time: str) -> "RunNames":
         """Return the names as they were at a time."""
-        return RunNames(alias for alias in self.aliases if alias.time <= time)
+        known = bisect_right(self.aliases, time, key=lambda alias: alias.time)
+        if known not in self._earlier:
+            self._earlier[known] = RunNames(self.aliases[:known])
+        return self._earlier[known]
 
     def free_to_store(self, name: str, in_use: Collection[str]) -> str:
         """Return a stored name for a new run that is to be shown under a name which another has given up."""
@@ -79,12 +91,14 @@ class RunNames:
 
     def clashes(self, among: Iterable[str]) -> list[str]:
         """Return a notice for each of some stored runs whose name merged stores disagree on."""
-        live = unreplaced(self.aliases)
+        live: defaultdict[str, set[str]] = defaultdict(set)
+        for alias in unreplaced(self.aliases):
+            live[alias.run].add(alias.name)
         notices = []
         for stored in among:
             shown = self.shown(stored)
             advice = f"Choose with `rehear runs rename {shown} NAME`."
-            if rivals := sorted({alias.name for alias in live if alias.run == stored} - {self._wanted.get(stored)}):
+            if rivals := sorted(live[stored] - {self._wanted.get(stored)}):
                 notices.append(f"The merged stores renamed {shown} differently, also to {', '.join(rivals)}. {advice}")
             elif self._wanted.get(stored, stored) != shown:
                 notices.append(f"Two runs were named {self._wanted[stored]}, so one is shown as {shown}. {advice}")

@@ -7,7 +7,7 @@ from rehear.model.ledger import PolicySnapshot, unreplaced
 from rehear.model.policy import Policy
 from rehear.scoring.gates.measures import needs_baseline
 from rehear.scoring.gates.verdicts import gate_results, verdict_of
-from rehear.workspace.state.named_policies import governing, run_meant, with_baselines
+from rehear.workspace.state.named_policies import PolicyFinder, run_meant, with_baselines
 from rehear.workspace.state.open_store import OpenStore
 
 
@@ -40,7 +40,8 @@ def earlier_policies(store: OpenStore, run: str, names: Collection[str], review_
     policies = [published_policy(store, run)]
     for moment in moments:
         in_force = unreplaced(snapshot for snapshot in snapshots if snapshot.time <= moment)
-        by_name = {name: governing(in_force, store.names.stored(name), store.names) for name in sorted(names)}
+        finder = PolicyFinder(in_force, store.names)
+        by_name = {name: finder.governing(store.names.stored(name)) for name in sorted(names)}
         had_none = not any(by_name.values()) and store.snapshot_for(run) is not None
         for name, snapshot in by_name.items():
             if snapshot is None and not (had_none and name == run):
