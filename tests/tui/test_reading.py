@@ -353,6 +353,6 @@ def test_runs_with_like_names_are_told_apart():
         Run(name="quiz@b2", date="2026-03-01T14:30", subject={"model": "lab/large"}),
         Run(name="small-v2", subject={"model": "lab/small"}),
     ]
-    assert [telling_facts(run, runs) for run in runs] == ["small", "large · 10:00", "large · 14:30", ""]
+    assert list(telling_facts(runs).values()) == ["small", "large · 10:00", "large · 14:30", ""]
     names = [f"iteration-{n}/with{out}_skill" for n in (1, 2) for out in ("", "out")]
     assert len({shortened(name, 24) for name in names}) == 4

@@ -1,7 +1,8 @@
 """Helping a person to tell runs apart, where their names are long, alike or opaque."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from rehear.model.records import Run
 from rehear.model.text import one_line
@@ -18,20 +19,44 @@ def shortened(name: str, limit: int) -> str:
     return f"{name[:head]}…{name[len(name) - max(0, limit - 1 - head) :]}"
 
 
-def telling_facts(run: Run, runs: Sequence[Run]) -> str:
-    """Return the model that a run tested, and what else sets it apart from runs with a like name.
+def telling_facts(runs: Sequence[Run]) -> dict[str, str]:
+    """Return, by each run's name, the model that it tested and what else sets it apart from runs with a like name.
 
     Whatever its name says already is left out.
     """
-    facts = _facts(run)
-    telling = [facts["model"]] if "model" in facts else []
-    alike = [_facts(other) for other in runs if other.name != run.name and _stem(other.name) == _stem(run.name)]
-    alike = [other for other in alike if other.get("model") == facts.get("model")]
-    for key, value in facts.items():
-        if any(other.get(key) != value for other in alike):
-            telling.append(value)
-            alike = [other for other in alike if other.get(key) == value]
-    return " · ".join([fact for fact in telling if fact not in run.name][:_MOST_FACTS])
+    facts_of = {run.name: _facts(run) for run in runs}
+    namesakes: defaultdict[tuple[str, str | None], list[str]] = defaultdict(list)
+    for name, facts in facts_of.items():
+        namesakes[_stem(name), facts.get("model")].append(name)
+    all_alike = {key: _Alike(names, facts_of) for key, names in namesakes.items()}
+    told = {}
+    for name, facts in facts_of.items():
+        telling = [facts["model"]] if "model" in facts else []
+        alike = all_alike[_stem(name), facts.get("model")]
+        for key, value in facts.items():
+            by_value = alike.split_by(key)
+            if len(by_value) > 1:
+                telling.append(value)
+                alike = by_value[value]
+        told[name] = " · ".join([fact for fact in telling if fact not in name][:_MOST_FACTS])
+    return told
+
+
+class _Alike:
+    """Runs that nothing has told apart so far. Each way of splitting them is worked out once."""
+
+    def __init__(self, names: list[str], facts_of: Mapping[str, Mapping[str, str]]) -> None:
+        self._names = names
+        self._facts_of = facts_of
+        self._splits: dict[str, dict[str | None, _Alike]] = {}
+
+    def split_by(self, key: str) -> dict[str | None, "_Alike"]:
+        if key not in self._splits:
+            by_value: defaultdict[str | None, list[str]] = defaultdict(list)
+            for name in self._names:
+                by_value[self._facts_of[name].get(key)].append(name)
+            self._splits[key] = {value: _Alike(names, self._facts_of) for value, names in by_value.items()}
+        return self._splits[key]
 
 
 def _facts(run: Run) -> dict[str, str]:

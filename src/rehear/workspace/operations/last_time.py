@@ -24,11 +24,11 @@ def said_last_time(store: OpenStore, place: Place, items: Items, is_hidden: Call
 
     A run that has left the store counts as earlier than any that is in it. Runs that are `is_hidden` are passed over.
     """
-    by_run = store.ledger.decisions_in_case(place.case)
+    by_run = store.ledger.decisions_on_test(place.case, place.check)
     rules = store.policy(place.run).review
     for run in _earlier_runs(store, place.run, among=by_run.keys()):
         # A decision on this very transcript is on view already.
-        others = [made.item for made in by_run[run] if made.place.check == place.check and made.item not in items.all]
+        others = [made.item for made in by_run[run] if made.item not in items.all]
         if not others or (run in store.runs and is_hidden(run)):
             continue
         said = []

@@ -48,6 +48,8 @@ class Pages:
         self._store = store
         self._workload = workload
         self._visibility = visibility
+        self._subtitles: dict[str, str] = {}
+        self._subtitles_at = 0
 
     def results(self, run: str, ways: Ways, mode_ways: ModeWays) -> Tabs:
         """Return those of a run's result pages that have something to say."""
@@ -103,8 +105,10 @@ class Pages:
 
     def subtitle(self, run: str) -> str:
         """Return what tells a run from the others, where its name may not. A masked run has nothing."""
-        named = [stored.run for name, stored in self._store.runs.items() if not self._visibility.is_masked(name)]
-        return "" if self._visibility.is_masked(run) else telling_facts(self._store.run(run).run, named)
+        if self._subtitles_at != self._store.revision:
+            named = [stored.run for name, stored in self._store.runs.items() if not self._visibility.is_masked(name)]
+            self._subtitles_at, self._subtitles = self._store.revision, telling_facts(named)
+        return self._subtitles.get(run, "")
 
     def _run_row(self, name: str, is_current: bool) -> Row:
         run = self._store.run(name).run

@@ -55,7 +55,7 @@ class Position:
 
     def catch_up(self) -> None:
         """Stay on the same judgement after the store has changed, even if a new import gave it another slot."""
-        self._runs[:] = [run for run in self._runs if run in self._store.runs]
+        self._runs[:] = filter(self._store.runs.__contains__, self._runs)
         if self.run not in self._store.runs and self._runs:
             self.switch(self._runs[0])
             return

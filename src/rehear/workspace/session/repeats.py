@@ -57,7 +57,7 @@ class Repeats:
         self._store = store
         self._visibility = visibility
         self._compared_runs: dict[str, str | None] = {}
-        self._compared_among: list[tuple[int, str | None]] = []
+        self._compared_at = 0
         """What `_compared_runs` was found for: the import and the baseline of every run."""
         self._parting_turn = lru_cache(_PARTINGS_KEPT)(self._find_parting_turn)
 
@@ -160,9 +160,8 @@ class Repeats:
     def _compared_run(self, run: str) -> str | None:
         """Return the run's baseline, or else the run that its Compare page would use."""
         store = self._store
-        among = [(stored.id, store.baseline_name(name)) for name, stored in store.runs.items()]
-        if among != self._compared_among:
-            self._compared_among, self._compared_runs = among, {}
+        if store.revision != self._compared_at:
+            self._compared_at, self._compared_runs = store.revision, {}
         # Finding it may go through every case of every run, which is too slow for each key.
         if run not in self._compared_runs:
             pair = report_pages.counterpart(store, run)

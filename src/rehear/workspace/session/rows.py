@@ -63,7 +63,8 @@ class Rows:
 
     def _example(self, run: RunFacts, slot: int) -> Example:
         whole = whole_judgement(self._store, run.state, slot, adjudicating=False)
-        view = self._visibility.masked_judgement(run.name, self._visibility.judgement(run.state, whole))
+        unmasked = self._visibility.judgement(run.state, whole, with_last_time=False)
+        view = self._visibility.masked_judgement(run.name, unmasked)
         row = row_of(run.state, view, self._visibility.title(run.name), run.tags.get(slot, []))
         return Example(row, view.trial.reference, is_pass_fail=not (view.scale.bounds or view.scale.labels))
 

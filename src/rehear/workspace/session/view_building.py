@@ -69,7 +69,7 @@ def _hints(store: OpenStore, state: RunState, slot: int, items: Items) -> tuple[
     """Return the answers that no longer apply: those on checks that the trial has lost, then those on this one."""
     judged_run = state.judged_run
     place = judged_run.place(slot)
-    in_this_case = store.ledger.decisions_in_case(place.case).get(place.run, ())
+    in_this_case = store.ledger.decisions_in_case(place.run, place.case)
     on_this_trial = [made for made in in_this_case if made.place.repeat == place.repeat]
     slots = judged_run.named(place.case, place.repeat)
     checks = {judged_run.check(other).name for other in slots}

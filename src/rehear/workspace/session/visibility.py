@@ -20,6 +20,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,8 @@ class Visibility:
         self._store = store
         self._workload = workload
         self._mode = mode
-        self._masks: dict[tuple[tuple[JudgedRun, ...], tuple[str, ...]], NameMask] = {}
+        self._masks: dict[tuple[JudgedRun, ...], NameMask] = {}
+        self._masks_at = 0
 
     # The rules
 
@@ -93,21 +95,25 @@ class Visibility:
 
     def hides_figures(self, run: str) -> bool:
         """Return whether a blind review of this run, or of one that it is compared with, has items left."""
-        return bool(self._unfinished_blind_runs([run]))
+        return any(True for _ in self._unfinished_blind_runs([run]))
 
     def require(self, revealing: Revealing, run: str, *others: str) -> None:
         """Raise if something may not be done yet, because of what it would reveal of a run or of some others."""
-        unfinished = self._unfinished_blind_runs([run, *others])
+        unfinished = list(self._unfinished_blind_runs([run, *others]))
         if run in unfinished or (revealing is Revealing.RESULTS and self._has_masked_work_left(run)):
             raise RehearError(revealing.value)
         if unfinished:
             raise RehearError(f"{revealing.value} Still to answer: {first_few(map(self.title, unfinished))}.")
 
-    def _unfinished_blind_runs(self, runs: list[str]) -> list[str]:
-        """Return those of some runs, and of the runs that they are compared with, whose blind queue is not done."""
-        compared = [name for run in runs for pair in self._store.comparisons(run) for name in pair]
-        related = dict.fromkeys([*runs, *compared])
-        return [name for name in related if self.is_blind(name) and self._workload.progress(name).left]
+    def _unfinished_blind_runs(self, runs: list[str]) -> Iterator[str]:
+        """Yield those of some runs, and of the runs that they are compared with, whose blind queue is not done."""
+        # One run may be the baseline of hundreds, and this is asked several times a key.
+        if not self._mode.blind and not self._store.kept(_has_blind_policy):
+            return
+        pairs = chain.from_iterable(map(self._store.comparisons, runs))
+        for name in dict.fromkeys(chain(runs, *pairs)):
+            if self.is_blind(name) and self._workload.progress(name).left:
+                yield name
 
     def closes_with_results(self, run: str) -> bool:
         """Return whether the summary at the end of a review may hold the run's result."""
@@ -136,7 +142,7 @@ class Visibility:
 
     # Views, with what is hidden taken out
 
-    def judgement(self, state: RunState, whole: JudgementView) -> JudgementView:
+    def judgement(self, state: RunState, whole: JudgementView, *, with_last_time: bool = True) -> JudgementView:
         """Return what may be seen of a judgement, with no name masked yet."""
         revealed = self._is_revealed(state, whole.slot, whole.decisions)
         sees_judge = revealed or whole.is_ungraded or not self.is_blind(state.name)
@@ -146,7 +152,7 @@ class Visibility:
             for decision in not_undone(whole.decisions)
         )
         view = replace(whole, own_words=self._own_words(whole))
-        if sees_others:
+        if sees_others and with_last_time:
             items = self._store.items(state.name, whole.slot)
             last_time = said_last_time(self._store, whole.place, items, self.has_answers_to_give)
             view = replace(view, last_time=tuple(last_time))
@@ -337,7 +343,7 @@ class Visibility:
 
     def title(self, run: str) -> str:
         """Return what a run is called on screen."""
-        return f"run {list(self._store.runs).index(run) + 1}" if self.is_masked(run) else run
+        return f"run {self._store.kept(_run_numbers)[run]}" if self.is_masked(run) else run
 
     def model_of(self, run: str) -> str:
         """Return the name of the model that a run tested, or nothing if it is masked."""
@@ -380,11 +386,21 @@ class Visibility:
         """Return the mask for something that is about these runs, or None if none of them is masked."""
         if not any(map(self.is_masked, runs)):
             return None
-        key = (tuple(map(self._store.judged_run, runs)), tuple(self._store.runs))
+        if self._masks_at != self._store.revision:
+            self._masks_at, self._masks = self._store.revision, {}
+        key = tuple(map(self._store.judged_run, runs))
         if key not in self._masks:
             titles = {name: self.title(name) for name in self._store.runs if self.is_masked(name)}
-            self._masks[key] = mask_for(self._store, key[0], titles)
+            self._masks[key] = mask_for(self._store, key, titles)
         return self._masks[key]
+
+
+def _run_numbers(store: OpenStore) -> dict[str, int]:
+    return {run: number for number, run in enumerate(store.runs, 1)}
+
+
+def _has_blind_policy(store: OpenStore) -> bool:
+    return any(store.policy(run).review.blind for run in store.runs)
 
 
 def _without_values(row: GridRow) -> GridRow:

@@ -40,7 +40,8 @@ class LedgerState:
         self.decisions: list[Decision] = []
         self.decisions_by_item: defaultdict[str, list[Decision]] = defaultdict(list)
         self.additions = Additions()
-        self._decisions_by_case: defaultdict[str, dict[str, list[Decision]]] = defaultdict(dict)
+        self._decisions_by_run_and_case: defaultdict[tuple[str, str], list[Decision]] = defaultdict(list)
+        self._decisions_by_test: defaultdict[tuple[str, str], dict[str, list[Decision]]] = defaultdict(dict)
         self._audit_starts: defaultdict[str, list[AuditStart]] = defaultdict(list)
         self._by_type: defaultdict[type[Entry], list[Entry]] = defaultdict(list)
         self._by_type_and_run: defaultdict[tuple[type[Entry], str], list[Entry]] = defaultdict(list)
@@ -55,7 +56,9 @@ class LedgerState:
             case Decision():
                 self.decisions.append(entry)
                 self.decisions_by_item[entry.item].append(entry)
-                self._decisions_by_case[entry.place.case].setdefault(entry.place.run, []).append(entry)
+                place = entry.place
+                self._decisions_by_run_and_case[place.run, place.case].append(entry)
+                self._decisions_by_test[place.case, place.check].setdefault(place.run, []).append(entry)
             case AddedGrade() | AddedCanary() | AddedCheck():
                 self.additions.take(entry)
             case AuditStart():
@@ -81,9 +84,13 @@ class LedgerState:
             self._derived[function] = len(entries), function(entries)
         return cast(T, self._derived[function][1])
 
-    def decisions_in_case(self, case: str) -> Mapping[str, Sequence[Decision]]:
-        """Return, by run, the decisions that were made on a case, whatever its transcript has become since."""
-        return self._decisions_by_case.get(case, {})
+    def decisions_in_case(self, run: str, case: str) -> Sequence[Decision]:
+        """Return the decisions that were made on a case of a run, whatever its transcripts have become since."""
+        return self._decisions_by_run_and_case.get((run, case), ())
+
+    def decisions_on_test(self, case: str, check: str) -> Mapping[str, Sequence[Decision]]:
+        """Return the decisions that were made on one check of a case, by the run in which they were made."""
+        return self._decisions_by_test.get((case, check), {})
 
     def decisions_on(self, items: Items, place: Callable[[], Place]) -> list[Decision]:
         """Return every decision that attaches to a judgement, those on its oldest item first.
@@ -96,7 +103,7 @@ class LedgerState:
         if not items.earlier:
             return decisions
         here = place()
-        in_case = self.decisions_in_case(here.case).get(here.run, ())
+        in_case = self.decisions_in_case(here.run, here.case)
         detached = not_undone(made for made in in_case if made.place == here and made.item not in items.all)
         replaced = {old_id for made in detached for old_id in made.replaces}
         # What those had replaced in their turn stays replaced. A successor comes after it in the list.

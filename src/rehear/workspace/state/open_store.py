@@ -65,6 +65,7 @@ class OpenStore:
         self._audits = Audits(self._items_of)
         self._states = RunStates(self.state_alone, self._audits, self._audit_status)
         self._kept: dict[Callable[[OpenStore], Any], Any] = {}
+        self._revision = 0
         self._noted: tuple[RunPolicies | None, int] = None, 0
         """The policies and the number of ledger entries that `_states` and `_kept` know of."""
         try:
@@ -278,8 +279,14 @@ class OpenStore:
         self._note_changes()
         return self._states.state(self.name_of(run))
 
+    @property
+    def revision(self) -> int:
+        """A number that moves when anything other than decisions arrives, such as a run or a policy."""
+        self._note_changes()
+        return self._revision
+
     def kept(self, function: Callable[["OpenStore"], T]) -> T:
-        """Return what a function makes of the whole store. It is kept until anything other than decisions arrives.
+        """Return what a function makes of the whole store. It is kept for as long as the `revision` is the same.
 
         So the function must not read decisions. Pass one that is defined once, and do not change what it returns.
         """
@@ -296,6 +303,7 @@ class OpenStore:
             return
         new_entries = self.ledger.entries[noted_entries:]
         if policies is not noted_policies or not all(isinstance(entry, Decision) for entry in new_entries):
+            self._revision += 1
             self._kept.clear()
             self._states.start_over(policies, self.audit_requests())
         elif len(self.runs) == 1 or len(new_entries) > _MOST_DECISIONS_TRACED:
