@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rehear.files.limits import LARGEST_DOCUMENT, too_large
+from rehear.files.urls import url_of
 from rehear.model.errors import InputError, RehearError
 from rehear.model.text import visible
 
@@ -95,7 +96,7 @@ def _announce_windows_1252(file: str) -> None:
     scope.guessed.add(file)
     if file not in scope.announced and not scope.is_quiet:
         scope.announced.add(file)
-        print(visible(windows_1252_notice(file)), file=sys.stderr)
+        print(visible(windows_1252_notice(str(url_of(Path(file)) or file))), file=sys.stderr)
 
 
 def encoding_of(data: bytes) -> str:
