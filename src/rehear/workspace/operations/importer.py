@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rehear.files.text import named_encoding, reading_as, windows_1252_notice
+from rehear.files.urls import address_of
 from rehear.formats.discover import FoundSource
 from rehear.formats.source import Source
 from rehear.model.errors import InputError
@@ -145,7 +146,7 @@ class Importer:
             for name, known in self._store.runs_file.runs().items()
             if known.origin.format == found.format.name
         }
-        path = storable(str(source.path.resolve()))
+        path = address_of(source.path)
         earlier = [known for known in stored.values() if known.origin.path == path]
         mapping = dict(source.mapping) if found.format.takes_mapping else {}
         encoding = named_encoding()
@@ -191,7 +192,7 @@ class Importer:
 
     def _as_mapped_before(self, found: FoundSource, others: list[StoredRun]) -> FoundSource | None:
         """Return a file as the table that the user once mapped it as, unless it is now given a name of its own."""
-        path = storable(str(found.source.path.resolve()))
+        path = address_of(found.source.path)
         mapped = [known for known in others if known.origin.mapping and known.origin.path == path]
         if not mapped or self._name not in (None, *(name for known in mapped for name in self._every_name(known))):
             return None
@@ -199,7 +200,7 @@ class Importer:
             f"{found.source.path} is read with the --map that it had before. "
             f"To read it as {found.format.name}, import it with --run and a new name."
         )
-        return as_stored(mapped[-1])
+        return as_stored(mapped[-1], found.source.path)
 
     def _remove_undecided(self, others: list[StoredRun]) -> dict[str, str]:
         """Remove the runs that read a source in another format, where the new reading takes their place.
@@ -257,7 +258,7 @@ class Importer:
 
     def _report_unchanged(self, runs: list[StoredRun], file: Path) -> None:
         for known in runs:
-            is_moved = known.origin.path != storable(str(file.resolve()))
+            is_moved = known.origin.path != address_of(file)
             change = f"unchanged ({file.name} has the same content)" if is_moved else "unchanged"
             # An earlier source of this import may have just stored the run, and then that is what happened to it.
             change = self.imported.runs.setdefault(known.run.name, change)

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rehear.files.text import reading_as
+from rehear.files.urls import address_of, path_at
 from rehear.formats.discover import FoundSource
 from rehear.formats.plugins import format_named
 from rehear.formats.source import KEPT_READING, Source
 from rehear.formats.table.mapping import AmbiguousError
 from rehear.model.errors import InputError
-from rehear.model.text import storable
 from rehear.store.runs import StoredRun
 from rehear.workspace.operations.other_readings import other_readings
 from rehear.workspace.operations.outdated_runs import has_earlier_reading
@@ -28,10 +28,11 @@ class KeptReading(NamedTuple):
 def kept_readings(found: FoundSource, stored: Collection[StoredRun]) -> list[KeptReading]:
     """Return the stored readings that may stand in for today's reading of a source, or of the files that make it up."""
     path = found.source.path
-    parts = [run for run in other_readings(found, stored) if Path(run.origin.path) != path.resolve()]
+    parts = [run for run in other_readings(found, stored) if run.origin.path != address_of(path)]
     runs_by_source: dict[tuple[Path, str], list[StoredRun]] = {}
     for run in stored:
-        runs_by_source.setdefault((Path(run.origin.path) if run in parts else path, run.origin.format), []).append(run)
+        file = path_at(run.origin.path, path) if run in parts else path
+        runs_by_source.setdefault((file, run.origin.format), []).append(run)
     readings = (_kept_reading(found, file, runs) for (file, _), runs in runs_by_source.items())
     return [reading for reading in readings if reading]
 
@@ -41,7 +42,7 @@ def _kept_reading(found: FoundSource, file: Path, runs: list[StoredRun]) -> Kept
     stored_format = format_named(runs[0].origin.format)
     if stored_format is None:
         return None
-    at_path = [run for run in runs if run.origin.path == storable(str(file.resolve()))]
+    at_path = [run for run in runs if run.origin.path == address_of(file)]
     as_before = FoundSource(stored_format, Source(file, searched=found.source.searched))
     # A moved file or a written-back copy is known by its content. Only a format that it was found or stored in is
     # asked for a digest, as another's may not cope with it.

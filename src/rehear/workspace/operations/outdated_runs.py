@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rehear.files.urls import is_url
 from rehear.formats.source import KEPT_READING
 from rehear.model.records import Origin
 from rehear.store.runs import StoredRun
@@ -40,7 +41,7 @@ def _is_outdated(stored: Origin, source: Origin) -> bool:
     """
     is_copy = source.path != stored.path and source.digest != stored.digest
     is_older = stored.format == source.format and stored.reader < source.reader
-    return is_older and not (is_copy and Path(stored.path).exists())
+    return is_older and not (is_copy and (is_url(stored.path) or Path(stored.path).exists()))
 
 
 def _is_read_alike(first: Origin, second: Origin) -> bool:
