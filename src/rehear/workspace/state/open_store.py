@@ -6,6 +6,7 @@ from operator import is_
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
+from rehear.files.urls import local_path
 from rehear.model.errors import InputError, RehearError, StoreError
 from rehear.model.identity import Items
 from rehear.model.ledger import Audit, Decision, Draw, Entry, PolicySnapshot, RunAlias
@@ -36,7 +37,7 @@ _MOST_DECISIONS_TRACED = 100
 
 def default_folder() -> Path:
     """Return the store's folder for a user who names none."""
-    return Path(os.environ.get("REHEAR_STORE") or ".rehear")
+    return local_path(os.environ.get("REHEAR_STORE") or ".rehear")
 
 
 class OpenStore:
