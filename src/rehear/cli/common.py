@@ -13,13 +13,33 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rehear.files.text import reading_as
+from rehear.files.urls import Location, is_url, local_path, location
+from rehear.model.errors import RehearError
 from rehear.model.text import one_line, visible
 
 if TYPE_CHECKING:
     from rehear.present.page import Page
     from rehear.workspace.state.open_store import OpenStore
 
-PATH = click.Path(path_type=Path)
+
+class _Place(click.Path):
+    """A path. A URL is either taken or refused, and never made a folder's name."""
+
+    def __init__(self, from_url: Callable[[str], Location]) -> None:
+        super().__init__(path_type=Path)
+        self._from_url = from_url
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not (isinstance(value, str) and is_url(value)):
+            return super().convert(value, param, ctx)
+        try:
+            return self._from_url(value)
+        except RehearError as error:
+            self.fail(visible(f"{error}."), param, ctx)
+
+
+PATH = _Place(local_path)
+PATH_OR_URL = _Place(location)
 _STORE_KEY = "rehear.store"
 """Where `--store` waits in click's context, as it may stand before the command's name or after it."""
 _WIDTH_WHEN_PIPED = 120

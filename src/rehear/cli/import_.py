@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rehear.cli.common import (
-    PATH,
+    PATH_OR_URL,
     encoding_option,
     examples,
     map_option,
@@ -21,6 +21,7 @@ from rehear.cli.common import (
     store_option,
 )
 from rehear.files.text import is_windows_1252_notice
+from rehear.files.urls import Location
 from rehear.model.text import count
 
 if TYPE_CHECKING:
@@ -32,18 +33,19 @@ if TYPE_CHECKING:
     "import",
     epilog=examples(
         "import logs/",
+        "import s3://bucket/logs/",
         "import results.csv --run v7 --map verdict=ok",
         "import runs.jsonl --policy policy.yaml",
     ),
 )
-@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
+@click.argument("paths", nargs=-1, required=True, type=PATH_OR_URL, metavar="PATH...")
 @click.option("--run", metavar="NAME", help="Name the run. A run of that name is replaced.")
 @policy_option
 @map_option
 @encoding_option
 @store_option
-def command(paths: tuple[Path, ...], run: str | None, policy: Path | None, mapping: dict[str, str]) -> None:
-    """Read result files or folders into the store.
+def command(paths: tuple[Location, ...], run: str | None, policy: Path | None, mapping: dict[str, str]) -> None:
+    """Read result files or folders into the store, from a disk or an object store.
 
     The format is detected. Either everything is imported or nothing is, and decisions are always kept.
     """

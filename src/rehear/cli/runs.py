@@ -112,7 +112,7 @@ def _row(run: ListedRun) -> Row:
     about = [
         "diagnostic" if run.role == "diagnostic" else "",
         f"was {', '.join(run.former_names)}" if run.former_names else "",
-        f"from {_short(Path(run.source))}" if run.source else "",
+        f"from {_short(run.source)}" if run.source else "",
     ]
     return Row(cells, note=" · ".join(filter(None, about)))
 
@@ -128,6 +128,7 @@ def _verdict(run: ListedRun) -> Span:
     return verdict_phrase(run.verdict, settled=bool(run.settled), provisional=bool(run.provisional))
 
 
-def _short(path: Path) -> Path:
-    here = Path.cwd().resolve()
-    return path.relative_to(here) if here in path.parents else path
+def _short(source: str) -> str:
+    """Return a path from the current folder if it lies there. Any other, and a URL, stays as it is."""
+    here, path = Path.cwd().resolve(), Path(source)
+    return str(path.relative_to(here)) if here in path.parents else source

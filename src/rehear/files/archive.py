@@ -4,9 +4,10 @@ import copy
 import struct
 import sys
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 from rehear.files.compression import zstd
 from rehear.files.json_data import parse_json
@@ -35,6 +36,19 @@ _DAMAGE_ERRORS = (
 def is_zip(path: Path) -> bool:
     with os_errors(path), path.open("rb") as file:
         return file.read(len(_ZIP_SIGNATURE)) == _ZIP_SIGNATURE
+
+
+def first_member(file: BinaryIO, names: Iterable[str]) -> tuple[str, bytes] | None:
+    """Return the name and content of the first of some members that an open file has. None if it is no sound zip.
+
+    What the file itself raises, as a broken connection does, is not taken for damage.
+    """
+    try:
+        with zipfile.ZipFile(file) as archive:
+            members = {info.filename: info for info in archive.infolist() if info.file_size <= LARGEST_TRIAL}
+            return next(((name, archive.read(members[name])) for name in names if name in members), None)
+    except (zipfile.BadZipFile, zlib.error, zstd.ZstdError, EOFError, struct.error, RuntimeError, ValueError):
+        return None
 
 
 class Archive:

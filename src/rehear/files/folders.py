@@ -34,6 +34,12 @@ def files_in(folder: Path, skipped: dict[Path, str]) -> Iterator[Path]:
                 yield path
 
 
+def is_searched(file: Path, folder: Path) -> bool:
+    """Tell whether the names on the way to a file let a search of a folder find it."""
+    names = file.relative_to(folder).parts
+    return _NEVER_RESULTS.isdisjoint(names[:-1]) and not any(map(_is_ours, names))
+
+
 def files_directly_in(folder: Path) -> list[Path]:
     """Return a folder's own files in a fixed order, without those of its subfolders and links that lead out of it."""
     with os_errors(folder):

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from rehear.documents.decision_file import DecisionRow
@@ -11,6 +10,7 @@ from rehear.documents.policy_file import read_policy
 from rehear.documents.result_json import report_json
 from rehear.documents.verification_json import verification_json
 from rehear.files.text import reading_as
+from rehear.files.urls import local_path, location
 from rehear.model.errors import RehearError, RunReplacedError
 from rehear.model.records import Trial
 from rehear.model.text import first_few, suggestion
@@ -26,6 +26,7 @@ from rehear.workspace.operations import (
     settling,
     writing_back,
 )
+from rehear.workspace.operations.importer import Progress, no_progress
 from rehear.workspace.operations.watching import with_edits
 from rehear.workspace.operations.write_back_plan import plan_write_back
 from rehear.workspace.state.open_store import OpenStore, default_folder
@@ -41,7 +42,7 @@ class Workspace:
     """
 
     def __init__(self, folder: AnyPath | None = None, *, create: bool = True) -> None:
-        path = default_folder() if folder is None else Path(folder)
+        path = default_folder() if folder is None else local_path(folder)
         self._store = OpenStore(path, create=create)
 
     def __enter__(self) -> "Workspace":
@@ -67,18 +68,24 @@ class Workspace:
         policy: AnyPath | None = None,
         mapping: Mapping[str, str] | None = None,
         encoding: str | None = None,
+        progress: Progress = no_progress,
     ) -> list[str]:
-        """Import files or folders, all or nothing. Returns the names of their runs."""
-        files = [Path(path) for path in paths]
-        policy_path = Path(policy) if policy else None
+        """Import files, folders or URLs, all or nothing. Returns the names of their runs.
+
+        `progress` is called, from any thread, with the name of a step and the share of it that is done.
+        """
+        files = [location(path) for path in paths]
+        policy_path = local_path(policy) if policy else None
         with reading_as(encoding):
-            imported = importing.import_paths(self._store, files, run=run, policy=policy_path, mapping=mapping)
+            imported = importing.import_paths(
+                self._store, files, run=run, policy=policy_path, mapping=mapping, progress=progress
+            )
         return list(imported.runs)
 
     def set_policy(self, path: AnyPath, *, encoding: str | None = None) -> None:
         """Store a policy file, in place of any policy for the same runs."""
         with reading_as(encoding):
-            importing.store_policy_file(self.store, read_policy(Path(path)), Path(path))
+            importing.store_policy_file(self.store, read_policy(local_path(path)), local_path(path))
 
     def runs(self) -> list[str]:
         """Return the names of the stored runs."""
@@ -166,7 +173,7 @@ class Workspace:
     ) -> int:
         """Record a table of decisions, all or nothing. Returns how many were new."""
         with reading_as(encoding):
-            new, _ = bulk_deciding.decide_from(self.store, Path(path), reviewer, adjudicate=adjudicate)
+            new, _ = bulk_deciding.decide_from(self.store, local_path(path), reviewer, adjudicate=adjudicate)
         return new
 
     def exclude(self, run: str, case: str, reason: str, *, check: str = "", reviewer: str | None = None) -> None:
@@ -183,19 +190,26 @@ class Workspace:
         results = reporting.results(store, reporting.chosen_runs(store, run))
         return report_json(with_edits(store, results))
 
-    def write_back(self, source: AnyPath, output: AnyPath | None = None, *, in_place: bool = False) -> int:
+    def write_back(
+        self,
+        source: AnyPath,
+        output: AnyPath | None = None,
+        *,
+        in_place: bool = False,
+        progress: Progress = no_progress,
+    ) -> int:
         """Write the decisions into a copy of a source, or into the source itself. Returns how many it holds.
 
-        The source is read in the encoding that it was imported in.
+        The source is read in the encoding that it was imported in. It and the copy may be URLs.
         """
         has_one_target = (output is not None) != bool(in_place)
         if not has_one_target:
             raise RehearError("Give an output or in_place=True, and not both.")
         store = self.store
-        output_path = None if output is None else Path(output)
+        output_path = None if output is None else location(output)
         with reading_as(None):
-            plan = plan_write_back(store, Path(source))
-            return writing_back.write_back(store, plan, output_path).decisions
+            plan = plan_write_back(store, location(source), progress=progress)
+            return writing_back.write_back(store, plan, output_path, progress).decisions
 
     def sync(self, url: str | None = None) -> list[str]:
         """Exchange runs and ledger with a team's database. Returns a sentence for each run that is left apart."""
@@ -221,19 +235,19 @@ class Workspace:
 
         store = self.store
         name = reporting.the_run(store, run, "Publishing")
-        key_file = Path(key) if key else None
-        published = publish(store, name, Path(output), key=key_file, transcripts=transcripts, publisher=publisher)
+        key_file = local_path(key) if key else None
+        published = publish(store, name, local_path(output), key=key_file, transcripts=transcripts, publisher=publisher)
         if published.warning:
             warnings.warn(published.warning, stacklevel=2)
 
     def export(self, path: AnyPath, *, force: bool = False) -> None:
         """Write the ledger as JSON Lines, for another store to merge. Replacing a fuller export takes `force`."""
-        merging.export(self.store, Path(path), force=force)
+        merging.export(self.store, local_path(path), force=force)
 
     def merge(self, *paths: AnyPath, encoding: str | None = None) -> int:
         """Add other stores' exports to this ledger. Returns how many entries were new."""
         with reading_as(encoding):
-            return merging.merge(self.store, [Path(path) for path in paths]).added
+            return merging.merge(self.store, [local_path(path) for path in paths]).added
 
 
 def verify(
@@ -248,9 +262,11 @@ def verify(
     """Check a published result, and return what `rehear verify --json` prints. It needs no store."""
     from rehear.workspace.operations import verifying
 
-    key_path = Path(key) if key else None
-    policy_path = Path(policy) if policy else None
-    checked = verifying.verify(Path(path), key_path, subject, policy=policy_path, commitment=commitment, seed=seed)
+    key_path = local_path(key) if key else None
+    policy_path = local_path(policy) if policy else None
+    checked = verifying.verify(
+        local_path(path), key_path, subject, policy=policy_path, commitment=commitment, seed=seed
+    )
     return verification_json(checked)
 
 

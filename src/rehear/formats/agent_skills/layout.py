@@ -7,6 +7,7 @@ drop the arm or the `iteration-N`, or are flat, with these parts in the file's n
 import hashlib
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -190,15 +191,16 @@ def _case_among(names: list[str], *, is_flat: bool) -> str:
 
 
 def suite_file(iteration: Path) -> Path | None:
-    """Return the `evals.json` that an iteration was run from, if it can be found.
+    """Return the `evals.json` that an iteration was run from, if it can be found."""
+    return next((path for path in suite_places(iteration) if path.is_file() and not path.is_symlink()), None)
+
+
+def suite_places(iteration: Path) -> Iterator[Path]:
+    """Yield where an iteration's suite may be, the likeliest first.
 
     It is in or above the iteration, or in the skill that the workspace is named after: `sales` for `sales-workspace`.
     """
     for folder in (iteration, *iteration.parents)[:_LEVELS_TO_SUITE]:
         skill_name = re.sub(r"[-_]workspace$", "", folder.name)
         skill_folder = folder.with_name(skill_name) if folder.name else folder
-        candidates = [root / name for root in (folder, skill_folder) for name in _SUITE_FILES]
-        for path in candidates:
-            if path.is_file() and not path.is_symlink():
-                return path
-    return None
+        yield from (root / name for root in (folder, skill_folder) for name in _SUITE_FILES)

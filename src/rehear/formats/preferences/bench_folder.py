@@ -35,19 +35,20 @@ class BenchFolder:
     def __init__(self, judgements: Path) -> None:
         above = judgements.absolute().parents[:_LEVELS_SEARCHED]
         bench = next((folder.parent for folder in above if folder.name == JUDGEMENTS), above[0])
-        self._questions_file = bench / _QUESTIONS
-        self._config_file = bench.parent.parent / "config" / "judge_config.yaml"
-        self._answer_files = {file.stem: file for file in sorted(bench.glob(f"{_ANSWERS}/*.jsonl"))}
+        self.questions_file = bench / _QUESTIONS
+        self.config_file = bench.parent.parent / "config" / "judge_config.yaml"
+        self.answers_folder = bench / _ANSWERS
+        self._answer_files = {file.stem: file for file in sorted(self.answers_folder.glob("*.jsonl"))}
         self._answers: dict[str, dict[str, list[str]]] = {}
 
     @property
     def files(self) -> list[Path]:
-        return [file for file in (self._questions_file, *self._answer_files.values()) if file.is_file()]
+        return [file for file in (self.questions_file, *self._answer_files.values()) if file.is_file()]
 
     @cached_property
     def _questions(self) -> dict[str, JsonObject]:
         questions = {}
-        for record in lines(self._questions_file) if self._questions_file.is_file() else ():
+        for record in lines(self.questions_file) if self.questions_file.is_file() else ():
             with record.reading():
                 questions[name_in(record.data, "question_id", "uid")] = record.data
         return questions
@@ -70,7 +71,7 @@ class BenchFolder:
 
     def baseline_for(self, model: str) -> str:
         """Return the baseline that Arena-Hard's settings name, or else the only other model with answers, or ""."""
-        named = _BASELINE_SETTING.search(read_text(self._config_file)) if self._config_file.is_file() else None
+        named = _BASELINE_SETTING.search(read_text(self.config_file)) if self.config_file.is_file() else None
         if named and named[1] in self._answer_files:
             return named[1]
         others = [name for name in self._answer_files if name != model]

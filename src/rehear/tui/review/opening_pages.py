@@ -1,7 +1,6 @@
 """The keys that open a page over the review: results, runs, details, a history and the write-back's preview."""
 
 from functools import partial
-from pathlib import Path
 
 from rehear.model.errors import RehearError
 from rehear.present.modes import ModeWays
@@ -82,7 +81,7 @@ class OpeningPages:
         pending = self._session.plan_write_back()
 
         def write_copy(path: str) -> None:
-            self._display.say(pending.write_copy(Path(path or ".").expanduser()))
+            self._display.say(pending.write_copy(path or "."))
 
         def closed(choice: object) -> None:
             if choice is Action.WRITE_BACK:

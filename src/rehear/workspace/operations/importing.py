@@ -1,10 +1,11 @@
 """Bringing sources and policies into a store: all of them, or none."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
 from rehear.documents.policy_file import read_policy
+from rehear.files.urls import Location, Url
 from rehear.formats.discover import Discovery, discover, refusal, what_was_looked_for
 from rehear.formats.source import NotResultsError
 from rehear.model.errors import InputError, RehearError
@@ -23,7 +24,7 @@ from rehear.workspace.state.open_store import OpenStore
 
 def import_paths(
     store: OpenStore,
-    paths: list[Path],
+    paths: Sequence[Location],
     *,
     run: str | None = None,
     policy: Path | None = None,
@@ -31,14 +32,50 @@ def import_paths(
     progress: Progress = no_progress,
     verify: bool = True,
 ) -> Imported:
-    """Import every source among some files and folders, and store a policy with them.
+    """Import every source among some files, folders and URLs, and store a policy with them.
 
     With `verify`, a source that needs no work is a cue to look the runs file over for damage. A damaged runs file is
     set aside, and the import starts a new one.
     """
     snapshot = read_policy(policy) if policy else None
     store.follow_renames()
-    discovery = discover(paths, _column_mapping(store, snapshot, mapping or {}))
+    mapping = _column_mapping(store, snapshot, mapping or {})
+
+    def take(discovery: Discovery) -> tuple[Imported, list[CheckedLabel]]:
+        return _import_found(store, paths, discovery, snapshot, run=run, progress=progress, verify=verify)
+
+    if urls := [path for path in paths if isinstance(path, Url)]:
+        from rehear.workspace.operations.fetching import Copies
+
+        copies = Copies(store.folder)
+        with copies.in_use(urls[0]):
+            imported, labels = take(copies.discover(paths, mapping, progress))
+        imported.notices = [copies.with_urls(notice) for notice in imported.notices]
+    else:
+        imported, labels = take(discover([path for path in paths if isinstance(path, Path)], mapping))
+    if policy and snapshot:
+        store_policy_file(store, snapshot, policy)
+        imported.notices += unclaimed(snapshot.policy, imported.runs, store)
+    else:
+        watch_runs(store)
+    imported.notices += record_labels(store, labels)
+    for name in imported.runs.keys() - imported.unchanged:
+        # Sorting a large run takes seconds: better here than when the reviewer opens it.
+        store.state_alone(name)
+    return imported
+
+
+def _import_found(
+    store: OpenStore,
+    paths: Sequence[Location],
+    discovery: Discovery,
+    snapshot: PolicySnapshot | None,
+    *,
+    run: str | None,
+    progress: Progress,
+    verify: bool,
+) -> tuple[Imported, list[CheckedLabel]]:
+    """Do as `_store_sources` does, in a new runs file if the present one is damaged, and gather the notices."""
     if run is not None and (len(discovery.found) > 1 or not run.strip()):
         raise RehearError("--run gives one source a name. Import the sources one by one, or leave it out.")
     try:
@@ -54,16 +91,7 @@ def import_paths(
     store.runs_file.shrink()
     _give_reused_names(store, imported)
     imported.notices += [*discovery.notices, *_skip_notices(discovery.skipped)]
-    if policy and snapshot:
-        store_policy_file(store, snapshot, policy)
-        imported.notices += unclaimed(snapshot.policy, imported.runs, store)
-    else:
-        watch_runs(store)
-    imported.notices += record_labels(store, labels)
-    for name in imported.runs.keys() - imported.unchanged:
-        # Sorting a large run takes seconds: better here than when the reviewer opens it.
-        store.state_alone(name)
-    return imported
+    return imported, labels
 
 
 def _give_reused_names(store: OpenStore, imported: Imported) -> None:
@@ -89,7 +117,7 @@ def _column_mapping(store: OpenStore, snapshot: PolicySnapshot | None, mapping: 
 
 def _store_sources(
     store: OpenStore,
-    paths: list[Path],
+    paths: Sequence[Location],
     discovery: Discovery,
     snapshot: PolicySnapshot | None,
     *,

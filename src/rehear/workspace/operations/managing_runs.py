@@ -1,13 +1,15 @@
 """Renaming and removing runs."""
 
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from rehear.files.text import reading_as
+from rehear.files.urls import Url, origin_url
 from rehear.formats.plugins import format_named
 from rehear.formats.source import Source
-from rehear.model.errors import RehearError
+from rehear.model.errors import InputError, RehearError
 from rehear.model.ledger import RunAlias, unreplaced
 from rehear.model.text import first_few, storable, unhidden
 from rehear.store.runs import StoredRun
@@ -94,7 +96,13 @@ def remove_run(store: OpenStore, name: str, *, force: bool = False) -> Removed:
     stored = store.run(name)
     run = stored.run.name
     is_with_team = team_has(store, run)
-    obstacle = "" if is_with_team else _why_not_importable(stored)
+    url = origin_url(stored.origin.path)
+    if is_with_team:
+        obstacle = ""
+    elif url:
+        obstacle = _why_not_fetchable(store, stored, url)
+    else:
+        obstacle = _why_not_importable(stored, Path(stored.origin.path))
     if obstacle and not force:
         raise RehearError(
             f"The trials of {run} could not be imported again: {obstacle}. To remove it all the same, add --force."
@@ -109,22 +117,49 @@ def remove_run(store: OpenStore, name: str, *, force: bool = False) -> Removed:
         store.runs_file.remove(stored.id)
     store.runs_file.shrink()
     store.runs_changed()
+    if url:
+        _discard_copy(store, url)
     if obstacle:
         return Removed(run, f"To get it back, restore its source as it was, and run: {command}", notices)
     return Removed(run, f"To get it back with its review: {command}", notices)
 
 
-def _why_not_importable(stored: StoredRun) -> str:
-    """Return why a run's source would not give its trials again, or nothing if it would."""
+def _why_not_fetchable(store: OpenStore, stored: StoredRun, url: Url) -> str:
+    """Do as `_why_not_importable` does for a source in an object store. Its local copy proves nothing."""
+    from rehear.files.bucket import NotFoundError
+    from rehear.workspace.operations.fetching import Copies
+
+    copies = Copies(store.folder)
+    try:
+        with copies.in_use(url):
+            return _why_not_importable(stored, copies.fetch(url, stored.origin.mapping))
+    except NotFoundError:
+        return f"its source {url} is gone"
+    except InputError as error:
+        return f"its source {url} cannot be read: {copies.with_urls(error.cause)}"
+
+
+def _discard_copy(store: OpenStore, url: Url) -> None:
+    from rehear.workspace.operations.fetching import Copies
+
+    still_needed = [other for stored in store.runs.values() if (other := origin_url(stored.origin.path))]
+    copies = Copies(store.folder)
+    # The run is gone by now, and a copy that stays behind does no harm.
+    with suppress(RehearError), copies.in_use(url):
+        copies.discard(url, still_needed)
+
+
+def _why_not_importable(stored: StoredRun, path: Path) -> str:
+    """Return why a run's source, which lies at a path, would not give its trials again, or nothing if it would."""
     origin = stored.origin
-    if not origin.path or not Path(origin.path).exists():
+    if not origin.path or not path.exists():
         return f"its source {origin.path} is gone"
     source_format = format_named(origin.format)
     if source_format is None:
         return f"nothing that is installed reads its format, {origin.format}"
     try:
         with reading_as(origin.encoding):
-            digest = source_format.digest(Source(Path(origin.path), origin.mapping))
+            digest = source_format.digest(Source(path, origin.mapping))
     except (RehearError, OSError):
         return f"its source {origin.path} cannot be read"
     return "" if origin.has_digest(digest) else f"its source {origin.path} has changed since it was imported"

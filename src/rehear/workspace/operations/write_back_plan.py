@@ -6,16 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rehear.files.text import reading_as
+from rehear.files.urls import Location, Url, address_of, path_at
 from rehear.formats.discover import FoundSource, discover
 from rehear.formats.source import FinalAnswer, Format, Source
 from rehear.model.errors import InputError
 from rehear.model.identity import Items, content_id
 from rehear.model.ledger import Decision, Place
-from rehear.model.text import count, storable
+from rehear.model.text import count
 from rehear.present.page import Page, Row, Section, Span
 from rehear.review.bitsets import Members, has
 from rehear.review.resolve import Resolution, live_notes
 from rehear.store.runs import StoredRun
+from rehear.workspace.operations.fetching import Copies
+from rehear.workspace.operations.importer import Progress, no_progress
 from rehear.workspace.operations.other_readings import as_stored, other_readings
 from rehear.workspace.operations.outdated_runs import has_earlier_reading
 from rehear.workspace.operations.shared_answers import overturned_by_sharing, sharing_caution
@@ -57,6 +60,8 @@ class WriteBackPlan:
     """What a write-back would put into a path's sources."""
 
     path: Path
+    remote: tuple[Url, Copies] | None = None
+    """Where `path` is the copy of a URL: that, and the folder of copies."""
     sources: list[PlannedSource] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     disputed: int = 0
@@ -82,11 +87,23 @@ class WriteBackPlan:
         return cautions
 
 
-def plan_write_back(store: OpenStore, path: Path, wanted: str | None = None) -> WriteBackPlan:
-    """Match the sources at a path with stored runs, and list the decisions to write.
+def plan_write_back(
+    store: OpenStore, source: Location, wanted: str | None = None, progress: Progress = no_progress
+) -> WriteBackPlan:
+    """Match the sources at a path or a URL with stored runs, and list the decisions to write.
 
     A source that was imported under two names is written from the `wanted` run, or else from the later.
     """
+    if isinstance(source, Path):
+        return _plan(store, source, wanted)
+    copies = Copies(store.folder, even_if_read_only=True)
+    with copies.in_use(source):
+        plan = _plan(store, copies.fetch(source, {}, progress), wanted)
+    plan.remote = source, copies
+    return plan
+
+
+def _plan(store: OpenStore, path: Path, wanted: str | None) -> WriteBackPlan:
     plan = WriteBackPlan(path)
     wanted_run = store.run(wanted) if wanted else None
     for found, runs in _stored_sources(store, path, wanted_run, plan):
@@ -123,7 +140,7 @@ def _stored_sources(
     for found in discover([path], {}).found:
         runs = _runs_from(store, found)
         others = other_readings(found, store.runs.values())
-        others = [run for run in others if Path(run.origin.path).is_relative_to(path.resolve())]
+        others = [run for run in others if path_at(run.origin.path, path).is_relative_to(path.resolve())]
         decided_others = list(filter(has_answers, others))
         prefers_others = wanted in others or (decided_others and wanted not in runs and not any(map(has_answers, runs)))
         if runs and not prefers_others:
@@ -132,13 +149,13 @@ def _stored_sources(
             continue
         plan.passed_over += [run.run.name for run in runs if has_answers(run)]
         for other in {run.origin.path: run for run in others}.values():
-            if as_before := as_stored(other):
+            if as_before := as_stored(other, path):
                 yield as_before, _runs_from(store, as_before)
 
 
 def _runs_from(store: OpenStore, found: FoundSource) -> list[StoredRun]:
     """Return the runs that were imported from a source's path, or failing that, from the same content."""
-    path = storable(str(found.source.path.resolve()))
+    path = address_of(found.source.path)
     stored = [run for run in store.runs.values() if run.origin.format == found.format.name]
     if runs := [run for run in stored if run.origin.path == path]:
         # The store keeps a run that the source no longer holds, and none of its decisions has a place there.

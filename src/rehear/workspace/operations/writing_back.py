@@ -2,12 +2,18 @@
 
 import shutil
 import stat
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from rehear.files.atomic import replacing
+from rehear.files.bucket import Bucket
 from rehear.files.folders import BACKUP
-from rehear.files.text import reading_as
+from rehear.files.text import os_errors, reading_as
+from rehear.files.transfers import upload
+from rehear.files.urls import Location, Url, url_of
 from rehear.formats.source import FinalAnswer, Reviewed
 from rehear.model.errors import InputError
 from rehear.model.identity import Items
@@ -17,6 +23,7 @@ from rehear.store.database import ReadOnlyError
 from rehear.store.runs import StoredRun
 from rehear.workspace.operations.importer import Progress, no_progress
 from rehear.workspace.operations.output_files import refuse_other_extension_than
+from rehear.workspace.operations.remote_target import remote_target
 from rehear.workspace.operations.write_back_plan import (
     PlannedSource,
     WriteBackPlan,
@@ -29,7 +36,7 @@ from rehear.workspace.state.open_store import OpenStore
 class WriteBackOutcome:
     """What a write-back did."""
 
-    target: Path
+    target: Location
     decisions: int
     unmatched: int
     """Decisions whose transcript or question is no longer in the source."""
@@ -51,43 +58,107 @@ class WriteBackOutcome:
         return " ".join([*sentences, *self.notices])
 
 
+class _Written(NamedTuple):
+    """What went into a copy of a plan's sources."""
+
+    decisions: int
+    old_digests: list[str]
+    new_digests: list[str]
+    notices: list[str]
+
+    @property
+    def changed(self) -> bool:
+        return self.new_digests != self.old_digests
+
+
 def write_back(
-    store: OpenStore, plan: WriteBackPlan, output: Path | None, progress: Progress = no_progress
+    store: OpenStore, plan: WriteBackPlan, output: Location | None, progress: Progress = no_progress
 ) -> WriteBackOutcome:
     """Write a copy to `output`, or without one, replace the source and keep a backup."""
+    if plan.remote is None:
+        return _write_to(store, plan, output, progress)
+    url, copies = plan.remote
+    refuse_url_in_place(url, in_place=output is None)
+    with copies.in_use(url):
+        # A prefix's copy holds all of it, as a folder's does.
+        copies.fetch(url, {}, progress, everything=True)
+        outcome = _write_to(store, plan, output, progress)
+    return replace(outcome, notices=tuple(map(copies.with_urls, (*outcome.notices, *copies.notices))))
+
+
+def refuse_url_in_place(source: Location, *, in_place: bool) -> None:
+    if in_place and isinstance(source, Url):
+        cause = "an object store cannot swap a source for its copy in one step, so it is not replaced in place"
+        raise InputError(source, f"{cause}. Write a copy with -o")
+
+
+def _write_to(store: OpenStore, plan: WriteBackPlan, output: Location | None, progress: Progress) -> WriteBackOutcome:
+    if isinstance(output, Url):
+        return _write_to_bucket(store, plan, output, progress)
     source = plan.path.resolve()
     in_place = output is None
     target = _target_in_place(store, plan) if output is None else _target_of_copy(store, source, output)
     replaced = not in_place and target.is_file()
-    written = 0
-    new_digests = []
-    notices = dict.fromkeys(["It replaces the file that was there."] if replaced else [])
     backup = None
     with replacing(target, keep=lambda: backup) as scratch:
-        if source.is_dir():
-            _copy_folder(source, scratch, in_place=in_place)
-        for planned in plan.sources:
-            reviewed = _reviewed(store, planned.runs)
-            copy = scratch / planned.found.source.path.resolve().relative_to(source)
-            _write_source(planned, copy, reviewed, progress)
-            written += len(reviewed.written)
-            notices |= dict.fromkeys(reviewed.notices)
-            new_digests.append(planned.digest_at(copy))
-        old_digests = [planned.digest_at(planned.found.source.path) for planned in plan.sources]
-        changed = new_digests != old_digests
+        written = _write_sources(store, plan, scratch, progress, in_place=in_place)
         # Noted first: if the process dies before the file is in place, a digest of nothing does no harm.
         try:
-            _remember_copies(store, plan, old_digests, new_digests)
+            _remember_copies(store, plan, written)
         except ReadOnlyError:
             # The note only spares a copy from being read again, but a replaced source would look changed without it.
             if in_place:
                 raise
         if in_place:
             _refuse_if_changed(plan)
-            backup = _free_backup_path(source) if changed else None
-    unmatched = len(plan.changes) - written
+            backup = _free_backup_path(source) if written.changed else None
+    return _outcome(plan, written, target, replaced=replaced, backup=backup)
+
+
+def _write_to_bucket(store: OpenStore, plan: WriteBackPlan, output: Url, progress: Progress) -> WriteBackOutcome:
+    bucket = Bucket(output)
+    target, replaced = remote_target(store, bucket, plan.path.resolve(), output)
+    with os_errors(target), TemporaryDirectory(prefix="rehear-") as folder:
+        scratch = Path(folder, target.name).resolve()
+        written = _write_sources(store, plan, scratch, progress, in_place=False)
+        upload(bucket, scratch, target, lambda share: progress(f"Sending {target.name}", share))
+    with suppress(ReadOnlyError):
+        _remember_copies(store, plan, written)
+    return _outcome(plan, written, target, replaced=replaced, backup=None)
+
+
+def _write_sources(
+    store: OpenStore, plan: WriteBackPlan, scratch: Path, progress: Progress, *, in_place: bool
+) -> _Written:
+    """Write the plan's file or folder, with the decisions in it, to a new path."""
+    source = plan.path.resolve()
+    decisions = 0
+    new_digests = []
+    notices: list[str] = []
+    if source.is_dir():
+        _copy_folder(source, scratch, in_place=in_place)
+    for planned in plan.sources:
+        reviewed = _reviewed(store, planned.runs)
+        copy = scratch / planned.found.source.path.resolve().relative_to(source)
+        _write_source(planned, copy, reviewed, progress)
+        decisions += len(reviewed.written)
+        notices += reviewed.notices
+        new_digests.append(planned.digest_at(copy))
+    old_digests = [planned.digest_at(planned.found.source.path) for planned in plan.sources]
+    return _Written(decisions, old_digests, new_digests, notices)
+
+
+def _outcome(
+    plan: WriteBackPlan, written: _Written, target: Location, *, replaced: bool, backup: Path | None
+) -> WriteBackOutcome:
+    notices = ["It replaces the file that was there."] if replaced else []
     return WriteBackOutcome(
-        target, decisions=written, unmatched=unmatched, backup=backup, changed=changed, notices=tuple(notices)
+        target,
+        decisions=written.decisions,
+        unmatched=len(plan.changes) - written.decisions,
+        backup=backup,
+        changed=written.changed,
+        notices=tuple(dict.fromkeys([*notices, *written.notices])),
     )
 
 
@@ -183,13 +254,13 @@ def _refuse_if_changed(plan: WriteBackPlan) -> None:
             )
 
 
-def _remember_copies(store: OpenStore, plan: WriteBackPlan, old_digests: list[str], new_digests: list[str]) -> None:
+def _remember_copies(store: OpenStore, plan: WriteBackPlan, written: _Written) -> None:
     """Add each written source's digest to its runs' origins, so that importing it finds nothing new.
 
     A copy of a source that has changed since the import does hold something new, so it is left out.
     """
     with store.runs_file.writing():
-        for planned, old_digest, new_digest in zip(plan.sources, old_digests, new_digests, strict=True):
+        for planned, old_digest, new_digest in zip(plan.sources, written.old_digests, written.new_digests, strict=True):
             for stored in planned.runs:
                 if stored.origin.has_digest(old_digest):
                     copies = tuple(dict.fromkeys((*stored.origin.copies, new_digest)))
@@ -207,6 +278,6 @@ def _free_backup_path(source: Path) -> Path:
 
 
 def default_copy(source: Path) -> Path:
-    """Return the path to offer for a source's reviewed copy."""
+    """Return the path to offer for a source's reviewed copy. For a URL that is in the current folder."""
     name = f"{source.name}-reviewed" if source.is_dir() else f"{source.stem}-reviewed{source.suffix}"
-    return source.with_name(name)
+    return Path(name) if url_of(source) else source.with_name(name)

@@ -24,8 +24,8 @@ def mask_for(store: OpenStore, judged_runs: Sequence[JudgedRun], titles: Mapping
     models += filter(_is_no_plain_word, [*others, *titles])
     runs = {}
     for name, title in titles.items():
-        source = Path(store.run(name).origin.path)
-        runs[str(source)] = runs[source.name] = f"the source of {title}"
+        source = store.run(name).origin.path
+        runs[source] = runs[Path(source).name] = f"the source of {title}"
     # A judge that is called after its check, as an Inspect scorer is, names no model.
     checks = {check.name.partition(".")[0] for run in judged_runs for check in run.index.checks}
     by_code = {name for run in judged_runs for name, is_code in _judges(run) if is_code}

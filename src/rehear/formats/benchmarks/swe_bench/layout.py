@@ -18,7 +18,7 @@ from rehear.formats.benchmarks.swe_bench.work import TrajectoryFolder
 from rehear.formats.source import Source, file_digest
 
 _MOST_FILES_NEARBY = 50_000
-_TELLING_WORDS = ("traj", "pred", "output.jsonl", "report", "result")
+TELLING_WORDS = ("traj", "pred", "output.jsonl", "report", "result")
 """Outside the source, only files with one of these in their paths are opened."""
 _COMPANIONS = ("resolved_by_repo.json", "resolved_by_time.json", "metadata.yaml", "metadata.yml", "metadata.json")
 _AGENT_FILE = re.compile(r"(?:exit_statuses|run_batch|minisweagent\.).*|output\.(?:swebench|critic_attempt_\d+)\.jsonl")
@@ -98,7 +98,7 @@ def _with_work_nearby(evaluation: Evaluation, path: Path, inside: list[Path]) ->
 
 def _nearby(home: Path) -> Iterator[Path]:
     for file in islice(files_in(home, {}), _MOST_FILES_NEARBY):
-        if file.parent == home or any(word in file.relative_to(home).as_posix() for word in _TELLING_WORDS):
+        if file.parent == home or any(word in file.relative_to(home).as_posix() for word in TELLING_WORDS):
             yield file
 
 
