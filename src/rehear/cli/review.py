@@ -13,7 +13,7 @@ import click
 from rehear.cli import review_team
 from rehear.cli.check import add_checks
 from rehear.cli.common import (
-    PATH,
+    PATH_OR_URL,
     api_base_option,
     budget_option,
     claims_option,
@@ -31,6 +31,7 @@ from rehear.cli.common import (
     store_option,
 )
 from rehear.cli.import_ import print_imported
+from rehear.files.urls import Location
 from rehear.model.errors import RehearError
 from rehear.model.text import first_few
 
@@ -62,7 +63,7 @@ def _share(_: click.Context, __: click.Parameter, value: str | None) -> tuple[in
         "review vendor.jsonl --claims claims.yaml --budget 40",
     ),
 )
-@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, type=PATH_OR_URL, metavar="[PATH]...")
 @reviewer_option
 @click.option("--run", metavar="NAME", help="Start on this run; with a PATH, give its run this name.")
 @click.option("--blind", is_flag=True, help="Answer before you see the judge.")
@@ -86,7 +87,7 @@ def _share(_: click.Context, __: click.Parameter, value: str | None) -> tuple[in
 @theme_option
 @store_option
 def command(
-    paths: tuple[Path, ...],
+    paths: tuple[Location, ...],
     reviewer: str | None,
     run: str | None,
     blind: bool,
@@ -215,7 +216,7 @@ def _what_the_budget_shows(store: OpenStore, run: str) -> str:
 
 def _import(
     store: OpenStore,
-    paths: list[Path],
+    paths: list[Location],
     run: str | None,
     policy: Path | None,
     mapping: dict[str, str],
