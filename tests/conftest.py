@@ -10,7 +10,7 @@ from rehear.workspace import Workspace
 
 from support import write_lines
 
-pytest_plugins = ["model_server", "postgres_server", "improving_reader"]
+pytest_plugins = ["model_server", "object_store", "postgres_server", "improving_reader"]
 
 
 @pytest.fixture
