@@ -1,9 +1,11 @@
 """A bucket of any object store. This is the only code that uses fsspec, which is loaded when a bucket is opened."""
 
+import os
 import re
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from multiprocessing import TimeoutError as NoAnswerError
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -46,6 +48,7 @@ class Bucket:
     def __init__(self, url: Url) -> None:
         """Connect to the bucket that a URL is in, and make sure that its server answers."""
         self._url = url.at("")
+        _load_library(url)
         with ThreadPool(1) as pool:
             try:
                 pool.apply_async(self._connect, [url]).get(FIRST_ANSWER_SECONDS)
@@ -53,20 +56,10 @@ class Bucket:
                 raise InputError(url, f"the server did not answer within {FIRST_ANSWER_SECONDS:g} seconds") from None
 
     def _connect(self, url: Url) -> None:
-        try:
-            import fsspec
-        except ImportError:
-            raise InputError(url, NEEDS_EXTRA) from None
-        if url.protocol not in {*fsspec.available_protocols(), *fsspec.registry}:
-            raise InputError(url, f"there is no protocol {url.protocol!r}. The usual ones are s3:// and gs://")
-        # A listing that fsspec remembered would hide what has changed.
-        options: dict[str, Any] = {"skip_instance_cache": True, "use_listings_cache": False}
-        if url.protocol == "s3":
-            # botocore would take ten seconds over a refused connection. The user's own settings win.
-            own = fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
-            options["config_kwargs"] = {"retries": {"mode": "standard", "total_max_attempts": 3}, **own}
+        from fsspec.config import conf
+
         with _explained(url):
-            self._files, self._root = fsspec.url_to_fs(str(self._url), **options)
+            self._files, self._root = _file_system(self._url, settings=repr((os.environ, conf)))
         try:
             self.object_at(url)
         except DeniedError:
@@ -128,6 +121,33 @@ class Bucket:
             self._files.rm_file(self._name(url))
 
 
+def _load_library(url: Url) -> None:
+    try:
+        import fsspec
+
+        fsspec.get_filesystem_class(url.protocol)
+    except ValueError:
+        raise InputError(url, f"there is no protocol {url.protocol!r}. The usual ones are s3:// and gs://") from None
+    except ImportError as error:
+        is_in_extra = error.name == "fsspec" or url.protocol in _PROTOCOLS_OF_EXTRA
+        raise InputError(url, NEEDS_EXTRA if is_in_extra else _said(error)) from None
+
+
+@lru_cache(maxsize=8)
+def _file_system(bucket: Url, settings: str) -> tuple[Any, str]:
+    """Return fsspec's file system, and the bucket's name in it. It is costly, so it is kept while `settings` stay."""
+    import fsspec
+
+    # What fsspec itself remembers would hide a changed object or a changed setting.
+    options: dict[str, Any] = {"skip_instance_cache": True, "use_listings_cache": False}
+    if bucket.protocol == "s3":
+        # botocore would take ten seconds over a refused connection. The user's own settings win.
+        own = fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
+        options["config_kwargs"] = {"retries": {"mode": "standard", "total_max_attempts": 3}, **own}
+    files, root = fsspec.url_to_fs(str(bucket), **options)
+    return files, root
+
+
 def _listed(url: Url, info: dict[str, Any]) -> RemoteObject:
     # Where nothing tells whether an object has changed, it is taken to have.
     version = next((str(info[field]) for field in _VERSION_FIELDS if info.get(field)), secrets.token_hex())
@@ -150,9 +170,9 @@ def _explained(url: Url) -> Iterator[None]:
     except FileNotFoundError as error:
         missing = "bucket" if "bucket does not exist" in str(error) else "object or prefix"
         raise NotFoundError(url, f"there is no such {missing}") from None
-    except ImportError as error:
-        raise InputError(url, NEEDS_EXTRA if url.protocol in _PROTOCOLS_OF_EXTRA else _said(error)) from None
     except Exception as error:  # noqa: BLE001
+        # The next try looks for credentials anew, as the user may have logged in by then.
+        _file_system.cache_clear()
         if "Credential" in type(error).__name__:
             cause = f"no usable credentials were found ({_said(error)}). Set them as for the provider's own tools"
             raise InputError(url, cause) from None

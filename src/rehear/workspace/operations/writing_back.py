@@ -80,8 +80,6 @@ def write_back(
     url, copies = plan.remote
     refuse_url_in_place(url, in_place=output is None)
     with copies.in_use(url):
-        # A prefix's copy holds all of it, as a folder's does.
-        copies.fetch(url, {}, progress, everything=True)
         outcome = _write_to(store, plan, output, progress)
     return replace(outcome, notices=tuple(map(copies.with_urls, (*outcome.notices, *copies.notices))))
 
@@ -131,6 +129,10 @@ def _write_sources(
     store: OpenStore, plan: WriteBackPlan, scratch: Path, progress: Progress, *, in_place: bool
 ) -> _Written:
     """Write the plan's file or folder, with the decisions in it, to a new path."""
+    if plan.remote:
+        url, copies = plan.remote
+        # A prefix's copy holds all of it, as a folder's does.
+        copies.fetch(url, {}, progress, everything=True)
     source = plan.path.resolve()
     decisions = 0
     new_digests = []
