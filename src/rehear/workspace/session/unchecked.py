@@ -30,6 +30,9 @@ class UncheckedTranscripts:
         self._store = store
         self._visibility = visibility
         self._runs = runs
+        self._first_with_some: str | None = None
+        self._found_at = 0
+        """The store's revision when that run was looked for. It is wanted after every key."""
 
     def count(self, open_run: str) -> int:
         """Return how many `places` there are, without listing them."""
@@ -41,8 +44,13 @@ class UncheckedTranscripts:
         return [TrialPlace(run, case, repeat) for case, repeat in unchecked_places(self._store, run)]
 
     def _run_with_some(self, open_run: str) -> str:
-        runs = (run for run in (open_run, *self._runs) if unchecked_trials(self._store.judged_run(run)))
-        return next(runs, open_run)
+        if unchecked_trials(self._store.judged_run(open_run)):
+            return open_run
+        if self._found_at != self._store.revision:
+            present = (run for run in self._runs if run in self._store.runs)
+            with_some = (run for run in present if unchecked_trials(self._store.judged_run(run)))
+            self._found_at, self._first_with_some = self._store.revision, next(with_some, None)
+        return self._first_with_some or open_run
 
     def view(self, place: TrialPlace) -> JudgementView:
         """Return a transcript in the shape that the panes draw: a judgement with an empty check, and no slot."""
