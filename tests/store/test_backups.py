@@ -134,7 +134,16 @@ def test_a_copy_of_a_ledger_is_never_replaced_and_other_rows_with_ids_are(backup
     assert "replacing" in rehear("export", "-o", "other.jsonl").stdout
 
 
-@pytest.mark.parametrize("damaged", [lambda data: b"junk" * 999, lambda data: data[:9000]])
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        lambda data: b"junk" * 999,
+        lambda data: data[:9000],
+        lambda data: data[:60] + b"\xff" + data[61:],
+        lambda data: data.replace(b"CREATE TABLE runs", b"CREATE \xffABLE runs"),
+        lambda data: data.replace(b'"digest"', b'"\xffigest"'),
+    ],
+)
 def test_export_needs_no_runs_file_and_still_spares_the_sources(backup, rehear, damaged):
     RUNS.write_bytes(damaged(RUNS.read_bytes()))
     for name in (BACKUP, Path("new.jsonl")):

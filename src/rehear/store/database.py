@@ -145,10 +145,14 @@ class Database:
     def _checked_version(self) -> int:
         """Return the file's format version, which is 0 if it is new. Refuse a newer or a foreign file."""
         # One statement, so that another process's migration cannot come between the readings.
-        application_id, version, table_count = self._connection.execute(
-            "select application_id, user_version, (select count(*) from sqlite_master)"
-            " from pragma_application_id, pragma_user_version"
-        ).fetchone()
+        try:
+            application_id, version, table_count = self._connection.execute(
+                "select application_id, user_version, (select count(*) from sqlite_master)"
+                " from pragma_application_id, pragma_user_version"
+            ).fetchone()
+        except UnicodeDecodeError as error:
+            # SQLite's message about a garbled schema quotes it, and Python fails to decode the message.
+            raise self.damaged("its list of tables cannot be read") from error
         if version > len(self._schema.migrations):
             raise StoreError(
                 f"{self.path} was written by a newer rehear (format {version}; this one reads up to "
@@ -156,6 +160,8 @@ class Database:
             )
         if table_count and application_id != self._schema.application_id:
             raise StoreError(f"{self.path} is some other program's database. Choose another folder with --store.")
+        if table_count and version < 1:
+            raise self.damaged("its format version is garbled")
         return int(version)
 
     def _migrate(self) -> None:
@@ -318,6 +324,8 @@ class Database:
         code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise self.damaged(str(error)) from error
+        if not code and str(error).startswith("Could not decode to UTF-8"):
+            raise self.damaged("a text in it is garbled") from error
         if code not in _CAUSES:
             raise error
         error_type = ReadOnlyError if code == sqlite3.SQLITE_READONLY else StoreError
