@@ -19,6 +19,7 @@ from preference_files import arena
 from rehear.files.urls import COPIES, location
 from rehear.model.errors import RehearError
 from rehear.workspace import Workspace
+from rehear.workspace.session.masked_names import mask_for
 
 from object_store import free_port
 from support import decided, fails, needs, opened, trial, write_lines
@@ -131,6 +132,17 @@ def test_only_the_header_of_a_neighbouring_log_is_fetched_until_it_is_wanted(s3,
     assert sum(size for _, size in s3.sent) < 200_000
     second = space.import_paths(f"{s3.url}/logs")[1]
     assert space.trial(second, "1").grades[0].value == "fail"
+
+
+def test_a_log_is_read_without_neighbours_that_are_denied_but_a_workspace_is_not(s3, rehear):
+    url = s3.put("logs/2026-01-01T09-00-00_quiz_1.eval", eval_log("lab/one"))
+    s3.put("logs/2026-01-02T09-00-00_quiz_2.eval", eval_log("lab/two"))
+    s3.fault = lambda request: "deny" if request.endswith("_2.eval") else None
+    assert "imported" in rehear("import", url).output
+    s3.fault = lambda request: "deny" if "list-type" in request else None
+    assert "what lies around it is denied" in rehear("import", url).output
+    grading = s3.put("iteration-1/eval-1/with_skill/grading.json", b'{"expectations": []}')
+    assert f"{s3.url}/iteration-1: access is denied" in rehear("import", grading, code=2).output
 
 
 # Importing again
@@ -249,6 +261,14 @@ async def test_the_app_writes_back_to_a_url(s3, space):
         assert "r-reviewed.jsonl" in (screen := await after("W", "W")) and COPIES not in screen
         assert "out.jsonl holds 1 decision" in await after("ctrl+u", f"{s3.url}/out.jsonl", "enter")
     assert b"It is polite." in s3.get("out.jsonl") and decided(space) == (0, 1, 0)
+
+
+def test_a_mask_hides_the_url(memory, space):
+    write_lines(Path("vendor-seven/r.jsonl"), fails(1))
+    url = f"{memory(Path('vendor-seven'))}/vendor-seven/r.jsonl"
+    space.import_paths(url)
+    mask = mask_for(space.store, [space.store.judged_run("r")], {"r": "run 1"})
+    assert mask.sentence(f"{url}: gone") == "the source of run 1: gone"
 
 
 def test_removing_a_run_asks_the_bucket_and_drops_its_copy(s3, space, rehear):

@@ -1,5 +1,6 @@
 """A bucket of any object store. This is the only code that uses fsspec, which is loaded when a bucket is opened."""
 
+import logging
 import os
 import re
 import secrets
@@ -23,6 +24,7 @@ _VERSION_FIELDS = ("ETag", "etag", "generation", "blob_id", "LastModified", "mti
 """What the protocols call something that changes when an object does, the surest first."""
 _READ_AHEAD = 64 * 1024
 _LONGEST_CAUSE = 300
+_SILENCE = logging.NullHandler()
 
 
 class NotFoundError(InputError):
@@ -122,6 +124,9 @@ class Bucket:
 
 
 def _load_library(url: Url) -> None:
+    # With no handler, these print a traceback for each attempt that fails, beside the one error that is raised.
+    for name in ("asyncio", "gcsfs"):
+        logging.getLogger(name).addHandler(_SILENCE)
     try:
         import fsspec
 

@@ -7,10 +7,10 @@ import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from rehear.files.bucket import Bucket, NotFoundError, RemoteObject
+from rehear.files.bucket import Bucket, DeniedError, NotFoundError, RemoteObject
 from rehear.files.limits import MEGABYTE
 from rehear.files.text import os_errors
 from rehear.files.transfers import Moved, transfer_all
@@ -50,6 +50,7 @@ class BucketCopy:
         """How many files have been fetched or removed."""
         self._prefixes: set[Path] = set()
         self._listed_whole: set[Path] = set()
+        self._listed_directly: set[Path] = set()
 
     def path_of(self, url: Url) -> Path:
         return self.folder / url.key
@@ -80,7 +81,9 @@ class BucketCopy:
 
     def look_under(self, folder: Path, *, deep: bool) -> None:
         """List the objects under a prefix, or only those directly under it."""
-        if not self._listed_whole.isdisjoint([folder, *folder.parents]):
+        if not self._listed_whole.isdisjoint([folder, *folder.parents]) or (
+            not deep and folder in self._listed_directly
+        ):
             return
         try:
             listing = self._bucket.objects_under(self._url_of(folder), deep=deep)
@@ -90,6 +93,8 @@ class BucketCopy:
         if deep:
             self._listed_whole.add(folder)
             remove_empty_folders(folder)
+        else:
+            self._listed_directly.add(folder)
 
     def _take_listing(self, listing: list[RemoteObject], local: Iterable[Path]) -> None:
         """Note some objects, and remove those of the local files in the same place that are no copy of one."""
@@ -146,8 +151,12 @@ class BucketCopy:
         remote = self.objects[file]
         partial = self._partial / secrets.token_hex(8)
         if excerpt:
-            with self._bucket.opened(remote.url) as opened:
-                partial.write_bytes(excerpt(opened))
+            try:
+                with self._bucket.opened(remote.url) as opened:
+                    partial.write_bytes(excerpt(opened))
+            except (DeniedError, NotFoundError):
+                # On a disk too, a reader passes over a neighbour that it cannot open.
+                return
             moved(1)
         else:
             self._bucket.download(remote, partial, moved)
@@ -176,8 +185,9 @@ class BucketCopy:
         for file in self.objects:
             other = seen.setdefault(str(file).casefold(), file)
             if str(other) != str(file) and file.is_file() and other.is_file() and file.samefile(other):
-                name = PurePosixPath(self.objects[other].url.key).name
-                raise InputError(self.objects[file].url, f"this disk cannot tell its name from {name}")
+                raise InputError(
+                    self.objects[file].url, f"this disk cannot tell its name from {self.objects[other].url}"
+                )
 
 
 def record_file(copies: Path, url: Url) -> Path:

@@ -22,7 +22,7 @@ from rehear.model.text import first_few
 from rehear.workspace.operations.importer import Progress, no_progress
 
 _LOCK_SECONDS = 30
-_NOT_FETCHED = "not fetched, as its name and size are not those of results; give its own URL to import it"
+_NOT_FETCHED = "not fetched, being unlike results by name or size; to import one, give its own URL"
 
 
 class Copies:
@@ -95,7 +95,9 @@ class Copies:
                 changes = bucket.changes
                 needed = self._surroundings(bucket, path, mapping) - seen
                 seen |= needed
-                self._fetch_nearby(bucket, needed, url, progress)
+                for nearby in needed:
+                    self._look(bucket, nearby, url)
+                bucket.fetch(_wanted(bucket, needed), show)
         self._not_fetched |= {file: _NOT_FETCHED for file in sorted(bucket.lacking(path)) if is_searched(file, path)}
         for cause, others in bucket.unusable.items():
             if within := sorted(str(other) for other in others if other.is_within(url) and path.is_dir()):
@@ -118,23 +120,17 @@ class Copies:
             needed.update(nearby for nearby in surroundings(found) if nearby.place.is_relative_to(bucket.folder))
         return needed
 
-    def _fetch_nearby(self, bucket: BucketCopy, needed: set[Nearby], url: Url, progress: Progress) -> None:
-        """Fetch what readers look at besides their sources. A place that may not be listed is taken to be empty."""
+    def _look(self, bucket: BucketCopy, nearby: Nearby, url: Url) -> None:
+        """List a place. One that may not be listed is taken to be empty, unless it is the source's own folder."""
         try:
-            for place, reach in sorted({(nearby.place, nearby.reach) for nearby in needed}):
-                self._look(bucket, place, reach, url)
-            bucket.fetch(_wanted(bucket, needed), lambda share: progress(f"Fetching what goes with {url.name}", share))
-        except DeniedError as error:
-            raise InputError(url, f"it is read together with {error}") from None
-
-    def _look(self, bucket: BucketCopy, place: Path, reach: str, url: Url) -> None:
-        try:
-            if reach == "file":
-                bucket.look_for(place)
+            if nearby.reach == "file":
+                bucket.look_for(nearby.place)
             else:
-                bucket.look_under(place, deep=reach == "tree")
+                bucket.look_under(nearby.place, deep=nearby.reach == "tree")
         except DeniedError:
-            notice = f"{url}: access to what lies around it is denied, so its run may lack some detail."
+            if nearby.of_any_kind:
+                raise
+            notice = f"{url}: access to what lies around it is denied, so it is read without that."
             if notice not in self.notices:
                 self.notices.append(notice)
 
