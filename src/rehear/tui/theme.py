@@ -8,18 +8,18 @@ _COLOURS = {
     "dark": {
         "background": "#14161c", "panel": "#1e222c", "text": "#d5d9e3", "dim": "#8a92a6", "line": "#394052",
         "accent": "#7aa7f7", "good": "#7fd08a", "bad": "#f6808c", "warn": "#e8bd6b", "user": "#6fcfd6",
-        "tool": "#bb9cf0", "chosen": "#2c3650", "quote": "#5c4a17",
+        "tool": "#bb9cf0", "chosen": "#2c3650", "quote": "#5c4a17", "caption": "#a1a1a4",
     },
     "light": {
         "background": "#fbfaf7", "panel": "#ecebe5", "text": "#23262e", "dim": "#636977", "line": "#c4c5c4",
         "accent": "#2456b8", "good": "#1a7436", "bad": "#bd2336", "warn": "#8a5a00", "user": "#0b6e78",
-        "tool": "#6f3fb5", "chosen": "#d8e2f7", "quote": "#fbe9a6",
+        "tool": "#6f3fb5", "chosen": "#d8e2f7", "quote": "#fbe9a6", "caption": "#646462",
     },
 }  # fmt: skip
 
 
 def _theme(name: str, colours: dict[str, str]) -> Theme:
-    """Return the theme for what Textual draws itself: borders, scroll bars and the command palette."""
+    """Return the theme for the style sheet, and for what Textual draws itself: scroll bars and the palette."""
     return Theme(
         name=name,
         dark=name == "dark",
@@ -47,7 +47,7 @@ def _styles(colours: dict[str, str]) -> Styles:
         "strong": "bold",
         "page": f"{colours['text']} on {colours['background']}",
         "bar": f"on {colours['panel']}",
-        **{tone: colours[tone] for tone in ("dim", "accent", "warn", "user", "tool", "line")},
+        **{tone: colours[tone] for tone in ("dim", "accent", "warn", "user", "tool", "line", "caption")},
         **{tone: f"bold {colours[tone]}" for tone in ("good", "bad")},
         **{f"{tone} badge": f"bold reverse {colours[tone]}" for tone in ("good", "bad", "warn", "accent")},
         "string": colours["good"],

@@ -12,7 +12,8 @@ from rehear.review.alignment import Alignment
 from rehear.tui.diff.columns import Columns, Side
 from rehear.tui.diff.entries import entries_of
 from rehear.tui.diff.rows import Position, Rows
-from rehear.tui.widgets.pane import Pane, strip_of, styles_of
+from rehear.tui.widgets.pane import Pane, styles_of
+from rehear.tui.widgets.strips import strip_of
 
 _WHEEL_ROWS = 3
 _ROWS_ABOVE_CHANGE = 2
@@ -25,8 +26,6 @@ class DiffPane(Pane):
     DiffPane {
         height: 1fr;
         border: round $border-blurred;
-        border-title-color: $foreground;
-        border-subtitle-color: $text-muted;
     }
     """
 

@@ -6,7 +6,8 @@ from textual.strip import Strip
 
 from rehear.present.terminal import Styles
 from rehear.tui.pictures.cells import picture_rows
-from rehear.tui.widgets.pane import Pane, strip_of
+from rehear.tui.widgets.pane import Pane
+from rehear.tui.widgets.strips import strip_of
 
 
 class PicturePane(Pane):

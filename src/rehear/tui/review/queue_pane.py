@@ -13,7 +13,7 @@ from rehear.present.terminal import Styles
 from rehear.review.bitsets import without
 from rehear.tui.typeset.text import one_line_of
 from rehear.tui.widgets.lines import Chosen, Scroller
-from rehear.tui.widgets.pane import strip_of
+from rehear.tui.widgets.strips import strip_of
 from rehear.workspace.session.listing import ListPlace
 from rehear.workspace.session.session import Session
 from rehear.workspace.session.views import CaseEntry, QueueEntry, QueueStatus

@@ -18,7 +18,8 @@ from rehear.tui.transcript.passages import Passage
 from rehear.tui.transcript.rows import Position, Rows
 from rehear.tui.transcript.selection import Spot, selected
 from rehear.tui.typeset.text import Highlight
-from rehear.tui.widgets.pane import Pane, strip_of, styles_of
+from rehear.tui.widgets.pane import Pane, styles_of
+from rehear.tui.widgets.strips import strip_of
 
 _NARROWEST = 8
 _WIDEST = 126

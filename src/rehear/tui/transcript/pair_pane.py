@@ -19,7 +19,8 @@ from rehear.tui.transcript.paired_rows import PairedRows
 from rehear.tui.transcript.pane import TranscriptPane
 from rehear.tui.transcript.passages import Passage
 from rehear.tui.transcript.rows import Position, Rows
-from rehear.tui.widgets.pane import strip_of, styles_of
+from rehear.tui.widgets.pane import styles_of
+from rehear.tui.widgets.strips import strip_of
 from rehear.workspace.session.views import JudgementView
 
 _NARROWEST_FOR_COLUMNS = 64

@@ -23,7 +23,7 @@ from rehear.tui.transcript.outline import (
 from rehear.tui.transcript.passages import Passage
 from rehear.tui.transcript.rows import Position
 from rehear.tui.transcript.turns import blocks_of
-from rehear.tui.widgets.pane import strip_of
+from rehear.tui.widgets.strips import strip_of
 from rehear.workspace.session.views import JudgementView, ReadingPlace
 
 _SHORTEST_EVIDENCE = 14

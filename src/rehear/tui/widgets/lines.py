@@ -10,7 +10,8 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from rehear.present.terminal import Line, Styles
-from rehear.tui.widgets.pane import Pane, strip_of
+from rehear.tui.widgets.pane import Pane
+from rehear.tui.widgets.strips import strip_of
 
 _MARGIN = 2
 """How many lines stay in view on either side of the cursor."""

@@ -1,57 +1,26 @@
 """Widgets that draw ready-made lines of text, and only the visible ones. No text is ever parsed as markup."""
 
 from collections.abc import Iterable
-from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
-from rich.segment import Segment
-from rich.style import Style
 from rich.text import Text
+from textual.filter import ANSIToTruecolor
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from rehear.present.terminal import Styles
 from rehear.tui.theme import STYLES
+from rehear.tui.widgets.frame import Frame
+from rehear.tui.widgets.strips import strip_of
 
 _TITLE_MARGINS = 4
-"""How many cells of a border Textual keeps free of its title."""
+"""How many cells of a line along the top are kept free of its title and remark."""
 
 
 def styles_of(widget: Widget) -> Styles:
     """Return the styles of the current theme."""
     return STYLES.get(widget.app.theme, STYLES["dark"])
-
-
-@lru_cache(maxsize=1024)
-def _combined(*layers: str | Style) -> Style:
-    return Style.combine(Style.parse(style) if isinstance(style, str) else style for style in layers if style)
-
-
-def strip_of(text: Text, width: int, styles: Styles, background: str = "") -> Strip:
-    """Return a line as a strip of exactly `width` cells.
-
-    `Text.render` and `Strip.apply_style` do the same, but take most of the time that a key press may.
-    """
-    if text.cell_len > width:
-        text = text.copy()
-        text.truncate(width, overflow="ellipsis")
-    plain = text.plain
-    spans = text.spans
-    # The style is the same all along the text between two neighbouring edges.
-    edges = sorted({0, len(plain), *(min(edge, len(plain)) for span in spans for edge in (span.start, span.end))})
-    number_of_edge = {edge: number for number, edge in enumerate(edges)}
-    layers: list[list[str | Style]] = [[] for _ in edges]
-    for span in spans:
-        for number in range(number_of_edge[min(span.start, len(plain))], number_of_edge[min(span.end, len(plain))]):
-            layers[number].append(span.style)
-    segments = [
-        Segment(plain[start:stop], _combined(styles["page"], background, text.style, *covering))
-        for (start, stop), covering in zip(pairwise(edges), layers, strict=False)
-    ]
-    segments.append(Segment(" " * (width - text.cell_len), _combined(styles["page"], background)))
-    return Strip(segments, width)
 
 
 class Viewport(NamedTuple):
@@ -75,8 +44,11 @@ class Pane(Widget):
         super().__init__(id=id)
         self._strips: list[Strip] = []
         self._strips_made_for: Viewport | None = None
-        self._title_shown: Text | None = None
-        self._subtitle_shown: Text | None = None
+        self._title = Text()
+        self._subtitle = Text()
+        self._frame: Frame | None = None
+        self._painted: dict[int, tuple[object, Strip]] = {}
+        """By row, the frame's rows included: the line or caption that was last painted there, and how it looked."""
 
     def strips(self, rows: range, width: int, styles: Styles) -> Iterable[Strip]:
         """Yield these rows, or as many of them as there are."""
@@ -92,13 +64,15 @@ class Pane(Widget):
         self._make_strips()
         if not before or len(before) != len(self._strips):
             self.refresh()
-        elif changed := [y for y, strip in enumerate(self._strips) if strip != before[y]]:
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+        elif changed := [y for y, strip in enumerate(self._strips) if strip is not before[y] and strip != before[y]]:
+            width = self.size.width
+            self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     def set_title(self, text: Text) -> None:
-        """Set the text in the top border. That repaints the whole pane, so the same text is not set twice."""
-        if text != self._title_shown:
-            self._title_shown = self.border_title = text
+        """Set the text in the top border."""
+        if text != self._title:
+            self._title = text.copy()
+            self._repaint_border(-1)
 
     def set_captions(self, title: Text, remark: str) -> None:
         """Set the title, and a remark for the bottom border. Without that border, it ends the top one."""
@@ -114,14 +88,34 @@ class Pane(Widget):
         self.set_title(Text.assemble(title, (" " + "─" * (room - title.cell_len - 1), styles["line"]), ending))
 
     def set_subtitle(self, text: Text) -> None:
-        """Set the text in the bottom border, if it has changed."""
-        if text != self._subtitle_shown:
-            self._subtitle_shown = self.border_subtitle = text
+        """Set the text in the bottom border."""
+        if text != self._subtitle:
+            self._subtitle = text.copy()
+            self._repaint_border(self.size.height)
+
+    def _repaint_border(self, y: int) -> None:
+        self.refresh(Region(-self.gutter.left, y, self.outer_size.width, 1))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        if self.viewport() != self._strips_made_for:
+        viewport = self.viewport()
+        if viewport != self._strips_made_for:
             self._make_strips()
-        return super().render_lines(crop)
+        frame = Frame.of(self, viewport.styles)
+        if frame != self._frame:
+            self._frame = frame
+            self._painted.clear()
+        rows: list[Strip | Text] = [*[self._title] * frame.has_top, *self._strips, *[self._subtitle] * frame.is_closed]
+        # Every colour of a pane is given in full already, so only what NO_COLOR and the like ask for is applied.
+        filters = [wanted for wanted in self.get_line_filters() if not isinstance(wanted, ANSIToTruecolor)]
+        strips = []
+        for y, row in enumerate(rows[crop.y : crop.bottom], crop.y):
+            if y not in self._painted or self._painted[y][0] is not row:
+                strip = frame.around(row) if isinstance(row, Strip) else frame.bottom(row) if y else frame.top(row)
+                for line_filter in filters:
+                    strip = strip.apply_filter(line_filter, self.background_colors[1])
+                self._painted[y] = row, strip
+            strips.append(self._painted[y][1])
+        return strips if crop.width == frame.width else [strip.crop(crop.x, crop.right) for strip in strips]
 
     def render_line(self, y: int) -> Strip:
         return self._strips[y] if y < len(self._strips) else Strip.blank(self.size.width)
