@@ -16,7 +16,7 @@ slots takes hundreds of times longer: list the members with `slots_of` only afte
 """
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeAlias, TypeVar
 
@@ -26,6 +26,8 @@ Column: TypeAlias = "array[int]"
 K = TypeVar("K", bound=Hashable)
 
 _BYTE_VALUES = 256
+_FEW_IDS = 64
+"""Searching a column's bytes for this many ids, one at a time, is quicker than one pass in Python."""
 _BITS_IN_BYTE = [tuple(bit for bit in range(8) if (byte >> bit) & 1) for byte in range(_BYTE_VALUES)]
 """The positions of the ones in each byte: `_BITS_IN_BYTE[0b101] == (0, 2)`."""
 _ONE_UNLESS_ZERO = bytes(min(byte, 1) for byte in range(_BYTE_VALUES))
@@ -102,6 +104,13 @@ def column(ids: Sequence[int]) -> Column:
     """Pack numbers into a column: one byte each if they all fit, and otherwise four."""
     typecode = "B" if max(ids, default=0) < _BYTE_VALUES else "I"
     return array(typecode, ids)
+
+
+def tally(ids: Column, how_many: int) -> list[int]:
+    """Return how often each id below `how_many` stands in a column."""
+    if ids.typecode == "B" and how_many <= _FEW_IDS:
+        return list(map(ids.tobytes().count, range(how_many)))
+    return list(map(Counter(ids).__getitem__, range(how_many)))
 
 
 def split_by_key(ids: Column, keys: Sequence[tuple[K, ...]]) -> dict[K, BitSet]:

@@ -11,6 +11,7 @@ from rehear.model.policy import CheckRule, Policy
 from rehear.model.scale import BINARY, Scale, decimal_text, guess_scale, number
 from rehear.model.strays import find_strays
 from rehear.model.text import first_few, one_line
+from rehear.review.bitsets import tally
 from rehear.review.index import JudgementSummary, RunIndex
 
 _LONGEST_SHOWN_LABEL = 40
@@ -143,7 +144,7 @@ def _values_by_check(index: RunIndex, *, keep_strays: bool) -> defaultdict[str, 
 
 def _value_counts(index: RunIndex) -> dict[str, Counter[str]]:
     """Return how many grades give each value, by the check's name."""
-    judgements = Counter(index.summary_ids)
+    judgements = tally(index.summary_ids, len(index.summaries))
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for summary_id, summary in enumerate(index.summaries):
         for grade in summary.grades:
