@@ -8,8 +8,9 @@ from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import ReviewPlan, RunState
 from rehear.scoring.gates.measures import CountMeasure, Measurement
 
-_COUNTS_KEPT = 2
-"""The review screen asks for two in turn: as things stand, and supposing that the item on view were overturned."""
+_COUNTS_KEPT = 4
+"""The review screen asks for two in turn: as things stand, and supposing that the item on view were overturned.
+While the reviewer reads, it counts the two that confirming would need."""
 
 
 class _Basis(NamedTuple):
