@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _SPARE = 12
 """How many transcripts are looked at beyond those that others hold."""
 _KEYS_KEPT = 4096
+_UPCOMING = 8
 
 
 class Leases:
@@ -30,6 +31,12 @@ class Leases:
     def open(self, run: str, slot: int | None) -> None:
         """Note a judgement that the reviewer chose, or that none is open."""
         Leases.take(self, run, [] if slot is None else [slot])
+
+    def upcoming(self, run: str, candidates: Iterable[int]) -> list[str]:
+        """Return the first few candidates' items, if the ledger can lease one of them along with a decision."""
+        slots = list(islice(candidates, _UPCOMING))
+        items = self._store.runs_file.items(self._store.run(run).id, slots)
+        return [items[slot].current for slot in slots]
 
     def look_ahead(self, run: str, candidates: Iterable[int]) -> None:
         """Note what would be opened next."""
@@ -71,6 +78,9 @@ class TeamLeases(Leases):
     def open(self, run: str, slot: int | None) -> None:
         self._reservations.open(None if slot is None else self._key(run, slot))
         self._team.wake()
+
+    def upcoming(self, run: str, candidates: Iterable[int]) -> list[str]:
+        return []
 
     def look_ahead(self, run: str, candidates: Iterable[int]) -> None:
         if self._reservations.look_ahead([key for key, _ in self._transcripts(run, candidates)]):
