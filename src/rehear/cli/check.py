@@ -32,8 +32,8 @@ def command(
     With no argument, this lists the checks that people have named.
     """
     from rehear.workspace.operations import labelling
+    from rehear.workspace.operations.choosing_runs import chosen_runs
     from rehear.workspace.operations.deciding import reviewer_name
-    from rehear.workspace.operations.reporting import chosen_runs
 
     store = open_store()
     runs = chosen_runs(store, run)

@@ -36,9 +36,10 @@ def command(file: Path | None, run: str | None, as_json: bool, markdown: bool, e
     from rehear.present.leads.claims import claims_page
     from rehear.present.leads.ways import BY_COMMAND
     from rehear.workspace.operations import reporting, spot_checking
+    from rehear.workspace.operations.choosing_runs import chosen_runs
 
     store = open_store()
-    runs = reporting.chosen_runs(store, run)
+    runs = chosen_runs(store, run)
     if file:
         runs = spot_checking.store_claims(store, file, runs)
     else:

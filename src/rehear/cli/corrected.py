@@ -16,9 +16,9 @@ from rehear.model.errors import RehearError
 def command(run: str | None, case: str | None, output: Path | None) -> None:
     """Print each report with its reviewed claims corrected or deleted, and the tally."""
     from rehear.files.atomic import write_text
+    from rehear.workspace.operations.choosing_runs import chosen_runs
     from rehear.workspace.operations.correcting import corrected_reports
     from rehear.workspace.operations.output_files import MARKDOWN, refuse_other_extension, wrote
-    from rehear.workspace.operations.reporting import chosen_runs
 
     store = open_store()
     reports = {}

@@ -67,7 +67,7 @@ def _list(store: OpenStore, run: str | None) -> None:
 
     from rehear.present.exclusions import exclusions_section
     from rehear.scoring.reports.exclusions import notes_on_lapsed
-    from rehear.workspace.operations.reporting import chosen_runs
+    from rehear.workspace.operations.choosing_runs import chosen_runs
 
     page = []
     for judged_run in map(store.judged_run, chosen_runs(store, run)):

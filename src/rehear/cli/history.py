@@ -25,10 +25,11 @@ def command(run: str | None, as_json: bool, markdown: bool, explain: bool) -> No
     from rehear.documents.result_json import history_json
     from rehear.present.leads.others import history_page
     from rehear.workspace.operations import reporting
+    from rehear.workspace.operations.choosing_runs import chosen_runs
     from rehear.workspace.operations.related_runs import longest_series
 
     store = open_store()
-    runs = reporting.chosen_runs(store, run)
+    runs = chosen_runs(store, run)
     history = reporting.history(store, runs[0] if len(runs) == 1 else longest_series(store))
     if as_json:
         print_json(history_json(history))

@@ -129,8 +129,8 @@ def command(
     """Grade with a model through litellm. A new judge is a second opinion until the policy names it."""
     from rehear.documents.suite_file import read_suite
     from rehear.judging.by_model import DEFAULT_PROMPT
+    from rehear.workspace.operations.choosing_runs import chosen_runs
     from rehear.workspace.operations.judging import JudgeOutcome, JudgeRequest, comparing, grade, learning, prompts
-    from rehear.workspace.operations.reporting import chosen_runs
 
     if show_prompt or prompt_of:
         text = prompts.require_prompt_of(open_store(), prompt_of) if prompt_of else DEFAULT_PROMPT

@@ -62,10 +62,10 @@ def command(
     from rehear.documents.modes_json import modes_json
     from rehear.documents.proposals_file import read_proposals
     from rehear.workspace.operations import tagging
+    from rehear.workspace.operations.choosing_runs import chosen_runs
     from rehear.workspace.operations.deciding import reviewer_name
     from rehear.workspace.operations.last_time import runs_by_date
     from rehear.workspace.operations.report_pages import failure_modes
-    from rehear.workspace.operations.reporting import chosen_runs
 
     if sum(map(bool, (rename, restore, propose, accept, withdraw))) > 1:
         raise click.UsageError("Give only one of --rename, --restore, --propose, --accept and --withdraw.")

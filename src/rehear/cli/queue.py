@@ -14,8 +14,9 @@ _COLUMNS = ("run", "case", "repeat", "check", "why")
 @store_option
 def command(as_json: bool, run: str | None) -> None:
     """List the undecided judgements, in review order."""
+    from rehear.workspace.operations.choosing_runs import chosen_runs
     from rehear.workspace.operations.committing import waiting_notices
-    from rehear.workspace.operations.reporting import chosen_runs, queue
+    from rehear.workspace.operations.reporting import queue
 
     store = open_store()
     entries = list(queue(store, run))

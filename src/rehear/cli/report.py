@@ -61,6 +61,7 @@ def command(
     from rehear.documents.policy_file import read_policy
     from rehear.documents.result_json import report_json
     from rehear.workspace.operations import reporting
+    from rehear.workspace.operations.choosing_runs import chosen_runs
     from rehear.workspace.operations.importing import unclaimed
     from rehear.workspace.operations.watching import with_edits
 
@@ -71,7 +72,7 @@ def command(
     store = open_store()
     store.policy_override = read_policy(policy).policy if policy else None
     checked_run = reporting.the_run(store, run, "--check") if check else None
-    as_stored = reporting.results(store, reporting.chosen_runs(store, run), subject)
+    as_stored = reporting.results(store, chosen_runs(store, run), subject)
     results = {result.run: result for result in with_edits(store, as_stored, subject)}
     if store.policy_override:
         for message in unclaimed(store.policy_override, results, store):

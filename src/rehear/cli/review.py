@@ -112,9 +112,9 @@ def command(
     c confirms; o, a reason and Enter overturns; u undoes; r shows results; ? helps; q quits.
     """
     from rehear.store.team.team_file import is_in_a_team
+    from rehear.workspace.operations.choosing_runs import chosen_runs, reviewable
     from rehear.workspace.operations.committing import waiting_notices
     from rehear.workspace.operations.deciding import reviewer_name
-    from rehear.workspace.operations.reporting import chosen_runs, reviewable
     from rehear.workspace.operations.settling import settle_gates
     from rehear.workspace.operations.spot_checking import plan_spot_check
     from rehear.workspace.session.second_opinion import SecondJudge

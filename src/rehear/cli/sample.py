@@ -53,7 +53,8 @@ def command(
 ) -> None:
     """Draw or extend each run's random sample of passes."""
     from rehear.present.leads.next_step import audit_sentence
-    from rehear.workspace.operations.reporting import chosen_runs, result
+    from rehear.workspace.operations.choosing_runs import chosen_runs
+    from rehear.workspace.operations.reporting import result
     from rehear.workspace.operations.sampling import runs_to_sample, sample
     from rehear.workspace.operations.settling import auditable_runs, settle_gates
     from rehear.workspace.operations.spot_checking import plan_spot_check

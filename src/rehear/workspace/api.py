@@ -26,6 +26,7 @@ from rehear.workspace.operations import (
     settling,
     writing_back,
 )
+from rehear.workspace.operations.choosing_runs import chosen_runs
 from rehear.workspace.operations.importer import Progress, no_progress
 from rehear.workspace.operations.watching import with_edits
 from rehear.workspace.operations.write_back_plan import plan_write_back
@@ -109,7 +110,7 @@ class Workspace:
     ) -> None:
         """Draw or extend the sample of passes: `size` is a count, or a share such as `"10%"`."""
         store = self.store
-        runs = sampling.runs_to_sample(store, reporting.chosen_runs(store, run), seed)
+        runs = sampling.runs_to_sample(store, chosen_runs(store, run), seed)
         size_text = None if size is None else str(size)
         sampling.sample(store, runs, size=size_text, seed=seed, suspects=suspects)
 
@@ -122,7 +123,7 @@ class Workspace:
     def settle(self, run: str | None = None) -> None:
         """Start the audit of each run's gates. `queue` then lists what it needs first, with `why` as `audit`."""
         store = self.store
-        settling.settle_gates(store, reporting.chosen_runs(store, run))
+        settling.settle_gates(store, chosen_runs(store, run))
 
     def queue(self, run: str | None = None) -> list[dict[str, Any]]:
         """Return the undecided judgements in review order, as `rehear queue --json` gives them."""
@@ -187,7 +188,7 @@ class Workspace:
     def report(self, run: str | None = None) -> dict[str, Any]:
         """Return the result as `rehear report --json` gives it."""
         store = self.store
-        results = reporting.results(store, reporting.chosen_runs(store, run))
+        results = reporting.results(store, chosen_runs(store, run))
         return report_json(with_edits(store, results))
 
     def write_back(

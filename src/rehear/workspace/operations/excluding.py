@@ -5,7 +5,7 @@ from rehear.model.ledger import Exclusion, now
 from rehear.model.text import first_few, storable, suggestion
 from rehear.review.bitsets import has
 from rehear.review.judged_run import JudgedRun
-from rehear.workspace.operations.reporting import chosen_runs
+from rehear.workspace.operations.choosing_runs import chosen_runs
 from rehear.workspace.operations.settling import advance_audits
 from rehear.workspace.state.exclusions import StoredTests
 from rehear.workspace.state.open_store import OpenStore

@@ -12,7 +12,6 @@ from rehear.model.records import Check, Trial
 from rehear.model.scale import Scale
 from rehear.model.text import count, first_few, storable, suggestion
 from rehear.review.ungraded import unchecked_trials
-from rehear.workspace.operations.importing import take_in_additions
 from rehear.workspace.state.open_store import OpenStore
 
 _NAMED = re.compile(
@@ -129,7 +128,7 @@ def add_check(store: OpenStore, run: str, check: Check, reviewer: str) -> NewChe
     planned = plan_check(store, run, check, reviewer)
     if planned.is_new:
         store.append([planned.entry])
-    take_in_additions(store)
+    _store_runs_again(store)
     return planned
 
 
@@ -147,7 +146,7 @@ def add_check_to_trial(store: OpenStore, run: str, case: str, repeat: int, check
     is_new = all(grade.check.name != check.name for grade in trial.grades)
     if is_new:
         store.append([entry])
-        take_in_additions(store)
+        _store_runs_again(store)
     return NewCheck(entry, is_new)
 
 
@@ -170,7 +169,7 @@ def remove_check(store: OpenStore, runs: list[str], name: str, reviewer: str) ->
         if any(grade.check.name == name and not grade.is_blank for grade in grades):
             raise RehearError(f"A judge has graded {name} in {entry.run}, so it stays.")
     store.append(entry.changed(time=now(), reviewer=reviewer, removed=True, replaces=(entry.id,)) for entry in named)
-    take_in_additions(store)
+    _store_runs_again(store)
 
 
 def likely_meant(name: str, names: Iterable[str]) -> str | None:
@@ -189,3 +188,10 @@ def unchecked_places(store: OpenStore, run: str) -> list[tuple[str, int]]:
         return []
     summaries = store.runs_file.trial_summaries(store.run(run).id)
     return [(trial.case, trial.repeat) for trial in summaries if not (trial.grades or trial.error or trial.known)]
+
+
+def _store_runs_again(store: OpenStore) -> None:
+    # It brings in every format, which opening the app should not wait for.
+    from rehear.workspace.operations.importing import take_in_additions
+
+    take_in_additions(store)

@@ -1,4 +1,4 @@
-"""Which runs belong together: a run's series, and the ceiling arms that share its cases."""
+"""Which runs belong together: a run's counterpart, its series, and the ceiling arms that share its cases."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -6,6 +6,33 @@ from typing import NamedTuple
 from rehear.model.identity import canonical_json
 from rehear.review.bitsets import BitSet, slots_of
 from rehear.workspace.state.open_store import OpenStore
+
+
+class RunPair(NamedTuple):
+    before: str
+    after: str
+
+
+def counterpart(store: OpenStore, run: str) -> RunPair | None:
+    """Return the comparison that one would expect for a run.
+
+    That is with its baseline, or with the last run whose baseline it is, or else with the nearest run
+    that shares a case with it, an earlier one if there is any.
+    """
+    if baseline := store.baseline_name(run):
+        return RunPair(baseline, run)
+    if later := [name for name, _ in store.comparisons(run)]:
+        return RunPair(run, later[-1])
+    names = list(store.runs)
+    position = names.index(run)
+    cases = set(store.judged_run(run).index.cases)
+    for other in reversed(names[:position]):
+        if not cases.isdisjoint(store.judged_run(other).index.cases):
+            return RunPair(other, run)
+    for other in names[position + 1 :]:
+        if not cases.isdisjoint(store.judged_run(other).index.cases):
+            return RunPair(run, other)
+    return None
 
 
 def series(store: OpenStore, run: str) -> list[str]:

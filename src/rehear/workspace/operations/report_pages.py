@@ -1,7 +1,6 @@
 """Putting together the pages of a report and of a comparison."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 from rehear.present import modes
 from rehear.present.leads.comparison import comparison_lead, comparison_page
@@ -16,11 +15,6 @@ from rehear.workspace.operations import reporting
 from rehear.workspace.operations.last_time import runs_by_date
 from rehear.workspace.operations.tagging import modes_in, suggested_modes
 from rehear.workspace.state.open_store import OpenStore
-
-
-class RunPair(NamedTuple):
-    before: str
-    after: str
 
 
 def report_page(result: RunResult) -> Page:
@@ -69,26 +63,4 @@ def earlier_modes(store: OpenStore, run: str) -> modes.Earlier | None:
             found = modes_in(store, other)
             if found.modes:
                 return modes.Earlier(other, found)
-    return None
-
-
-def counterpart(store: OpenStore, run: str) -> RunPair | None:
-    """Return the comparison that one would expect for a run.
-
-    That is with its baseline, or with the last run whose baseline it is, or else with the nearest run
-    that shares a case with it, an earlier one if there is any.
-    """
-    if baseline := store.baseline_name(run):
-        return RunPair(baseline, run)
-    if later := [name for name, _ in store.comparisons(run)]:
-        return RunPair(run, later[-1])
-    names = list(store.runs)
-    position = names.index(run)
-    cases = set(store.judged_run(run).index.cases)
-    for other in reversed(names[:position]):
-        if not cases.isdisjoint(store.judged_run(other).index.cases):
-            return RunPair(other, run)
-    for other in names[position + 1 :]:
-        if not cases.isdisjoint(store.judged_run(other).index.cases):
-            return RunPair(run, other)
     return None

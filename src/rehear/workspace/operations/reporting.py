@@ -11,12 +11,12 @@ from rehear.model.text import first_few
 from rehear.present.verdict import source_mismatches
 from rehear.review.audit.auditor import Cost
 from rehear.review.queue import review_order
-from rehear.review.ungraded import unchecked_trials
 from rehear.scoring.reports.compare import Comparison, compare
 from rehear.scoring.reports.history import PastRun, history_of
-from rehear.scoring.reports.notes import ceiling_notes, notes_on, why_empty
+from rehear.scoring.reports.notes import ceiling_notes, notes_on
 from rehear.scoring.reports.recount import recount
 from rehear.scoring.reports.result import RunResult, result_of
+from rehear.workspace.operations.choosing_runs import chosen_runs
 from rehear.workspace.operations.provenance import provenance_of
 from rehear.workspace.operations.related_runs import ceilings_of, series
 from rehear.workspace.operations.sampling import conflicts, ensure_drawn
@@ -27,15 +27,6 @@ from rehear.workspace.operations.team.roles import with_roles
 from rehear.workspace.state.open_store import OpenStore
 
 
-def chosen_runs(store: OpenStore, run: str | None) -> list[str]:
-    """Return the run that the user named, or else every run."""
-    if run is not None:
-        return [store.run(run).run.name]
-    if not store.runs:
-        raise RehearError("The store has no runs. Import some with `rehear import PATH`; any decisions are kept.")
-    return list(store.runs)
-
-
 def the_run(store: OpenStore, run: str | None, asker: str) -> str:
     """Return the one run that an exit code or a published result can stand for. `asker` is for the error."""
     runs = chosen_runs(store, run)
@@ -44,17 +35,6 @@ def the_run(store: OpenStore, run: str | None, asker: str) -> str:
     if len(candidates) > 1:
         raise RehearError(f"{asker} needs --run, as the store has several scored runs: {first_few(candidates, 10)}.")
     return candidates[0]
-
-
-def reviewable(store: OpenStore, wanted: list[str]) -> list[str]:
-    """Return those of some runs, or of all, that have judgements or transcripts to label. Else the error says why."""
-    runs = wanted or chosen_runs(store, None)
-    with_judgements = [name for name in runs if store.judged_run(name).slots]
-    to_label = [name for name in runs if name not in with_judgements and unchecked_trials(store.judged_run(name))]
-    if not with_judgements and not to_label:
-        reasons = " ".join(f"{name}: {why_empty(store.judged_run(name))}." for name in runs[:5])
-        raise RehearError(f"Nothing to review. {reasons}")
-    return with_judgements + to_label
 
 
 def result(

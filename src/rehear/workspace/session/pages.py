@@ -69,7 +69,7 @@ class Pages:
         pages = {"Result": _ResultPage([run], lambda: result_page(result, ways))}
         if result.figures.judgements:
             pages["Judge"] = _ResultPage([run], lambda: judge_page(result, ways))
-        if pair := report_pages.counterpart(store, run):
+        if pair := related_runs.counterpart(store, run):
             both = sorted(pair, key=lambda name: name != run)
             pages["Compare"] = _ResultPage(both, lambda: report_pages.compared(store, *pair, ways))
             if result.role == "scored":

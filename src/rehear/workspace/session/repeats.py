@@ -10,7 +10,7 @@ from rehear.review.alignment import align
 from rehear.review.bitsets import has
 from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
-from rehear.workspace.operations import report_pages
+from rehear.workspace.operations import related_runs
 from rehear.workspace.session.views import JudgementView
 from rehear.workspace.session.visibility import Visibility
 from rehear.workspace.state.open_store import OpenStore
@@ -164,7 +164,7 @@ class Repeats:
             self._compared_at, self._compared_runs = store.revision, {}
         # Finding it may go through every case of every run, which is too slow for each key.
         if run not in self._compared_runs:
-            pair = report_pages.counterpart(store, run)
+            pair = related_runs.counterpart(store, run)
             self._compared_runs[run] = next((name for name in pair or () if name != run), None)
         return self._compared_runs[run]
 

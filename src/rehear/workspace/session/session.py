@@ -12,7 +12,7 @@ from rehear.review.bitsets import BitSet
 from rehear.review.run_state import RunState
 from rehear.scoring.gates.one_gate import Ruling
 from rehear.scoring.gates.rulings import rule_on_gates
-from rehear.workspace.operations import report_pages, settling
+from rehear.workspace.operations import related_runs, settling
 from rehear.workspace.session import more_passes, view_building
 from rehear.workspace.session.amending import Amending
 from rehear.workspace.session.bookmarks import Bookmark, Bookmarks
@@ -353,7 +353,7 @@ class Session:
 
     def settle(self, *, comparison: bool = False) -> None:
         """Start the audit of the open run's gates, or of its comparison, and open the first thing that it needs."""
-        pair = report_pages.counterpart(self._store, self.run) if comparison else None
+        pair = related_runs.counterpart(self._store, self.run) if comparison else None
         with self._visibility.masking_errors(self.run):
             if pair:
                 settling.settle_comparison(self._store, *pair)
