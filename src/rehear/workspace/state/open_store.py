@@ -22,6 +22,7 @@ from rehear.scoring.estimators.methods import LATEST_METHODS
 from rehear.scoring.gates.audits import Subject
 from rehear.store.ledger import SCHEMA as LEDGER_SCHEMA
 from rehear.store.runs import RunsFile, StoredRun
+from rehear.store.team.team_file import SCHEMA as TEAM_SCHEMA
 from rehear.workspace.state.audits import Audits
 from rehear.workspace.state.ledger_state import LedgerState
 from rehear.workspace.state.loaded_run import LoadedRun
@@ -110,7 +111,7 @@ class OpenStore:
     def refuse_to_overwrite(self, target: Path) -> None:
         """Raise if writing to `target` would replace one of the store's files, or an imported source."""
         path = target.resolve()
-        own_files = (LEDGER_SCHEMA.file, *LEDGER_SCHEMA.later_files)
+        own_files = (LEDGER_SCHEMA.file, *LEDGER_SCHEMA.later_files, TEAM_SCHEMA.file)
         if path.parent == self.folder.resolve() and path.name.startswith(own_files):
             raise InputError(target, "it is the store's own file; choose another name")
         if not path.is_file():
