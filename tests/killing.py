@@ -29,8 +29,10 @@ def before_statement(start, nth=1):
 
         class Watched(sqlite3.Connection):
             def execute(self, sql, *parameters):
+                # With a tiny cache, uncommitted pages reach the disk, as they do in a large write.
+                if sql.startswith("pragma cache_size"):
+                    sql = "pragma cache_size = 1"
                 if sql.startswith("begin"):
-                    # With a tiny cache, uncommitted pages reach the disk, as they do in a large write.
                     super().execute("pragma cache_size = 1")
                     self.set_trace_callback(watch)
                 return super().execute(sql, *parameters)

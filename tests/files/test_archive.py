@@ -21,7 +21,8 @@ def read_member(tmp_path, packed, limit=2**20):
         archive.writestr("member", packed)
     data = bytearray(path.read_bytes())
     directory = data.rindex(b"PK\x01\x02")
-    struct.pack_into("<H", data, directory + 10, zipfile.ZIP_ZSTANDARD)
+    for method_at in (8, directory + 10):
+        struct.pack_into("<H", data, method_at, zipfile.ZIP_ZSTANDARD)
     struct.pack_into("<III", data, directory + 16, zlib.crc32(CONTENT), len(packed), len(CONTENT))
     path.write_bytes(data)
     with Archive(path) as archive:

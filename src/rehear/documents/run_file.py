@@ -1,7 +1,7 @@
 """rehear's own run file, JSON Lines with a trial a line: from its lines to records, and back."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic_core import to_json
 
@@ -26,6 +26,36 @@ _TRIAL_KEYS = frozenset({"case", "grades", "messages", "repeat"})
 _RUN_KEYS = frozenset(RunLine.model_fields)
 _COPIED_RUN_FIELDS = _RUN_KEYS.intersection(Run.model_fields)
 """The fields that a run takes from a line about it."""
+_TrialInAnyForm = TypeVar("_TrialInAnyForm")
+
+
+class _RunFacts(NamedTuple):
+    """What a line about a run says."""
+
+    run: str
+    named: bool
+    stated: dict[str, Any]
+    ignored_keys: list[str]
+
+
+class _TrialPlace(NamedTuple):
+    """Where a trial is."""
+
+    run: str
+    named: bool
+    case: str
+    repeat: int
+    place: str
+
+
+class _KeptKeys(NamedTuple):
+    """The keys of a trial's line that were not read."""
+
+    keys: list[str]
+
+
+LineFacts = _RunFacts | _TrialPlace | _KeptKeys
+"""What one line adds to what is known of the whole file."""
 
 
 def parse(
@@ -35,43 +65,62 @@ def parse(
 
     Each run is yielded before its trials, and again at the end with all that its own lines say.
     """
-    runs: dict[str, Run] = {}
-    trial_places: dict[tuple[str, str, int], str] = {}
-    ignored_keys: set[str] = set()
-    kept_keys: set[str] = set()
+    return with_runs(read_lines(lines, file, stem, published=published), file)
+
+
+def read_lines(
+    lines: Iterable[tuple[str, Any]], file: object, stem: str, *, published: bool = False
+) -> Iterator[LineFacts | Trial]:
+    """Yield the facts and the trial of each line. No line depends on another, so these may be any part of a file."""
     for place, data in lines:
         with reading(file, place):
             shape = TrialLine if is_trial_line(data, file, place) else RunLine
             line = shape.model_validate(data)
             name = line.run or stem
-            if name not in runs:
-                runs[name] = Run(name=name, named=line.run is not None)
-                yield runs[name]
             if isinstance(line, RunLine):
-                ignored_keys.update(line.model_extra or ())
                 stated = {key: getattr(line, key) for key in line.model_fields_set & _COPIED_RUN_FIELDS}
-                runs[name] = runs[name].model_copy(update=stated)
+                yield _RunFacts(name, line.run is not None, stated, list(line.model_extra or ()))
                 continue
-            first_place = trial_places.setdefault((name, line.case, line.repeat), place)
-            if first_place != place:
-                cause = (
-                    f"{line.case!r}, repeat {line.repeat}, is on {first_place} too; number the attempts with `repeat`"
-                )
-                raise InputError(file, cause, f"{place}, field case")
+            yield _TrialPlace(name, line.run is not None, line.case, line.repeat, place)
             trial = trial_from_line(line, name, file, place, published=published)
-            unread = _unread_keys(line, data)
-            kept_keys.update(unread)
+            if unread := _unread_keys(line, data):
+                yield _KeptKeys(unread)
             # A line that holds only what was read needs no record, as `to_line` gives it again.
             if unread or _holds_more(line.messages or [], trial.messages):
                 trial = trial.model_copy(update={"record": to_json(data)})
         yield trial
+
+
+def with_runs(from_lines: Iterable[LineFacts | _TrialInAnyForm], file: object) -> Iterator[Run | _TrialInAnyForm]:
+    """Take what `read_lines` gives for a whole file. Pass the trials on, and make its runs out of the facts."""
+    runs: dict[str, Run] = {}
+    trial_places: dict[tuple[str, str, int], str] = {}
+    ignored_keys: set[str] = set()
+    kept_keys: set[str] = set()
+    for found in from_lines:
+        if isinstance(found, (_TrialPlace, _RunFacts)) and found.run not in runs:
+            runs[found.run] = Run(name=found.run, named=found.named)
+            yield runs[found.run]
+        if isinstance(found, _TrialPlace):
+            run, _, case, repeat, place = found
+            first_place = trial_places.setdefault((run, case, repeat), place)
+            if first_place != place:
+                cause = f"{case!r}, repeat {repeat}, is on {first_place} too; number the attempts with `repeat`"
+                raise InputError(file, cause, f"{place}, field case")
+        elif isinstance(found, _RunFacts):
+            ignored_keys.update(found.ignored_keys)
+            runs[found.run] = runs[found.run].model_copy(update=found.stated)
+        elif isinstance(found, _KeptKeys):
+            kept_keys.update(found.keys)
+        else:
+            yield found
     notes = []
     if ignored_keys:
         notes.append(f"Keys that were ignored: {first_few(sorted(ignored_keys))}.")
     if kept := sorted(kept_keys.difference(FINAL_KEYS)):
         notes.append(f"Keys that were not read, and are kept for each trial's details: {first_few(kept)}.")
-    for run in runs.values():
-        yield run.model_copy(update={"notes": (*run.notes, *notes)})
+    for whole in runs.values():
+        yield whole.model_copy(update={"notes": (*whole.notes, *notes)})
 
 
 def is_trial_line(data: Any, file: object, place: str) -> bool:

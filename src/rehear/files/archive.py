@@ -1,15 +1,17 @@
 """Reading a zip's members within size limits, Zstandard ones included."""
 
-import copy
+import io
+import os
 import struct
 import sys
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Any, BinaryIO, Self
 
-from rehear.files.compression import zstd
+from rehear.files.compression import unpacked_frame, zstd
 from rehear.files.json_data import parse_json
 from rehear.files.limits import LARGEST_TRIAL, too_large
 from rehear.files.text import os_errors
@@ -21,6 +23,8 @@ else:
     from backports.zstd import zipfile
 
 _ZIP_SIGNATURE = b"PK\x03\x04"
+_LOCAL_HEADER = struct.Struct("<4s22xHH")
+"""What stands before a member's bytes: the signature, and at its end the lengths of a name and an extra field."""
 _DAMAGE_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -63,6 +67,7 @@ class Archive:
         except _DAMAGE_ERRORS:
             self._file.close()
             raise InputError(path, "the archive is cut off or damaged") from None
+        self._size = os.fstat(self._file.fileno()).st_size
         self.members = {info.filename: info for info in self._zip.infolist()}
         """The members by name. Of several with one name, the last counts."""
         self.duplicates = len(self._zip.infolist()) - len(self.members)
@@ -72,6 +77,15 @@ class Archive:
 
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
         self._file.close()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Let another process open the same archive."""
+        return _opened_again, (self.path.absolute(), self.version())
+
+    def version(self) -> tuple[int, ...]:
+        """Return what tells the open file from one that has since taken its path, or from itself once changed."""
+        status = os.fstat(self._file.fileno())
+        return status.st_ino, status.st_size, status.st_mtime_ns
 
     def read(self, name: str, limit: int = LARGEST_TRIAL) -> bytes:
         """Return a member's bytes. It is never unpacked beyond the size that it declares, which must be in limit."""
@@ -89,6 +103,12 @@ class Archive:
         return parse_json(self.read(name), self.path, name, faithful=faithful)
 
     def _unpack(self, info: zipfile.ZipInfo) -> bytes:
+        if info.compress_type == zipfile.ZIP_ZSTANDARD and info.compress_size <= info.file_size:
+            # The usual member, which can be stored as it is packed here. `zipfile` says what is wrong with any other.
+            with suppress(*_DAMAGE_ERRORS):
+                data = unpacked_frame(self._packed(info), info.file_size)
+                if data is not None and zlib.crc32(data) == info.CRC:
+                    return data
         try:
             with self._zip.open(info) as member:
                 return member.read(info.file_size + 1)
@@ -100,14 +120,27 @@ class Archive:
     def _unpack_all_frames(self, info: zipfile.ZipInfo) -> bytes:
         """Unpack a Zstandard member of several frames, as Inspect writes one that is over 200 MB.
 
-        `zipfile` stops after the first frame and then finds the checksum wrong, so it is asked for the packed bytes.
+        `zipfile` stops after the first frame and then finds the checksum wrong, so it cannot read one.
         """
-        packed_info = copy.copy(info)
-        packed_info.compress_type = zipfile.ZIP_STORED
-        packed_info.file_size = info.compress_size
-        del packed_info.CRC
-        with self._zip.open(packed_info) as packed, zstd.ZstdFile(packed) as member:
+        with zstd.ZstdFile(io.BytesIO(self._packed(info))) as member:
             data = member.read(info.file_size + 1)
         if zlib.crc32(data) != info.CRC:
             raise InputError(self.path, "the member is damaged (its checksum is wrong)", info.filename)
         return data
+
+    def _packed(self, info: zipfile.ZipInfo) -> bytes:
+        """Return a member's bytes as they lie in the archive, for which `zipfile` has no method."""
+        self._file.seek(info.header_offset)
+        signature, name_length, extra_length = _LOCAL_HEADER.unpack(self._file.read(_LOCAL_HEADER.size))
+        if signature != _ZIP_SIGNATURE:
+            raise zipfile.BadZipFile("its header is damaged")
+        self._file.seek(name_length + extra_length, os.SEEK_CUR)
+        # A damaged directory may give any size.
+        return self._file.read(min(info.compress_size, self._size))
+
+
+def _opened_again(path: Path, version: tuple[int, ...]) -> Archive:
+    archive = Archive(path)
+    if archive.version() != version:
+        raise InputError(path, "it changed while it was being read")
+    return archive

@@ -7,13 +7,27 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["compressed", "decompressed", "zstd"]
+__all__ = ["Unpacked", "compressed", "decompressed", "unpacked_frame", "zstd"]
 
 _FASTEST = 1
 
 
+class Unpacked(bytes):
+    """Bytes that keep the frame that they were unpacked from, so that packing them again takes no time."""
+
+    frame: bytes
+
+
+def unpacked_frame(frame: bytes, size: int) -> Unpacked | None:
+    """Return what a frame holds, or None unless it is one whole frame of this many bytes. No more are unpacked."""
+    decompressor = zstd.ZstdDecompressor()
+    data = Unpacked(decompressor.decompress(frame, size + 1))
+    data.frame = frame
+    return data if decompressor.eof and not decompressor.unused_data and len(data) == size else None
+
+
 def compressed(data: bytes) -> bytes:
-    return zstd.compress(data, _FASTEST)
+    return data.frame if isinstance(data, Unpacked) else zstd.compress(data, _FASTEST)
 
 
 def decompressed(packed: bytes) -> bytes:

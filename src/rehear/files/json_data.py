@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from io import BufferedReader
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
@@ -29,7 +29,7 @@ JsonObject = dict[str, Any]
 
 _sorted_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, default=str).encode
 _CARRIAGE_RETURN_BETWEEN_OBJECTS = re.compile(rb"\}\r\{")
-_LINES_PER_PROGRESS_REPORT = 64
+_BLOCK_BYTES = 2**17
 _SAMPLE_BYTES = 2**15
 """How much of a JSON Lines file is looked at for its encoding and its line endings."""
 
@@ -86,18 +86,20 @@ def read_json(path: Path, *, faithful: bool = False) -> Any:
     return parse_json(read_bytes(path), path, faithful=faithful)
 
 
-def json_lines(
-    path: Path, progress: Callable[[float], None] = lambda _: None, *, faithful: bool = False
-) -> Iterator[tuple[str, Any]]:
-    """Yield the place and the data of each line that is not blank, without holding the file in memory."""
-    with os_errors(path), path.open("rb") as file:
-        size = path.stat().st_size
-        lines, encoding = _lines_and_encoding(file, path)
-        for number, line in enumerate(lines, 1):
+class LineBlock(NamedTuple):
+    """Some lines of a JSON Lines file that follow each other, not yet parsed."""
+
+    path: Path
+    first_number: int
+    lines: list[bytes]
+    encoding: str
+
+    def parsed(self, *, faithful: bool = False) -> Iterator[tuple[str, Any]]:
+        """Yield the place and the data of each line that is not blank."""
+        path, encoding = self.path, self.encoding
+        for number, line in enumerate(self.lines, self.first_number):
             if len(line) > LARGEST_TRIAL:
                 raise too_large(path, f"line {number}")
-            if number % _LINES_PER_PROGRESS_REPORT == 0:
-                progress(file.tell() / size)
             if not line or line.isspace():
                 continue
             place = f"line {number}"
@@ -105,6 +107,30 @@ def json_lines(
             data = line.rstrip().removeprefix(codecs.BOM_UTF8)
             content = decode_as(data, encoding, path, place) if encoding else data
             yield place, parse_json(content, path, place, faithful=faithful)
+
+
+def json_lines(
+    path: Path, progress: Callable[[float], None] = lambda _: None, *, faithful: bool = False
+) -> Iterator[tuple[str, Any]]:
+    """Yield the place and the data of each line that is not blank, without holding the file in memory."""
+    for block in line_blocks(path, progress):
+        yield from block.parsed(faithful=faithful)
+
+
+def line_blocks(path: Path, progress: Callable[[float], None]) -> Iterator[LineBlock]:
+    """Yield a JSON Lines file in blocks, each of which can be parsed by itself."""
+    with os_errors(path), path.open("rb") as file:
+        size = path.stat().st_size
+        lines, encoding = _lines_and_encoding(file, path)
+        block, block_bytes = LineBlock(path, 1, [], encoding), 0
+        for line in lines:
+            block.lines.append(line)
+            block_bytes += len(line)
+            if block_bytes >= _BLOCK_BYTES:
+                yield block
+                progress(file.tell() / size)
+                block, block_bytes = LineBlock(path, block.first_number + len(block.lines), [], encoding), 0
+        yield block
 
 
 def _lines_and_encoding(file: BufferedReader, path: Path) -> tuple[Iterator[bytes], str]:

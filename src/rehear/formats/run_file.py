@@ -1,18 +1,20 @@
 """rehear's own run file as a source of results. Its lines are read by `documents.run_file`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rehear.documents.run_file import is_trial_line, parse, trial_from_line
+from rehear.documents.run_file import LineFacts, is_trial_line, read_lines, trial_from_line, with_runs
 from rehear.documents.run_grades import grade_to_line
 from rehear.documents.run_lines import FINAL_KEYS, TrialLine
-from rehear.files.json_data import JsonObject, cleaned, dump_json, json_lines, read_json
+from rehear.files.json_data import JsonObject, LineBlock, cleaned, dump_json, json_lines, line_blocks, read_json
 from rehear.files.shape_errors import reading
 from rehear.formats.final_columns import final_fields
+from rehear.formats.pieces import PieceReader, Spread
 from rehear.formats.run_file_details import explain
 from rehear.formats.source import Format, Reviewed, Source
-from rehear.model.records import Grade, Run, Trial
+from rehear.model.records import Grade, Trial
 from rehear.model.scale import without_rounding_error
 
 _OPENING_LINE_LENGTH = 200
@@ -49,9 +51,22 @@ def _lines(source: Source, *, faithful: bool = False) -> Iterator[tuple[str, Any
     return json_lines(source.path, source.progress, faithful=faithful)
 
 
-def read(source: Source) -> Iterator[Run | Trial]:
-    for record in parse(_lines(source), source.path, source.stem):
-        yield _rounded(record) if isinstance(record, Trial) else record
+@PieceReader
+def read(source: Source, spread: Spread) -> Iterator[Any]:
+    if _is_list(source):
+        from_lines = _read_lines(_lines(source), source.path, source.stem)
+    else:
+        from_lines = spread(partial(_read_block, stem=source.stem), line_blocks(source.path, source.progress))
+    yield from with_runs(from_lines, source.path)
+
+
+def _read_block(block: LineBlock, stem: str) -> Iterator[LineFacts | Trial]:
+    return _read_lines(block.parsed(), block.path, stem)
+
+
+def _read_lines(lines: Iterable[tuple[str, Any]], file: Path, stem: str) -> Iterator[LineFacts | Trial]:
+    for found in read_lines(lines, file, stem):
+        yield _rounded(found) if isinstance(found, Trial) else found
 
 
 def _rounded(trial: Trial) -> Trial:

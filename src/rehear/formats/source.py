@@ -52,6 +52,12 @@ class Source:
         """The name for a run that states none."""
         return self.name or storable(self.path.stem.lstrip(".")) or "run"
 
+    @property
+    def size(self) -> int:
+        """The file's length in bytes."""
+        with os_errors(self.path):
+            return self.path.stat().st_size
+
     @cached_property
     def start(self) -> str:
         """The first 256 KB as text: enough to tell a format."""

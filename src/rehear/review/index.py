@@ -169,8 +169,16 @@ class RunIndex:
 
 _GradesByCheck = dict[str, list[GradeSummary]]
 """One trial's grades, by the name of their check."""
-_Judgement = tuple[int, int, str, tuple[str, ...]]
-"""A judgement's slot, its trial's row, its item, and its earlier items."""
+
+
+class TrialItems(NamedTuple):
+    """The items of one trial's judgements, whose slots follow each other."""
+
+    row: int
+    first_slot: int
+    items: list[str]
+    earlier_items: list[tuple[str, ...]]
+    """Those of each judgement, or an empty list if none has any."""
 
 
 class IndexBuilder:
@@ -182,14 +190,15 @@ class IndexBuilder:
         self._check_names = [check.name for check in checks]
         self._check_ids = [check_id(check) for check in checks]
         self._earlier_check_ids = [check.earlier for check in checks]
+        self._has_earlier_checks = any(self._earlier_check_ids)
         # The keys are plain tuples of a `JudgementSummary`'s fields: a million named tuples take a second to make.
         self._summary_ids: dict[tuple[object, ...], int] = {CASE_END: CASE_END_ID}
         self._labelset_ids: dict[tuple[tuple[str, tuple[str, ...]], ...], int] = {}
         self._digest = hashlib.sha256()
         self._shape = hashlib.sha256()
 
-    def add(self, trial_summaries: Iterable[TrialSummary]) -> Iterator[_Judgement]:
-        """Take all trials, sorted by case and repeat, and yield each judgement's slot, trial row and items."""
+    def add(self, trial_summaries: Iterable[TrialSummary]) -> Iterator[TrialItems]:
+        """Take all trials, sorted by case and repeat, and yield the items of each."""
         for case, trials in groupby(trial_summaries, key=lambda trial: trial.case):
             yield from self._add_case(case, list(trials))
         cases_not_run = set(self._run.cases) - set(self._index.cases)
@@ -207,7 +216,7 @@ class IndexBuilder:
         index.shape = self._shape.hexdigest()
         return index
 
-    def _add_case(self, case: str, trials: list[TrialSummary]) -> Iterator[_Judgement]:
+    def _add_case(self, case: str, trials: list[TrialSummary]) -> Iterator[TrialItems]:
         index = self._index
         case_labels = _union_of_labels([trial.labels for trial in trials])
         canary = any(trial.known for trial in trials)
@@ -221,9 +230,9 @@ class IndexBuilder:
             # A repeat that lost a label must not slip out of its case's gates.
             labelset_id = self._labelset_id({**case_labels, **trial.labels})
             twins = [other for other in grades_by_evidence[trial.oldest_evidence] if other is not grades]
-            yield from self._add_trial(trial, grades, twins=twins, labelset_id=labelset_id, canary=canary)
+            yield self._add_trial(trial, grades, twins=twins, labelset_id=labelset_id, canary=canary)
 
-        end = self._add_slot(CANARY_END if canary else CASE_END, self._labelset_id(case_labels), repeat=0)
+        end = self._add_slots([CANARY_END if canary else CASE_END], self._labelset_id(case_labels), repeat=0)
         case_number = len(index.cases)
         index.cases.append(case)
         index.ends.append(end)
@@ -241,28 +250,37 @@ class IndexBuilder:
         twins: list[_GradesByCheck],
         labelset_id: int,
         canary: bool,
-    ) -> Iterator[_Judgement]:
+    ) -> TrialItems:
         """Give a slot to each of a trial's checks. `twins` are the grades of other repeats with its transcript."""
-        slots = {}
-        for name in sorted(grades_by_check):
+        names = sorted(grades_by_check)
+        summaries: list[tuple[object, ...]] = []
+        checks = []
+        for name in names:
             grades = tuple(grades_by_check[name])
             check = grades[0].check
+            checks.append(check)
             echoes = _echoes(name, grades, twins) if twins else ()
-            summary = (check, grades, echoes, trial.known.get(name), canary)
-            slots[name] = self._add_slot(summary, labelset_id, trial.repeat)
-            item = item_id(trial.evidence, self._check_ids[check])
-            earlier: tuple[str, ...] = ()
-            if trial.earlier_evidence or self._earlier_check_ids[check]:
-                earlier = earlier_item_ids(
-                    trial.evidence, trial.earlier_evidence, self._check_ids[check], self._earlier_check_ids[check]
-                )
-            oldest_item = earlier[0] if earlier else item
-            self._digest.update(f"{oldest_item}{trial.repeat}:{name}\0".encode())
-            yield slots[name], trial.row, item, earlier
+            summaries.append((check, grades, echoes, trial.known.get(name), canary))
+        first_slot = self._add_slots(summaries, labelset_id, trial.repeat)
+        slots = range(first_slot, first_slot + len(names))
         if trial.rollup:
-            self._index.rollups.append((slots, trial.rollup))
+            self._index.rollups.append((dict(zip(names, slots, strict=True)), trial.rollup))
         if not trial.has_output:
-            self._index.silent += slots.values()
+            self._index.silent += slots
+
+        items = oldest_items = [item_id(trial.evidence, self._check_ids[check]) for check in checks]
+        earlier = []
+        if trial.earlier_evidence or self._has_earlier_checks:
+            earlier = [self._earlier_items(trial, check) for check in checks]
+            oldest_items = [older[0] if older else item for item, older in zip(items, earlier, strict=True)]
+        places = [f"{item}{trial.repeat}:{name}\0" for item, name in zip(oldest_items, names, strict=True)]
+        self._digest.update("".join(places).encode())
+        return TrialItems(trial.row, first_slot, items, earlier)
+
+    def _earlier_items(self, trial: TrialSummary, check: int) -> tuple[str, ...]:
+        return earlier_item_ids(
+            trial.evidence, trial.earlier_evidence, self._check_ids[check], self._earlier_check_ids[check]
+        )
 
     def _count_case(self, case_number: int, graded_trials: list[tuple[TrialSummary, _GradesByCheck]]) -> None:
         """Add a scored case to the index's counts, shape and gaps."""
@@ -278,10 +296,10 @@ class IndexBuilder:
         self._shape.update(repr((index.cases[case_number], sorted(graded_checks))).encode())
         # A check that a person added to one trial is not missing from the others.
         judged_checks = {
-            name
-            for _, grades in graded_trials
-            for name, its_grades in grades.items()
-            if any(grade.judge != NO_JUDGE for grade in its_grades)
+            self._check_names[grade.check]
+            for trial, _ in graded_trials
+            for grade in trial.grades
+            if grade.judge != NO_JUDGE
         }
         index.gaps += _gaps(case_number, graded_trials, judged_checks | asked_checks)
 
@@ -295,13 +313,14 @@ class IndexBuilder:
         """Return the id of a set of labels, giving it the next one if it is new."""
         return self._labelset_ids.setdefault(tuple(sorted(labels.items())), len(self._labelset_ids))
 
-    def _add_slot(self, summary: tuple[object, ...], labelset_id: int, repeat: int) -> int:
-        """Extend the columns by one slot, and return it."""
-        index = self._index
-        index.summary_ids.append(self._summary_ids.setdefault(summary, len(self._summary_ids)))
-        index.labelset_ids.append(labelset_id)
-        index.repeat_of_slot.append(repeat)
-        return len(index.summary_ids) - 1
+    def _add_slots(self, summaries: list[tuple[object, ...]], labelset_id: int, repeat: int) -> int:
+        """Extend the columns by a slot for each summary, and return the first of them."""
+        index, ids = self._index, self._summary_ids
+        first_slot = len(index.summary_ids)
+        index.summary_ids.fromlist([ids.setdefault(summary, len(ids)) for summary in summaries])
+        index.labelset_ids.fromlist([labelset_id] * len(summaries))
+        index.repeat_of_slot.fromlist([repeat] * len(summaries))
+        return first_slot
 
 
 def _union_of_labels(labelsets: list[Labels]) -> Labels:

@@ -19,9 +19,10 @@ wanted from {0, 2}, and of those the low plane holds {0}. The answer is {0, 1, 3
 """
 
 import hashlib
+import sys
 from array import array
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from json.encoder import encode_basestring_ascii as json_string
 from typing import Self
 
@@ -35,17 +36,42 @@ _SLOT_BYTES = 4
 
 def order_key(salt: str, case: str, repeat: int, check: str) -> bytes:
     """Return the hash by which a judgement is sorted. Changing it changes every sample that has been drawn."""
-    # The place is spelt as compact JSON. `json.dumps` would give the same text, several times slower.
-    place = f"[{json_string(case)},{repeat},{json_string(check)}]"
-    return hashlib.sha256(f"{salt}\0{place}".encode()).digest()
+    return hashlib.sha256(_case_part(salt, case) + _trial_part(repeat, check)).digest()
 
 
-def _keys(index: RunIndex, salt: str) -> Iterator[tuple[int, bytes]]:
-    """Yield the slot and the order key of each judgement."""
+# What is hashed is the salt, and then the place as compact JSON. A large run has each part many times over.
+def _case_part(salt: str, case: str) -> bytes:
+    return f"{salt}\0[{json_string(case)},".encode()
+
+
+@lru_cache(maxsize=1024)
+def _trial_part(repeat: int, check: str) -> bytes:
+    return f"{repeat},{json_string(check)}]".encode()
+
+
+def _keyed_slots(index: RunIndex, salt: str) -> list[bytes]:
+    """Return each judgement's order key joined to its slot, which takes far less memory than a tuple of the two."""
     check_names = [index.checks[summary.check].name if summary.grades else "" for summary in index.summaries]
+    repeats, summary_ids = index.repeat_of_slot, index.summary_ids
+    keyed_slots = []
     for case, name in enumerate(index.cases):
+        case_part = _case_part(salt, name)
         for slot in range(index.first_slot(case), index.ends[case]):
-            yield slot, order_key(salt, name, index.repeat_of_slot[slot], check_names[index.summary_ids[slot]])
+            key = hashlib.sha256(case_part + _trial_part(repeats[slot], check_names[summary_ids[slot]])).digest()
+            keyed_slots.append(key[:_KEY_BYTES] + slot.to_bytes(_SLOT_BYTES))
+    return keyed_slots
+
+
+def _sorted_slots(keyed_slots: list[bytes]) -> Column:
+    """Return the slots in the order of their keys."""
+    # A million keys are sorted in half the time if each sort is small enough for the processor's caches.
+    by_first_byte: list[list[bytes]] = [[] for _ in range(256)]
+    for keyed_slot in keyed_slots:
+        by_first_byte[keyed_slot[0]].append(keyed_slot)
+    slots = array("I")
+    for alike in by_first_byte:
+        slots.fromlist([int.from_bytes(keyed_slot[_KEY_BYTES:]) for keyed_slot in sorted(alike)])
+    return slots
 
 
 def _planes(rank: Column, digits: int) -> list[BitSet]:
@@ -53,7 +79,8 @@ def _planes(rank: Column, digits: int) -> list[BitSet]:
     lowest_first = []
     # `where_byte` looks at one byte for each slot, so the digits are taken eight at a time.
     for shift in range(0, digits, 8):
-        rank_bytes = bytes([(place >> shift) & 0xFF for place in rank])
+        byte_in_rank = shift // 8 if sys.byteorder == "little" else rank.itemsize - 1 - shift // 8
+        rank_bytes = rank.tobytes()[byte_in_rank :: rank.itemsize]
         for bit in range(min(8, digits - shift)):
             bytes_with_zero = [byte for byte in range(256) if not byte & (1 << bit)]
             lowest_first.append(where_byte(rank_bytes, bytes_with_zero))
@@ -72,13 +99,11 @@ class SampleOrder:
     @classmethod
     def of_run(cls, index: RunIndex, salt: str) -> Self:
         """Hash and sort a run's judgements. This takes seconds for a large run, so the store keeps the result."""
-        # A key and its slot are joined in one string, which takes far less memory than a tuple of the two.
-        keyed_slots = sorted(key[:_KEY_BYTES] + slot.to_bytes(_SLOT_BYTES) for slot, key in _keys(index, salt))
+        slots = _sorted_slots(_keyed_slots(index, salt))
         rank = array("I", [0]) * len(index.summary_ids)
-        for place, keyed_slot in enumerate(keyed_slots):
-            slot = int.from_bytes(keyed_slot[_KEY_BYTES:])
+        for place, slot in enumerate(slots):
             rank[slot] = place
-        return cls(rank, _planes(rank, digits=len(keyed_slots).bit_length()))
+        return cls(rank, _planes(rank, digits=len(slots).bit_length()))
 
     def sorted(self, bits: BitSet) -> list[int]:
         """Return the members of a bit set in this order."""

@@ -8,6 +8,7 @@ each field means; "cells" is the stored name of its summaries.
 import sys
 from array import array
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -25,47 +26,48 @@ _ERROR_LENGTH = 200
 
 Parts = dict[str, bytes]
 """An index or an order, as blobs by name."""
+UnnumberedSummary = tuple[Any, ...]
+"""A trial's summary before it is known what numbers its checks have in the run."""
 
 
-def _pack_grade(grade: Grade, check: int, trial: Trial) -> tuple[object, ...]:
-    """Return the countable part of a grade, in the order that `_unpack_grades` reads."""
+def _pack_grade(grade: Grade, trial: Trial) -> tuple[object, ...]:
+    """Return the countable part of a grade, in the order that `_unpack_grades` reads after the check's number."""
     unfounded = grade.unfounded if trial.withheld else is_unfounded(grade, trial)
-    return check, grade.judge, grade.kind == "code", grade.value, grade.temperature, grade.noise, unfounded
+    return grade.judge, grade.kind == "code", grade.value, grade.temperature, grade.noise, unfounded
 
 
-def pack_summary(trial: Trial, checks: Sequence[int]) -> str:
-    """Return what an index needs of a trial. `checks` gives the number of each grade's check within the run."""
-    grades = [_pack_grade(grade, check, trial) for grade, check in zip(trial.grades, checks, strict=True)]
-    return to_json(
-        [
-            trial.labels,
-            trial.error[:_ERROR_LENGTH],
-            trial.has_output,
-            grades,
-            trial.known,
-            trial.rollup,
-            [check.name for check in trial.asks],
-            *trial.earlier_evidence,
-        ]
-    ).decode()
+def unnumbered_summary(trial: Trial) -> UnnumberedSummary:
+    """Return what an index needs of a trial."""
+    return (
+        trial.labels,
+        trial.error[:_ERROR_LENGTH],
+        trial.has_output,
+        [_pack_grade(grade, trial) for grade in trial.grades],
+        trial.known,
+        trial.rollup,
+        [check.name for check in trial.asks],
+        *trial.earlier_evidence,
+    )
+
+
+def pack_summary(summary: UnnumberedSummary, checks: Sequence[int]) -> str:
+    """Return a summary as it is stored. `checks` gives the number of each grade's check within the run."""
+    labels, error, has_output, grades, *rest = summary
+    numbered = [(check, *grade) for check, grade in zip(checks, grades, strict=True)]
+    return to_json([labels, error, has_output, numbered, *rest]).decode()
 
 
 def unpack_summary(row: int, case: str, repeat: int, evidence: str, packed: str) -> TrialSummary:
+    return TrialSummary(row, case, repeat, evidence, *_summary_fields(packed))
+
+
+# Many trials of a run have the same labels and the same verdicts.
+@lru_cache(maxsize=256)
+def _summary_fields(packed: str) -> tuple[Any, ...]:
+    """Return the fields of a `TrialSummary` from its labels on."""
     labels, error, has_output, grades, known, rollup, asks, *earlier_evidence = from_json(packed)
-    return TrialSummary(
-        row=row,
-        case=case,
-        repeat=repeat,
-        evidence=evidence,
-        labels=_unpack_labels(labels),
-        error=error,
-        has_output=has_output,
-        grades=_unpack_grades(grades),
-        known=known,
-        rollup=None if rollup is None else Rollup.model_validate(rollup),
-        asks=asks,
-        earlier_evidence=tuple(earlier_evidence),
-    )
+    rule = None if rollup is None else Rollup.model_validate(rollup)
+    return _unpack_labels(labels), error, has_output, _unpack_grades(grades), known, rule, asks, tuple(earlier_evidence)
 
 
 def check_numbers(packed_summary: str) -> list[int]:

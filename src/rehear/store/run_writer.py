@@ -4,15 +4,16 @@ import json
 from collections.abc import Sequence
 from itertools import islice
 
-from rehear.files.compression import compressed
-from rehear.model.identity import earlier_evidence_ids, evidence_id
-from rehear.model.newer_records import trial_needs_release_3
 from rehear.model.records import Check, Origin, Run, Trial
-from rehear.review.index import IndexBuilder, RunIndex
+from rehear.review.index import IndexBuilder, RunIndex, TrialItems
 from rehear.store import codec
+from rehear.store.packed_trial import PackedTrial, packed
 from rehear.store.runs import KEPT_APART, RunsFile
 
-_ROWS_A_BATCH = 5000
+_TRIALS_A_BATCH = 500
+_ITEM_BYTES = 16
+_NO_ITEM = "00" * _ITEM_BYTES
+_CACHE_MEGABYTES = 8
 _FORMAT_OF_RELEASE_3 = 3
 
 
@@ -27,33 +28,48 @@ class RunWriter:
         self.name = name
         self.id = file.run("insert into runs (name) values (null)")
         self._check_numbers: dict[Check, int] = {}
+        self._latest_checks: tuple[Check, ...] = ()
+        self._latest_numbers: list[int] = []
         self._needs_release_3 = False
+        self._trial_count = 0
+        # Trials are not read back, and a small cache writes them out while others are still being read.
+        file.set_cache(_CACHE_MEGABYTES)
 
     def add(self, trial: Trial, earlier_texts: Sequence[str] = ()) -> bool:
         """Store a trial. Returns False if the run has its case and repeat already.
 
         `earlier_texts` are for a trial from another runs file, which no longer has its earlier transcripts.
         """
-        if trial.earlier_transcripts:
-            trial = trial.model_copy(update={"earlier_evidence": earlier_evidence_ids(trial, self.name)})
-        self._needs_release_3 = self._needs_release_3 or trial_needs_release_3(trial)
-        numbers = self._check_numbers
-        checks = [numbers.setdefault(grade.check, len(numbers)) for grade in trial.grades]
+        return self.add_packed(packed(trial, self.name, earlier_texts))
+
+    def add_packed(self, trial: PackedTrial) -> bool:
+        """Do as `add` does, with a trial that has been packed for this run."""
+        self._needs_release_3 = self._needs_release_3 or trial.needs_release_3
         row = self._file.run(
             "insert or ignore into trials values (null, ?, ?, ?, ?, ?)",
             self.id,
             trial.case,
             trial.repeat,
-            evidence_id(trial, self.name),
-            codec.pack_summary(trial, checks),
+            trial.evidence,
+            codec.pack_summary(trial.summary, self._numbers_of(trial.checks)),
         )
-        if row:
-            self._file.run("insert into bodies values (?, ?)", row, codec.pack_body(trial))
-        if row and trial.record:
-            self._file.run("insert into records values (?, ?)", row, compressed(trial.record))
-        if row and (texts := earlier_texts or _only_in_earlier_transcripts(trial)):
-            self._file.run("insert into earlier_texts values (?, ?)", row, json.dumps(texts, ensure_ascii=False))
-        return bool(row)
+        if not row:
+            return False
+        self._trial_count += 1
+        self._file.run("insert into bodies values (?, ?)", row, trial.body)
+        if trial.record:
+            self._file.run("insert into records values (?, ?)", row, trial.record)
+        if trial.earlier_texts:
+            self._file.run("insert into earlier_texts values (?, ?)", row, trial.earlier_texts)
+        return True
+
+    def _numbers_of(self, checks: tuple[Check, ...]) -> list[int]:
+        """Return the number of each check, giving a new one the next."""
+        # Most trials have the very checks of the one before, and looking a check up is slow.
+        if checks != self._latest_checks:
+            self._latest_numbers = [self._check_numbers.setdefault(check, len(self._check_numbers)) for check in checks]
+        self._latest_checks = checks
+        return self._latest_numbers
 
     @property
     def checks(self) -> list[Check]:
@@ -73,21 +89,39 @@ class RunWriter:
     def index(self, run: Run) -> RunIndex:
         """Build and store the index of the trials that were added, and each judgement's items."""
         builder = IndexBuilder(run, self.checks)
-        judgements = builder.add(self._file.trial_summaries(self.id))
-        # In batches, as building rows and inserting them by turns evict each other from the processor's caches.
-        while batch := list(islice(judgements, _ROWS_A_BATCH)):
-            rows = [(self.id, slot, trial, bytes.fromhex(item)) for slot, trial, item, _ in batch]
-            self._file.run_many("insert into judgements values (?, ?, ?, ?)", rows)
-            earlier_rows = [
-                (self.id, slot, age, bytes.fromhex(item))
-                for slot, _, _, earlier in batch
-                if earlier
-                for age, item in enumerate(earlier)
-            ]
-            self._file.run_many("insert into earlier_items values (?, ?, ?, ?)", earlier_rows)
+        with self._file.adding_judgements(self._trial_count):
+            trials = builder.add(self._file.trial_summaries(self.id))
+            while batch := list(islice(trials, _TRIALS_A_BATCH)):
+                self._add_items(batch)
+                self._add_earlier_items(batch)
         index = builder.finish()
         self._file.store_derived(self.id, "index", codec.pack_index(index))
         return index
+
+    def _add_items(self, trials: list[TrialItems]) -> None:
+        """Insert the judgements of some trials with one statement, which takes a third of the time of one for each."""
+        first_slot = trials[0].first_slot
+        row_of_slot: list[int] = []
+        item_of_slot: list[str] = []
+        for trial in trials:
+            case_ends = trial.first_slot - first_slot - len(row_of_slot)
+            row_of_slot += [0] * case_ends + [trial.row] * len(trial.items)
+            item_of_slot += [_NO_ITEM] * case_ends + trial.items
+        # "or fail" spares SQLite the journal with which it could undo this statement alone.
+        sql = f"""
+            insert or fail into judgements select ?, ? + key, value, substr(?, key * {_ITEM_BYTES} + 1, {_ITEM_BYTES})
+            from json_each(?) where value
+        """
+        self._file.run(sql, self.id, first_slot, bytes.fromhex("".join(item_of_slot)), json.dumps(row_of_slot))
+
+    def _add_earlier_items(self, trials: list[TrialItems]) -> None:
+        rows = [
+            (self.id, slot, age, bytes.fromhex(item))
+            for trial in trials
+            for slot, earlier in enumerate(trial.earlier_items, trial.first_slot)
+            for age, item in enumerate(earlier)
+        ]
+        self._file.run_many("insert into earlier_items values (?, ?, ?, ?)", rows)
 
     def finish(self, run: Run, origin: Origin, salt: str) -> None:
         """Give the run its name. It replaces any run of that name, and takes its place in the list."""
@@ -107,10 +141,3 @@ class RunWriter:
             salt,
             self.id,
         )
-
-
-def _only_in_earlier_transcripts(trial: Trial) -> list[str]:
-    if not trial.earlier_transcripts:
-        return []
-    earlier = {text for transcript in trial.earlier_transcripts for text in transcript.texts()}
-    return sorted(earlier.difference(trial.transcript.texts()))

@@ -7,6 +7,7 @@ transcript, so that publishing can tell when something quotes it. `derived` hold
 """
 
 import json
+import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -63,6 +64,9 @@ SCHEMA = Schema(
 KEPT_APART = {"records": "record", "earlier_texts": "texts"}
 """The tables that hold what is no part of a stored trial, each with its column."""
 _ITEMS_A_QUERY = 500
+_CACHE_MEGABYTES = 100
+"""Enough for the indexes that a large run's judgements go into at random."""
+_TRIALS_OF_A_LARGE_RUN = 10_000
 _START_OF_BODY = 40_000
 """In characters: enough to get past a long system prompt."""
 
@@ -84,9 +88,11 @@ class RunsFile(Database):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, SCHEMA)
-        # 100 MB, which holds the indexes that a large import inserts into at random.
-        self.run("pragma cache_size = -100000")
+        self.set_cache(_CACHE_MEGABYTES)
         self._checks: dict[int, list[Check]] = {}
+
+    def set_cache(self, megabytes: int) -> None:
+        self.run(f"pragma cache_size = -{megabytes * 1000}")
 
     @staticmethod
     def set_aside(folder: Path) -> Path:
@@ -254,6 +260,23 @@ class RunsFile(Database):
                 yield case, repeat, codec.texts_in_body(body, with_ratings=with_ratings)
 
     # Judgements
+
+    @contextmanager
+    def adding_judgements(self, trial_count: int) -> Iterator[None]:
+        """Make it quick to insert the judgements of a run's trials, within `writing`.
+
+        If the run is most of the file, sorting all items afresh takes a third of the time of putting each in its place.
+        """
+        self.set_cache(_CACHE_MEGABYTES)
+        is_dropped = False
+        if trial_count >= _TRIALS_OF_A_LARGE_RUN and 2 * trial_count >= self.rows("select count(*) from trials")[0][0]:
+            # SQLite refuses while one of this process's queries is half read.
+            with suppress(sqlite3.OperationalError):
+                self.run("drop index judgements_by_item")
+                is_dropped = True
+        yield
+        if is_dropped:
+            self.run("create index judgements_by_item on judgements (run, item)")
 
     def items(self, run: int, slots: Collection[int]) -> dict[int, Items]:
         """Return the items of each of some slots."""

@@ -58,11 +58,12 @@ def neighbours_of(source: Source) -> Neighbours:
     path = source.path.absolute()
     names = [name for name in _names_in(path.parent) if source.searched or _NAMED_BY_INSPECT.match(name)]
     logs = _logs_in(path.parent, tuple(names))
-    this = _log_at(path)
+    is_shard = path.parent.name.isdecimal() and path.parent.parent.suffix == _SHARDS
+    # Opening a large archive takes a while, and a log that lies alone needs no look.
+    this = _log_at(path) if logs or is_shard else None
     if this is None:
         return Neighbours()
     same_task = [log for log in logs if log.task == this.task]
-    is_shard = path.parent.name.isdecimal() and path.parent.parent.suffix == _SHARDS
     later = [log for log in same_task if _follows(log, this, is_shard=is_shard)]
     if is_shard:
         merged = _log_at(path.parent.parent.with_suffix(".eval"))

@@ -15,7 +15,8 @@ sub-agents did, and what a scorer of the user's own asked its model, is only in 
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
@@ -27,13 +28,19 @@ from rehear.formats.inspect_log.layout import all_scores, outline_of, read_heade
 from rehear.formats.inspect_log.neighbours import Neighbours, neighbours_of
 from rehear.formats.inspect_log.samples import trial_from
 from rehear.formats.inspect_log.scores import scores_of
-from rehear.formats.inspect_log.summary import LogSummary
+from rehear.formats.inspect_log.summary import LogSummary, SampleFacts
 from rehear.formats.inspect_log.vocabulary import Vocabulary
+from rehear.formats.pieces import PieceReader, Spread
 from rehear.formats.source import NotResultsError, Source
 from rehear.model.errors import InputError
-from rehear.model.records import Run, Trial
+from rehear.model.records import Trial
 
 _NEWEST_VERSION = 3
+_PIECE_BYTES = 2**20
+"""How much of an archive's samples, unpacked, is read in one go."""
+
+_Members = dict[str, list[str]]
+"""The member that holds each of some samples, with its other chunks."""
 
 
 class _Sample(NamedTuple):
@@ -58,7 +65,8 @@ def detect(source: Source) -> bool:
     return source.path.name == "eval-set.json" and source.has_keys("eval_set_id", "tasks")
 
 
-def read(source: Source) -> Iterator[Run | Trial]:
+@PieceReader
+def read(source: Source, spread: Spread) -> Iterator[Any]:
     """Yield the run, its trials, and then the run again with what only the trials could tell.
 
     A log that was found in a folder is passed over if a later one there takes its place.
@@ -67,12 +75,12 @@ def read(source: Source) -> Iterator[Run | Trial]:
     if source.searched and neighbours.successor:
         raise NotResultsError(source.path, f"the later log {neighbours.successor} takes its place")
     if source.path.suffix == ".eval" or is_zip(source.path):
-        yield from _read_archive(source, neighbours)
+        yield from _read_archive(source, neighbours, spread)
     else:
         yield from _read_json(source, neighbours)
 
 
-def _read_json(source: Source, neighbours: Neighbours) -> Iterator[Run | Trial]:
+def _read_json(source: Source, neighbours: Neighbours) -> Iterator[Any]:
     log = source.json
     if not isinstance(log, dict) or "eval" not in log:
         raise NotResultsError(source.path, "it lists Inspect logs, and is not one")
@@ -81,18 +89,20 @@ def _read_json(source: Source, neighbours: Neighbours) -> Iterator[Run | Trial]:
         samples = [header.with_named_score(sample) for sample in log.get("samples") or ()]
         vocabulary = Vocabulary(map(scores_of, samples), header.metric_keys())
     found = (_whole_sample(f"samples[{position}]", sample) for position, sample in enumerate(samples))
-    yield from _records(source, header, vocabulary, neighbours, found, sample_count=len(samples))
+    from_samples = _read_samples(found, source.path, header, vocabulary)
+    yield from _with_run(source, LogSummary(header, vocabulary, neighbours), from_samples, sample_count=len(samples))
 
 
-def _read_archive(source: Source, neighbours: Neighbours) -> Iterator[Run | Trial]:
+def _read_archive(source: Source, neighbours: Neighbours, spread: Spread) -> Iterator[Any]:
     with Archive(source.path) as archive:
         members = sample_members(archive)
         with reading(source.path, "header"):
             header = _header(source, read_header(archive))
         with reading(source.path, "samples"):
             vocabulary = Vocabulary(all_scores(archive, members), header.metric_keys())
-        found = _unpack_samples(archive, members)
-        yield from _records(source, header, vocabulary, neighbours, found, sample_count=len(members))
+        from_samples = spread(partial(_read_members, archive, header, vocabulary), _pieces(archive, members))
+        summary = LogSummary(header, vocabulary, neighbours)
+        yield from _with_run(source, summary, from_samples, sample_count=len(members))
 
 
 def _header(source: Source, data: JsonObject) -> LogHeader:
@@ -103,8 +113,26 @@ def _header(source: Source, data: JsonObject) -> LogHeader:
         return LogHeader(data)
 
 
-def _unpack_samples(archive: Archive, members: dict[str, list[str]]) -> Iterator[_Sample]:
-    """Yield the samples one at a time, so that a large log is never all in memory."""
+def _pieces(archive: Archive, members: _Members) -> Iterator[_Members]:
+    """Yield the samples' members a few at a time, so that a large log is never all in memory."""
+    piece: _Members = {}
+    size = 0
+    for member, chunks in members.items():
+        piece[member] = chunks
+        size += sum(archive.members[name].file_size for name in (member, *chunks))
+        if size >= _PIECE_BYTES:
+            yield piece
+            piece, size = {}, 0
+    yield piece
+
+
+def _read_members(
+    archive: Archive, header: LogHeader, vocabulary: Vocabulary, members: _Members
+) -> Iterator[SampleFacts | Trial]:
+    return _read_samples(_unpack_samples(archive, members), archive.path, header, vocabulary)
+
+
+def _unpack_samples(archive: Archive, members: _Members) -> Iterator[_Sample]:
     for member, chunks in members.items():
         with reading(archive.path, member):
             if chunks:
@@ -116,24 +144,29 @@ def _unpack_samples(archive: Archive, members: dict[str, list[str]]) -> Iterator
         yield sample
 
 
-def _records(
-    source: Source,
-    header: LogHeader,
-    vocabulary: Vocabulary,
-    neighbours: Neighbours,
-    samples: Iterable[_Sample],
-    *,
-    sample_count: int,
-) -> Iterator[Run | Trial]:
-    """Yield the records of either kind of log."""
-    summary = LogSummary(header, vocabulary, neighbours)
+def _read_samples(
+    samples: Iterable[_Sample], file: Path, header: LogHeader, vocabulary: Vocabulary
+) -> Iterator[SampleFacts | Trial]:
+    for sample in samples:
+        with reading(file, sample.place):
+            trial = trial_from(sample.data, header, vocabulary, load_whole=sample.load_whole)
+            facts = SampleFacts.of(sample.data, trial)
+        yield facts
+        # Validation would make plain bytes of a record that knows its packed form.
+        yield trial.model_copy(update={"record": sample.record})
+
+
+def _with_run(source: Source, summary: LogSummary, from_samples: Iterable[Any], *, sample_count: int) -> Iterator[Any]:
+    """Yield the records of either kind of log, given what `_read_samples` gives for all its samples."""
     with reading(source.path, "header"):
         yield summary.run()
-    for position, sample in enumerate(samples):
-        source.progress(position / sample_count)
-        with reading(source.path, sample.place):
-            trial = trial_from(sample.data, header, vocabulary, load_whole=sample.load_whole, record=sample.record)
-            summary.add(sample.data, trial)
-        yield trial
+    position = 0
+    for found in from_samples:
+        if isinstance(found, SampleFacts):
+            source.progress(position / sample_count)
+            position += 1
+            summary.add(found)
+        else:
+            yield found
     with reading(source.path, "header"):
         yield summary.run()

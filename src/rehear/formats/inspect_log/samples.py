@@ -41,7 +41,6 @@ def trial_from(
     vocabulary: Vocabulary,
     *,
     load_whole: Callable[[], JsonObject],
-    record: bytes = b"",
 ) -> Trial:
     """Return a sample's trial. A sample that was invalidated has an error and no grades.
 
@@ -51,10 +50,10 @@ def trial_from(
     try:
         root = span_tree(load_whole()) if events_add_something(sample, _calls_in_scores(sample)) else None
         began = list((root or span_tree(load_whole())).scorers) if scorer_raised(sample) else []
-        return _trial(sample, header, vocabulary, root, record, unfinished=_unfinished(sample, header, began))
+        return _trial(sample, header, vocabulary, root, unfinished=_unfinished(sample, header, began))
     except _MISSHAPEN:
         # Odd events must not make a log unreadable. If the fault lies elsewhere, this raises it again.
-        trial = _trial(sample, header, vocabulary, None, record, unfinished={})
+        trial = _trial(sample, header, vocabulary, None, unfinished={})
         return trial.model_copy(update={"warnings": (*trial.warnings, _UNREAD_EVENTS)})
 
 
@@ -82,7 +81,6 @@ def _trial(
     header: LogHeader,
     vocabulary: Vocabulary,
     root: Span | None,
-    record: bytes,
     *,
     unfinished: dict[str, str],
 ) -> Trial:
@@ -115,7 +113,6 @@ def _trial(
         ratings=tuple(rating for scorer, score in scores.items() for rating in edit_ratings(scorer, score)),
         warnings=tuple(warnings_of(sample, output)),
         earlier_transcripts=earlier,
-        record=record,
     )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 from rehear.files.json_data import JsonObject, as_text
 from rehear.formats.inspect_log.edits import counted_score, has_unsigned_edit, ruling_on
@@ -19,6 +20,38 @@ _AVERAGES = ("accuracy", "mean")
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 120
 _NOT_RECOUNTED = "so they are not held against the rows"
+
+
+class SampleFacts(NamedTuple):
+    """What one sample adds to its log's summary."""
+
+    is_rated: bool
+    is_edited_unsigned: bool
+    ruling: str
+    invalidation: str
+    checks: list[str]
+    scored_checks: list[str]
+    with_fallbacks: list[str]
+
+    @classmethod
+    def of(cls, sample: JsonObject, trial: Trial) -> Self:
+        scores = scores_of(sample).values()
+        is_edited_unsigned = any(map(has_unsigned_edit, scores))
+        ruling = invalidation = ""
+        if sample.get("invalidation"):
+            invalidation = _example(trial, trial.error)
+        elif rulings := [found for score in scores if (found := ruling_on(counted_score(score)))]:
+            ruling = _example(trial, rulings[0])
+        grades = trial.grades
+        return cls(
+            is_rated=bool(trial.ratings),
+            is_edited_unsigned=is_edited_unsigned,
+            ruling=ruling,
+            invalidation=invalidation,
+            checks=list(dict.fromkeys(grade.check.name for grade in grades)),
+            scored_checks=[one.check.name for one in grades if one.value is not None and one.value not in VERDICTS],
+            with_fallbacks=[one.check.name for one in grades if one.value is None and one.raw],
+        )
 
 
 class LogSummary:
@@ -39,21 +72,17 @@ class LogSummary:
         self._with_fallbacks: set[str] = set()
         """The checks with a value that Inspect counts, and that is no answer here."""
 
-    def add(self, sample: JsonObject, trial: Trial) -> None:
+    def add(self, sample: SampleFacts) -> None:
         self._trials += 1
-        self._rated += bool(trial.ratings)
-        self._trials_by_check.update(list(dict.fromkeys(grade.check.name for grade in trial.grades)))
-        for grade in trial.grades:
-            if grade.value is None and grade.raw:
-                self._with_fallbacks.add(grade.check.name)
-            elif grade.value is not None and grade.value not in VERDICTS:
-                self._scored_checks.add(grade.check.name)
-        scores = scores_of(sample).values()
-        self._edited_unsigned += any(map(has_unsigned_edit, scores))
-        if sample.get("invalidation"):
-            self._invalidations.append(_example(trial, trial.error))
-        elif rulings := [ruling for score in scores if (ruling := ruling_on(counted_score(score)))]:
-            self._rulings.append(_example(trial, rulings[0]))
+        self._rated += sample.is_rated
+        self._edited_unsigned += sample.is_edited_unsigned
+        self._trials_by_check.update(sample.checks)
+        self._scored_checks.update(sample.scored_checks)
+        self._with_fallbacks.update(sample.with_fallbacks)
+        if sample.invalidation:
+            self._invalidations.append(sample.invalidation)
+        if sample.ruling:
+            self._rulings.append(sample.ruling)
 
     def run(self) -> Run:
         """Return the run's record, as far as it is known from the header and the samples added."""

@@ -1,19 +1,50 @@
 """Noticing, during an import, that a run's failures are the harness's and not the agent's."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from rehear.formats.stock_reasons import is_stock
 from rehear.model.records import BROKEN_HARNESS, Grade, Trial
 from rehear.model.scale import FAIL
 from rehear.model.text import one_line
 
+_REASON_LENGTH = 80
+_OUTPUT_LENGTH = 200
+_FAILED = (None, FAIL, "0")
+
+
+class Failures(NamedTuple):
+    """What is watched of a trial in which nothing passed."""
+
+    causes: list[str]
+    """One for each grade."""
+    unanswered: int
+    output: str
+
+
+def failures_of(trial: Trial) -> Failures | None:
+    """Return what a trial failed on, or None if any of its grades did not fail."""
+    if any(grade.value not in _FAILED for grade in trial.grades):
+        return None
+    grades = [grade for grade in trial.grades if not grade.is_blank]
+    answers = [message.content for message in trial.messages if message.role == "assistant"]
+    last_answer = answers[-1] if answers else ""
+    unanswered = sum(grade.value is None for grade in grades)
+    return Failures(list(map(_cause, grades)), unanswered, last_answer[:_OUTPUT_LENGTH])
+
+
+def _cause(grade: Grade) -> str:
+    """Return the part of a grade's error or reason that must be the same in all."""
+    if grade.error or grade.kind == "model":
+        return (grade.error or grade.reason)[:_REASON_LENGTH]
+    # Code words every reason alike, and the difference may come late.
+    return "" if is_stock(grade.reason) else grade.reason
+
 
 class HarnessWatch:
     """Notices a run in which everything failed for one and the same reason, or on the same output."""
 
     _FEWEST_ALIKE = 3
-    _REASON_LENGTH = 80
-    _OUTPUT_LENGTH = 200
 
     def __init__(self) -> None:
         self._grades = 0
@@ -23,22 +54,18 @@ class HarnessWatch:
         self._outputs: Counter[str] = Counter()
 
     def see(self, trial: Trial) -> None:
-        self._all_failed = self._all_failed and all(grade.value in (None, FAIL, "0") for grade in trial.grades)
-        if not self._all_failed or not (grades := [grade for grade in trial.grades if not grade.is_blank]):
-            return
-        self._grades += len(grades)
-        self._unanswered += sum(grade.value is None for grade in grades)
-        self._reasons.update(map(self._cause, grades))
-        answers = [message.content for message in trial.messages if message.role == "assistant"]
-        last_answer = answers[-1] if answers else ""
-        self._outputs[last_answer[: self._OUTPUT_LENGTH]] += 1
+        if self._all_failed:
+            self.count(failures_of(trial))
 
-    def _cause(self, grade: Grade) -> str:
-        """Return the part of a grade's error or reason that must be the same in all."""
-        if grade.error or grade.kind == "model":
-            return (grade.error or grade.reason)[: self._REASON_LENGTH]
-        # Code words every reason alike, and the difference may come late.
-        return "" if is_stock(grade.reason) else grade.reason
+    def count(self, failures: Failures | None) -> None:
+        """Do as `see` does, given the `failures_of` a trial."""
+        if failures is None:
+            self._all_failed = False
+        elif self._all_failed and failures.causes:
+            self._grades += len(failures.causes)
+            self._unanswered += failures.unanswered
+            self._reasons.update(failures.causes)
+            self._outputs[failures.output] += 1
 
     def notes(self) -> list[str]:
         if not self._all_failed:

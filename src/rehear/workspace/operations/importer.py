@@ -1,4 +1,4 @@
-"""Storing the runs of one source after another: naming them, and telling what changed."""
+"""Storing the runs of one source after another, and telling what changed."""
 
 import secrets
 import time
@@ -22,13 +22,15 @@ from rehear.workspace.operations.harness_watch import HarnessWatch
 from rehear.workspace.operations.kept_readings import KeptReading, kept_notice, kept_readings
 from rehear.workspace.operations.other_readings import as_stored, other_readings
 from rehear.workspace.operations.outdated_runs import has_earlier_reading, is_noted_as_kept, outdated_readings
+from rehear.workspace.operations.ready_trials import Incoming, ReadyTrial, StoredNames, read_ready
+from rehear.workspace.operations.run_naming import RunNaming
+from rehear.workspace.operations.workers import Workers
 from rehear.workspace.state.open_store import OpenStore
 
 Progress = Callable[[str, float], None]
 """Takes a file's name and the share of it that is done."""
 _REPEAT_LIMIT = 2**31
 _SALT_BYTES = 16
-_SHORT_ID = 6
 _READ_AHEAD_SECONDS = 0.01
 
 
@@ -73,10 +75,10 @@ class Importer:
         self._store = store
         self._name = None if name is None else storable(name)
         self._names = store.names
-        self._name_is_prefix = False
         self._progress = progress
         self._unfinished: list[RunWriter] = []
         self.imported = Imported()
+        self._naming = RunNaming(store, self._name, self.imported.runs, self.imported.reused_names)
         self.earlier_versions: list[EarlierVersion] = []
         """What the replaced runs lost. The caller adds these to the ledger before it commits."""
 
@@ -156,7 +158,7 @@ class Importer:
             encoding = earlier[-1].origin.encoding
         source.stored_earlier = any(
             known.origin.mapping == mapping
-            and self._has_wanted_name(known)
+            and self._naming.is_as_wanted(known)
             and has_earlier_reading(known, found.format.version)
             for known in earlier
         )
@@ -194,7 +196,10 @@ class Importer:
         """Return a file as the table that the user once mapped it as, unless it is now given a name of its own."""
         path = address_of(found.source.path)
         mapped = [known for known in others if known.origin.mapping and known.origin.path == path]
-        if not mapped or self._name not in (None, *(name for known in mapped for name in self._every_name(known))):
+        if not mapped or self._name not in (
+            None,
+            *(name for known in mapped for name in self._naming.every_name(known)),
+        ):
             return None
         self.imported.notices.append(
             f"{found.source.path} is read with the --map that it had before. "
@@ -235,23 +240,10 @@ class Importer:
             return []
         return same
 
-    def _has_wanted_name(self, known: StoredRun) -> bool:
-        if self._name is None:
-            return True
-        wanted = {self._name, f"{self._name}/{known.origin.key}"}
-        if known.run.name in wanted:
-            return True
-        # A former name counts unless another run has taken it.
-        former = wanted.intersection(self._every_name(known))
-        return bool(former) and not former <= self._store.runs_file.runs().keys()
-
-    def _every_name(self, known: StoredRun) -> list[str]:
-        return self._names.history(self._names.stored(known.run.name))
-
     def _has_options(self, known: StoredRun, mapping: Mapping[str, str], encoding: str) -> bool:
         """Tell whether a run was stored with whichever of a name, a mapping and an encoding are now given."""
         read_alike = mapping in ({}, known.origin.mapping) and encoding in ("", known.origin.encoding)
-        return self._has_wanted_name(known) and read_alike
+        return self._naming.is_as_wanted(known) and read_alike
 
     def _is_same(self, known: StoredRun, origin: Origin) -> bool:
         return self._has_options(known, origin.mapping, origin.encoding) and known.origin.has_digest(origin.digest)
@@ -276,9 +268,9 @@ class Importer:
         source = replace(found.source, mapping=origin.mapping, name=Source(Path(origin.path)).stem, stored_earlier=True)
         source.progress = lambda share: self._progress(file.name, share)
         incoming_runs: dict[str, _IncomingRun] = {}
-        with reading_as(origin.encoding) as guessed_files:
-            for record in _read_ahead(found.format.read(source)):
-                if isinstance(record, Trial):
+        with reading_as(origin.encoding) as guessed_files, Workers() as workers:
+            for record in self._read(found._replace(source=source), incoming_runs, workers):
+                if not isinstance(record, Run):
                     if record.run in incoming_runs:
                         self._add_trial(incoming_runs[record.run], record, file)
                 elif record.name in incoming_runs:
@@ -296,13 +288,39 @@ class Importer:
         source.progress = lambda share: self._progress(source.path.name, share)
         source.progress(0)
         try:
-            return self.write(found.format.read(source), origin, source.path, guessed_files)
+            return self._read_once(found, origin, guessed_files)
         except _SeveralRunsError:
-            self._name_is_prefix = True
-            return self.write(found.format.read(source), origin, source.path, guessed_files)
+            self._naming.is_prefix = True
+            return self._read_once(found, origin, guessed_files)
 
-    def write(
-        self, records: Iterator[Run | Trial], origin: Origin, file: Path, guessed_files: Collection[str] = ()
+    def _read_once(self, found: FoundSource, origin: Origin, guessed_files: Collection[str]) -> list[str]:
+        incoming_runs: dict[str, _IncomingRun] = {}
+        with Workers() as workers:
+            records = self._read(found, incoming_runs, workers)
+            return self._write(records, incoming_runs, origin, found.source.path, guessed_files)
+
+    def _read(self, found: FoundSource, incoming_runs: dict[str, _IncomingRun], workers: Workers) -> Iterator[Incoming]:
+        """Return a source's records, for a caller that enters each run in `incoming_runs` as it comes."""
+
+        def stored_names() -> StoredNames | None:
+            # What the ledger adds to a trial must be added before it is packed.
+            if self._store.ledger.additions.count:
+                return None
+            return {key: incoming.writer.name for key, incoming in incoming_runs.items()}
+
+        return _read_ahead(read_ready(found.format, found.source, stored_names, workers))
+
+    def write(self, records: Iterator[Run | Trial], origin: Origin, file: Path) -> None:
+        """Store records that no format has read."""
+        self._write(records, {}, origin, file, guessed_files=())
+
+    def _write(
+        self,
+        records: Iterator[Incoming],
+        incoming_runs: dict[str, _IncomingRun],
+        origin: Origin,
+        file: Path,
+        guessed_files: Collection[str],
     ) -> list[str]:
         """Store a source's records, and return the source's names for its runs.
 
@@ -310,9 +328,8 @@ class Importer:
         """
         stored = self._store.runs_file.runs()
         additions = self._store.ledger.additions
-        incoming_runs: dict[str, _IncomingRun] = {}
-        for record in _read_ahead(records):
-            if isinstance(record, Trial):
+        for record in records:
+            if not isinstance(record, Run):
                 self._add_trial(incoming_runs[record.run], record, file)
             elif record.name in incoming_runs:
                 incoming_runs[record.name].run = record
@@ -333,19 +350,26 @@ class Importer:
     def _begin_run(
         self, run: Run, begun: list[RunWriter], origin: Origin, stored: dict[str, StoredRun], file: Path
     ) -> _IncomingRun:
-        if self._name and begun and not self._name_is_prefix:
+        if self._name and begun and not self._naming.is_prefix:
             self._discard_unfinished()
             raise _SeveralRunsError
         taken = {*self.imported.runs, *map(self._name_of, begun)}
-        name = self._name_for(run, origin, stored, taken, file)
+        name = self._naming.name_for(run, origin, stored, taken, file)
         return _IncomingRun(run, self._new_writer(name))
 
-    def _add_trial(self, incoming: _IncomingRun, trial: Trial, file: Path) -> None:
-        is_in_range = 0 <= trial.repeat < _REPEAT_LIMIT
-        if not is_in_range or not self._add_graded(incoming.writer, trial):
-            place = f"case {trial.case!r}, repeat {trial.repeat}"
-            raise InputError(file, "it is there twice, or its repeat is out of range", place)
-        incoming.harness.see(trial)
+    def _add_trial(self, incoming: _IncomingRun, trial: Trial | ReadyTrial, file: Path) -> None:
+        if isinstance(trial, ReadyTrial):
+            case, repeat = trial.packed.case, trial.packed.repeat
+            is_stored = 0 <= repeat < _REPEAT_LIMIT and incoming.writer.add_packed(trial.packed)
+            incoming.harness.count(trial.failures)
+        else:
+            case, repeat = trial.case, trial.repeat
+            is_stored = 0 <= repeat < _REPEAT_LIMIT and self._add_graded(incoming.writer, trial)
+            incoming.harness.see(trial)
+        if not is_stored:
+            raise InputError(
+                file, "it is there twice, or its repeat is out of range", f"case {case!r}, repeat {repeat}"
+            )
 
     def _finish_run(self, run: Run, writer: RunWriter, origin: Origin, replaced: StoredRun | None) -> None:
         name = self._name_of(writer)
@@ -371,48 +395,6 @@ class Importer:
         is_reviewed = any(decision.place.run == old.run.name for decision in self._store.ledger.decisions)
         return old.origin.mapping == origin.mapping or not is_reviewed
 
-    def _name_for(self, run: Run, origin: Origin, stored: dict[str, StoredRun], taken: set[str], file: Path) -> str:
-        """Return the shown name for a run. A stored run of that name is replaced; one in `taken` never is."""
-        if self._name:
-            return self._stated(f"{self._name}/{run.name}" if self._name_is_prefix else self._name, origin, stored)
-        for name, known in reversed(stored.items()):
-            is_same_source = (known.origin.path, known.origin.format) == (origin.path, origin.format)
-            if is_same_source and known.origin.key == run.name and name not in taken:
-                return name
-        # A source knows nothing of renames, so it cannot mean a run that a person has since given its name.
-        is_own_name = self._names.at_import(self._names.stored(run.name)) == run.name
-        if run.named and is_own_name and (name := self._stated(run.name, origin, stored)) not in taken:
-            return name
-        candidates = [name for name in (run.default_name, run.name) if name]
-        if run.source_id:
-            candidates.append(f"{run.name}@{run.source_id[:_SHORT_ID]}")
-        candidates.append(f"{storable(file.resolve().parent.name)}/{run.name}")
-        candidates.append(f"{run.name}@{origin.digest[:_SHORT_ID]}")
-        # One more number than there are names in use, so that one is always free.
-        candidates += (f"{run.name}@{number}" for number in range(2, len(stored) + len(taken) + 3))
-        # These are stored names, so that a run which was renamed and then removed comes back under its new name.
-        return next(name for name in map(self._names.shown, candidates) if name not in stored and name not in taken)
-
-    def _stated(self, name: str, origin: Origin, stored: dict[str, StoredRun]) -> str:
-        """Return the shown name for a run whose name the user or its source has stated.
-
-        A renamed run is found by a former name only from its own source. Any other source takes that name for a new
-        run, as the rename may have been meant to keep the old one from being replaced.
-        """
-        if name in stored:
-            return name
-        for shown, known in reversed(stored.items()):
-            is_same_source = known.origin.path == origin.path or known.origin.has_digest(origin.digest)
-            if is_same_source and name in self._every_name(known):
-                return shown
-        if not self._names.is_given_up(name):
-            return name
-        if self._names.shown(name) not in stored:
-            return self._names.shown(name)
-        free = self._names.free_to_store(name, [*map(self._names.stored, stored), *self.imported.runs])
-        self.imported.reused_names[free] = name
-        return free
-
     def _describe_replacement(self, old: StoredRun, new_id: int, origin: Origin) -> str:
         by_newer_reader = old.origin.reader < origin.reader
         added, gone = self._store.runs_file.added_and_gone(old.id, new_id, by_newer_reader=by_newer_reader)
@@ -433,13 +415,13 @@ class Importer:
         return len(runs_file.slots(old_id, items).keys() - runs_file.slots(new_id, items).keys())
 
 
-def _read_ahead(records: Iterator[Run | Trial]) -> Iterator[Run | Trial]:
+def _read_ahead(records: Iterator[Incoming]) -> Iterator[Incoming]:
     """Yield the records, having read them in short batches.
 
     Reading and storing by turns evict each other from the processor's caches, which costs a large import 6% or
     more. A batch is bounded by time, so it holds little memory however large its trials are.
     """
-    batch: list[Run | Trial] = []
+    batch: list[Incoming] = []
     deadline = time.perf_counter() + _READ_AHEAD_SECONDS
     for record in records:
         batch.append(record)
