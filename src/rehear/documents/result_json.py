@@ -62,7 +62,7 @@ def result_json(result: RunResult) -> Json:
         "audit": result.audit and {"started": result.audit.is_started, "restarts": result.audit.restarts},
         "to_settle": _cost(result.cost),
         "sample": _sample(result.sample),
-        "by_check": {name: _figures(figures) for name, figures in result.by_check.items()},
+        "by_check": _figures_by_check(result.by_check),
         "by_label": {
             label: {value: _figures(figures) for value, figures in groups.items()}
             for label, groups in result.by_label.items()
@@ -192,6 +192,13 @@ def _figures(figures: PassFailFigures) -> Json:
         "false_fails": _wrong_count(figures.false_fails),
         "interval": figures.interval,
     }
+
+
+def _figures_by_check(by_check: dict[str, PassFailFigures]) -> Json:
+    # Thousands of checks may share a few objects.
+    distinct = {id(figures): figures for figures in by_check.values()}
+    as_json = {key: _figures(figures) for key, figures in distinct.items()}
+    return {check: as_json[id(figures)] for check, figures in by_check.items()}
 
 
 def _gate(gate: GateResult) -> Json:

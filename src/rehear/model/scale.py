@@ -39,6 +39,10 @@ def _decimal(value: str) -> Decimal | None:
     return Decimal(value) if _NUMBER.fullmatch(value) else None
 
 
+decimal_of = lru_cache(maxsize=2**18)(_decimal)
+"""The same, for a stored value. Opening a run reads each several times, and its scores may all differ."""
+
+
 @lru_cache(maxsize=4096)
 def number(value: str) -> Fraction | None:
     """Return a value as an exact fraction, or None if it is no number."""
@@ -169,8 +173,8 @@ class Scale(Record):
             return value in self.passing
         if value in VERDICTS:
             return value == PASS
-        score = _decimal(value)
-        if score is None or not self.bounds:
+        score = decimal_of(value) if self.bounds else None
+        if score is None:
             return None
         low, line, high = _range_of(self.bounds, self.pass_at)
         if not low <= score <= high:
@@ -268,7 +272,7 @@ def guess_scale(values: Set[str], line: str | None = None) -> Scale:
 
     It is a scale of labels if at least as many of the values are words as are numbers, verdicts apart.
     """
-    scores = [score for score in map(_decimal, values) if score is not None]
+    scores = [score for score in map(decimal_of, values) if score is not None]
     verdicts = [value for value in VERDICTS if value in values]
     word_count = len(values) - len(scores) - len(verdicts)
     if word_count and word_count >= len(scores):
@@ -277,7 +281,11 @@ def guess_scale(values: Set[str], line: str | None = None) -> Scale:
         return BINARY
     if line is not None:
         scores.append(Decimal(line))
-    low, high = _range_holding(min(scores), max(scores))
+    return _scale_between(*_range_holding(min(scores), max(scores)))
+
+
+@lru_cache(maxsize=256)
+def _scale_between(low: int, high: int) -> Scale:
     return Scale(bounds=(str(low), str(high)))
 
 

@@ -5,9 +5,9 @@ and the stray, being off that scale, is no answer.
 """
 
 from collections.abc import Mapping
-from decimal import Decimal
+from itertools import islice
 
-from rehear.model.scale import number
+from rehear.model.scale import decimal_of
 
 PUBLISHED = "published"
 """The `source_id` of a published result's run. Its scales are guessed from all its values, as when it was published."""
@@ -24,21 +24,26 @@ _SCORES_FOR_EACH_NEAR_STRAY = 100
 
 def find_strays(counts: Mapping[str, int]) -> set[str]:
     """Return the strays among a check's values, given how often each occurs. Usually there are none."""
-    scores = {value: Decimal(value) for value in counts if number(value) is not None}
-    total = sum(counts[value] for value in scores)
+    if len(counts) < 2:
+        return set()
+    scores = {value: score for value in counts if (score := decimal_of(value)) is not None}
+    total = sum(map(counts.__getitem__, scores))
+    least, most = min(scores.values(), default=0), max(scores.values(), default=0)
+    most_strays = max(1, total // _SCORES_FOR_EACH_STRAY)
     for low, high in _RANGES:
-        outside = {value for value, score in scores.items() if not low <= score <= high}
-        if not outside:
+        if low <= least and most <= high:
             break
+        # One too many is enough to go on, and there may be 100,000 different scores.
+        beyond = (value for value, score in scores.items() if not low <= score <= high)
+        outside = set(islice(beyond, most_strays + 1))
         near = {value for value in outside if abs(scores[value]) <= _FAR * high}
         outside_count = sum(counts[value] for value in outside)
         are_few = (
-            outside_count <= max(1, total // _SCORES_FOR_EACH_STRAY)
+            outside_count <= most_strays
             and sum(counts[value] for value in near) <= max(1, total // _SCORES_FOR_EACH_NEAR_STRAY)
             and total - outside_count >= (_FEWEST_BESIDE_NEAR if near else _FEWEST_BESIDE_FAR)
         )
         # Nothing but zeros fits every scale, and nothing but ones is also the bottom of 1 to 5.
-        rest = scores.keys() - outside
-        if are_few and rest != {"0"} and not (near and rest == {"1"}):
+        if are_few and (rest := scores.keys() - outside) != {"0"} and not (near and rest == {"1"}):
             return outside
     return set()

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from rehear.model.lazy_list import LazyList
 from rehear.model.policy import JUDGE_MEASURES
 from rehear.model.scale import decimal_text
 from rehear.model.text import first_few
@@ -28,7 +29,7 @@ def gates_section(result: RunResult, *, tells_settled: bool) -> Section:
     return Section(
         "Gates",
         columns=("gate", "outcome", "reviewed", "needs", "judge alone", "could be"),
-        rows=[_gate_row(result.run, gate, tells_settled) for gate in result.gates],
+        rows=LazyList(result.gates, lambda gate: _gate_row(result.run, gate, tells_settled)),
         footnote=footnote,
     )
 

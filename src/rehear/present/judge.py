@@ -46,7 +46,7 @@ def _agreement_section(result: RunResult) -> Section:
         cells = (name, estimate, words.interval_ends(figure, share), words.bar(figure))
         if overturned:
             return Row(cells, JudgementsLink(result.run, overturned, "overturned"))
-        return Row(cells, JudgementsLink(result.run, figures.slots, "all judgements"))
+        return Row(cells, JudgementsLink(result.run, result.slots, "all judgements"))
 
     rows = [
         row("agreement", figures.agreement, false_passes | false_fails),
@@ -101,7 +101,7 @@ def _wrong_count(wrong: WrongCount) -> str:
 def _checks_section(result: RunResult) -> Section:
     """Return the agreement on each check. It has no rows for a lone check, whose figures are the run's."""
     checks = sorted(result.by_check, key=lambda check: _worst_first(result.by_check[check]))
-    rows = [_check_row(result.run, check, result.by_check[check]) for check in checks[:_MOST_ROWS]]
+    rows = [_check_row(result, check) for check in checks[:_MOST_ROWS]]
     left_out = len(checks) - _MOST_ROWS
     return Section(
         "By check, worst first",
@@ -126,7 +126,8 @@ def _worst_first(figures: PassFailFigures) -> tuple[float, float]:
     return rank, agreement.low or 0
 
 
-def _check_row(run: str, check: str, figures: PassFailFigures) -> Row:
+def _check_row(result: RunResult, check: str) -> Row:
+    figures = result.by_check[check]
     cells = (
         check,
         f"{figures.reviewed:,}/{figures.judgements:,}",
@@ -134,7 +135,7 @@ def _check_row(run: str, check: str, figures: PassFailFigures) -> Row:
         words.bar(figures.agreement),
         words.decimal(figures.kappa.estimate),
     )
-    return Row(cells, JudgementsLink(run, figures.slots, check))
+    return Row(cells, JudgementsLink(result.run, result.slots_by_check.get(check, 0), check))
 
 
 def _closeness_section(result: RunResult) -> Section:

@@ -1,11 +1,12 @@
 """A run's pass rates and mean scores: by the judge, as reviewed, and corrected for the judge's mistakes."""
 
+from rehear.model.lazy_list import LazyList
 from rehear.model.scale import decimal_text
 from rehear.model.text import count
 from rehear.present import words
 from rehear.present.page import JudgementsLink, Row, Section, Span
 from rehear.scoring.estimators.intervals import Interval
-from rehear.scoring.reports.result import PassFailFigures, RunResult
+from rehear.scoring.reports.result import Dimension, PassFailFigures, RunResult
 
 MOST_GROUPS_SHOWN = 12
 """A label with more values than this gets no table or sentence of its own."""
@@ -106,7 +107,7 @@ def _judgements_row(result: RunResult) -> Row:
         words.interval_ends(rate),
         words.bar(rate),
     )
-    return Row(cells, JudgementsLink(result.run, result.figures.slots, "all judgements"))
+    return Row(cells, JudgementsLink(result.run, result.slots, "all judgements"))
 
 
 def _cases_row(result: RunResult) -> Row:
@@ -132,8 +133,8 @@ def _cases_row(result: RunResult) -> Row:
 
 def scores_section(result: RunResult) -> Section:
     """Return the mean of each check that is scored on a range."""
-    rows = []
-    for dimension in result.dimensions:
+
+    def row(dimension: Dimension) -> Row:
         cells = (
             dimension.check,
             words.decimal(dimension.judge),
@@ -142,11 +143,12 @@ def scores_section(result: RunResult) -> Section:
             words.interval_ends(dimension.corrected, share=False),
             Span(dimension.scale, "dim"),
         )
-        rows.append(Row(cells, JudgementsLink(result.run, dimension.slots, dimension.check)))
+        return Row(cells, JudgementsLink(result.run, dimension.slots, dimension.check))
+
     return Section(
         "Scores",
         columns=("mean of", "judge", "reviewed", "corrected", "interval", "scale"),
-        rows=rows,
+        rows=LazyList(result.dimensions, row),
         footnote="Intervals for scores are approximate.",
     )
 
@@ -159,13 +161,13 @@ def label_sections(result: RunResult) -> list[Section]:
         # Until there is a corrected rate to show, only the labels that gates group by are worth the room.
         is_worth_showing = has_corrected_rate or label in result.groups
         if is_worth_showing and 1 < len(groups) <= MOST_GROUPS_SHOWN:
-            sections.append(_label_section(result.run, label, groups))
+            sections.append(_label_section(result, label))
     return sections
 
 
-def _label_section(run: str, label: str, groups: dict[str, PassFailFigures]) -> Section:
+def _label_section(result: RunResult, label: str) -> Section:
     rows = []
-    for group, figures in groups.items():
+    for group, figures in result.by_label[label].items():
         cells = (
             group,
             f"{figures.judgements:,}",
@@ -174,6 +176,6 @@ def _label_section(run: str, label: str, groups: dict[str, PassFailFigures]) -> 
             words.bar(figures.pass_rate),
             words.estimate(figures.agreement),
         )
-        rows.append(Row(cells, JudgementsLink(run, figures.slots, f"{label} {group}")))
+        rows.append(Row(cells, JudgementsLink(result.run, result.slots_by_label[label][group], f"{label} {group}")))
     columns = ("", "judgements", "judge", "corrected pass rate", "", "agreement")
     return Section(f"By {label}", columns=columns, rows=rows)

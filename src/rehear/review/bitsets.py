@@ -37,6 +37,8 @@ _ONE_UNLESS_ZERO = bytes(min(byte, 1) for byte in range(_BYTE_VALUES))
 def bitset_of(slots: Iterable[int]) -> BitSet:
     """Return the bit set that holds these slots."""
     members = list(slots)
+    if len(members) == 1:
+        return 1 << members[0]
     # Setting a bit of an integer copies the whole integer, so the bits are set in bytes.
     data = bytearray(max(members, default=0) // 8 + 1)
     for slot in members:
@@ -113,6 +115,13 @@ def tally(ids: Column, how_many: int) -> list[int]:
     return list(map(Counter(ids).__getitem__, range(how_many)))
 
 
+def renumbered(ids: Column, new_ids: list[int]) -> Column:
+    """Return a column with `new_ids[id]` in place of each id."""
+    if max(new_ids, default=0) < _BYTE_VALUES:
+        return array("B", _look_up_bytes(ids, new_ids))
+    return array("I", map(new_ids.__getitem__, ids))
+
+
 def split_by_key(ids: Column, keys: Sequence[tuple[K, ...]]) -> dict[K, BitSet]:
     """Return the bit set of each key that has any slot, where slot `s` belongs to every key in `keys[ids[s]]`.
 
@@ -120,8 +129,7 @@ def split_by_key(ids: Column, keys: Sequence[tuple[K, ...]]) -> dict[K, BitSet]:
     """
     # Ids with the same keys form one class. If a class fits in a byte, `where_byte` can do the work:
     # for a million slots that takes some 25 ms, and going slot by slot 450 ms.
-    classes: dict[tuple[K, ...], int] = {}
-    class_of_id = [classes.setdefault(keys_of_id, len(classes)) for keys_of_id in keys]
+    classes = {keys_of_id: number for number, keys_of_id in enumerate(dict.fromkeys(keys))}
     if len(classes) > _BYTE_VALUES:
         return _split_slot_by_slot(ids, keys)
 
@@ -131,7 +139,7 @@ def split_by_key(ids: Column, keys: Sequence[tuple[K, ...]]) -> dict[K, BitSet]:
             classes_by_key[key].append(class_number)
     if not classes_by_key:
         return {}
-    class_of_slot = _look_up_bytes(ids, class_of_id)
+    class_of_slot = _look_up_bytes(ids, list(map(classes.__getitem__, keys)))
     bits_by_key = {key: where_byte(class_of_slot, wanted) for key, wanted in classes_by_key.items()}
     return {key: bits for key, bits in bits_by_key.items() if bits}
 

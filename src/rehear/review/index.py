@@ -30,11 +30,12 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rehear.model.base import Labels
 from rehear.model.endings import ending_of
 from rehear.model.identity import check_id, earlier_item_ids, item_id
+from rehear.model.lazy_list import LazyList
 from rehear.model.records import NO_JUDGE, Check, Rollup, Run
 from rehear.review.bitsets import Column, column
 
@@ -95,6 +96,16 @@ class JudgementSummary(NamedTuple):
     """The case tests the judge, and is not scored."""
 
 
+def lazy_summaries(cells: Sequence[Sequence[Any]]) -> LazyList[Sequence[Any], JudgementSummary]:
+    """Return summaries, given the fields of each and of its grades in order. A run may have 100,000."""
+
+    def summary_of(cell: Sequence[Any]) -> JudgementSummary:
+        check, grades, echoes, known, canary = cell
+        return JudgementSummary(check, tuple(map(GradeSummary._make, grades)), tuple(echoes), known, canary)
+
+    return LazyList(cells, summary_of)
+
+
 CASE_END = JudgementSummary(-1, ())
 CANARY_END = JudgementSummary(-1, (), canary=True)
 CASE_END_ID = 0
@@ -134,7 +145,7 @@ class RunIndex:
     """The columns of one run. The module's docstring has an example."""
 
     checks: list[Check]
-    summaries: list[JudgementSummary] = field(default_factory=list)
+    summaries: LazyList[Sequence[Any], JudgementSummary] = field(default_factory=lambda: lazy_summaries([]))
     summary_ids: Column = field(default_factory=_empty_column)
     """For each slot, a position in `summaries`."""
     labelsets: list[Labels] = field(default_factory=list)
@@ -208,7 +219,7 @@ class IndexBuilder:
     def finish(self) -> RunIndex:
         """Return the index, with its columns packed."""
         index = self._index
-        index.summaries = [JudgementSummary._make(fields) for fields in self._summary_ids]
+        index.summaries = lazy_summaries(list(self._summary_ids))
         index.summary_ids = column(index.summary_ids)
         index.labelsets = [dict(pairs) for pairs in self._labelset_ids]
         index.labelset_ids = column(index.labelset_ids)

@@ -1,20 +1,13 @@
-"""From a judgement's grades to the one judge value that counts, and the scale on which it is read."""
+"""From a judgement's grades to the one judge value that counts."""
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
 from rehear.model.endings import CUT_OFF_JUDGE
-from rehear.model.policy import CheckRule, Policy
-from rehear.model.scale import BINARY, Scale, decimal_text, guess_scale, number
-from rehear.model.strays import find_strays
-from rehear.model.text import first_few, one_line
-from rehear.review.bitsets import tally
-from rehear.review.index import JudgementSummary, RunIndex
-
-_LONGEST_SHOWN_LABEL = 40
+from rehear.model.scale import Scale, decimal_text, number
+from rehear.review.index import JudgementSummary
 
 
 class JudgeValue(NamedTuple):
@@ -76,8 +69,7 @@ def judge_value_of(summary: JudgementSummary, scale: Scale, primary: str | None)
     if len(summary.grades) == 1 and not summary.echoes:
         grade = summary.grades[0]
         if not grade.noise and not grade.unfounded:
-            # The code below gives the same in thrice the time. Where scores all differ, each judgement has its
-            # own summary, and this saves about a second in opening 100,000 of them.
+            # The code below gives the same in thrice the time.
             return JudgeValue(grade.judge, grade.by_code, grade.value, scale.passes(grade.value))
     judges = judges_of(summary)
     if not judges:
@@ -102,90 +94,3 @@ def _doubt(summary: JudgementSummary, judge: str, scale: Scale) -> str:
     if any(grade.unfounded for grade in grades):
         return "the quoted evidence is not in the transcript"
     return ""
-
-
-def complete_scales(index: RunIndex, policy: Policy, *, keep_strays: bool) -> tuple[list[Scale], list[str]]:
-    """Return the full scale of each of the index's checks, and notes that say what had to be assumed.
-
-    What the policy says comes before what the source declares, and that before a guess from the values. A guess
-    leaves out the values that are far outside the rest, unless it is to `keep_strays`.
-    """
-    values_by_check = _values_by_check(index, keep_strays=keep_strays)
-    # A check that declares no scale takes that of another check with its name.
-    declared_by_name = {check.name: check.scale for check in index.checks if check.scale}
-    scales: dict[tuple[str, Scale | None], Scale] = {}
-    names_by_assumption: defaultdict[str, list[str]] = defaultdict(list)
-    for name, declared in dict.fromkeys((check.name, check.scale) for check in index.checks):
-        values = values_by_check[name]
-        stated = _stated_scale(declared or declared_by_name.get(name, BINARY), policy.checks.get(name))
-        is_guessed = not stated.bounds and not stated.labels
-        scale = _guessed_scale(stated, values) if is_guessed else stated
-        scales[name, declared] = scale
-        for assumption in _assumptions(name, scale, is_guessed=is_guessed):
-            names_by_assumption[assumption].append(name)
-    notes = [f"{', '.join(dict.fromkeys(names))}: {assumption}" for assumption, names in names_by_assumption.items()]
-    return [scales[check.name, check.scale] for check in index.checks], notes
-
-
-def _values_by_check(index: RunIndex, *, keep_strays: bool) -> defaultdict[str, set[str]]:
-    """Return, for each check's name, the values from which to guess its scale."""
-    values_by_check: defaultdict[str, set[str]] = defaultdict(set)
-    for name, counts in _value_counts(index).items():
-        values_by_check[name] = set(counts) if keep_strays else counts.keys() - find_strays(counts)
-    # Nothing but ones is the top of 0 to 1 and the bottom of 1 to 5. The run's other checks tell which.
-    checks_of_ones = [name for name, values in values_by_check.items() if values == {"1"}]
-    if checks_of_ones:
-        all_scores = {value for values in values_by_check.values() for value in values if number(value) is not None}
-        if guess_scale(all_scores).bounds == ("1", "5"):
-            for name in checks_of_ones:
-                values_by_check[name] = all_scores
-    return values_by_check
-
-
-def _value_counts(index: RunIndex) -> dict[str, Counter[str]]:
-    """Return how many grades give each value, by the check's name."""
-    judgements = tally(index.summary_ids, len(index.summaries))
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for summary_id, summary in enumerate(index.summaries):
-        for grade in summary.grades:
-            if grade.value is not None:
-                counts[index.checks[summary.check].name][grade.value] += judgements[summary_id]
-    return counts
-
-
-def _stated_scale(declared: Scale, rule: CheckRule | None) -> Scale:
-    """Return the source's scale under the policy's rule. Bounds that the user assumed stand in for missing ones."""
-    scale = declared.under(rule.as_scale()) if rule else declared
-    return scale.under(Scale(bounds=scale.bounds or scale.assumed))
-
-
-def _guessed_scale(stated: Scale, values: set[str]) -> Scale:
-    """Complete a scale that has neither bounds nor labels from the values that were given on it."""
-    if stated.passing:
-        labels = values.union(stated.passing)
-        return Scale(labels=tuple(sorted(labels))).under(stated)
-    return guess_scale(values, stated.pass_at).under(stated)
-
-
-def _assumptions(name: str, scale: Scale, *, is_guessed: bool) -> Iterator[str]:
-    """Yield what the user should be told about how a check's values are read."""
-    if scale.bounds and is_guessed:
-        yield f"the scale is guessed: {scale.describe()} (set `scale` in a policy's `checks`)"
-    elif scale.bounds and scale.pass_at is None:
-        yield f"no pass line is given: {scale.describe()} (set `pass_at` in a policy's `checks`)"
-    elif scale.labels and not scale.passing:
-        yield _how_to_say_which_pass(name, scale)
-    if scale.lower_is_better and not scale.bounds:
-        yield (
-            "`lower_is_better` changes nothing, as these are verdicts and true is a pass "
-            "(give them as 1 and 0, or in a table add --map low_is_good=COLUMN)"
-        )
-
-
-def _how_to_say_which_pass(name: str, scale: Scale) -> str:
-    labels = [one_line(label, _LONGEST_SHOWN_LABEL) for label in scale.labels if scale.passes(label) is None]
-    example = json.dumps({name: {"passing": labels[:1]}}, ensure_ascii=False)
-    return (
-        f"nothing says which labels pass, so they are no answer ({first_few(labels)}). List those that pass in a "
-        f"file, such as `checks: {example}`, and run `rehear policy FILE`"
-    )

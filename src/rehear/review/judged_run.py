@@ -2,29 +2,35 @@
 
 import copy
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
 from rehear.model.base import Labels
+from rehear.model.lazy_list import LazyList
 from rehear.model.ledger import Exclusion, Place
 from rehear.model.policy import ANY, Policy, Where
 from rehear.model.records import Check, Run
-from rehear.model.scale import BINARY, Scale
+from rehear.model.scale import BINARY, VERDICTS, Scale
 from rehear.model.strays import PUBLISHED
-from rehear.review.bitsets import BitSet, bitset_of, slots_of, span, split_by_key, without
+from rehear.review.bitsets import BitSet, bitset_of, renumbered, slots_of, span, split_by_key, without
 from rehear.review.case_bits import CaseBits
 from rehear.review.excluded import Lapsed, index_without, left_out
 from rehear.review.expected import expected_repeats, find_gaps, with_suite
 from rehear.review.index import Gap, JudgementSummary, RunIndex
-from rehear.review.judge_value import JudgeValue, complete_scales, judge_value_of
+from rehear.review.judge_value import JudgeValue, judge_value_of
+from rehear.review.partition import Partition
 from rehear.review.run_cache import RunCache, cached_per_run
+from rehear.review.scales import complete_scales
+from rehear.review.summary_columns import SummaryColumns, columns_of
 
 K = TypeVar("K", bound=Hashable)
 Conditions = tuple[tuple[str, tuple[str, ...]], ...]
 """The items of a `Where`, which unlike it can be the key of a cache."""
+_WORDS = {word: place for place, word in enumerate((None, "", *VERDICTS))}
+"""The values that are no score and no label."""
 _SlotKind = Literal["pass", "fail", "no answer", "by code", "suspect", "canary", "case end"]
 
 
@@ -57,15 +63,23 @@ class JudgedRun:
         self.stored_index = index
         self.index = with_suite(index, policy)
         """The stored index, with what the policy's suite says of the cases."""
-        self.scales, self.assumptions = complete_scales(self.index, policy, keep_strays=run.source_id == PUBLISHED)
+        self.columns = columns_of(index)
+        keep_strays = run.source_id == PUBLISHED
+        self.scales, self.assumptions = complete_scales(self.index, self.columns, policy, keep_strays=keep_strays)
         self.repeats, self.repeats_from = expected_repeats(run, self.index, policy)
-        self.judge_values = [
-            judge_value_of(summary, self._scale_of(summary), policy.judge) for summary in self.index.summaries
-        ]
+        # The end of a case has a summary too, whose check is -1.
+        scales_by_summary = list(map([*self.scales, BINARY].__getitem__, self.columns.checks))
+        self.judge_values = LazyList(
+            range(len(index.summaries)),
+            lambda id_: judge_value_of(index.summaries[id_], scales_by_summary[id_], policy.judge),
+        )
         """One for each of `index.summaries`."""
+        self._examples, example_of_summary = _examples(self.columns, scales_by_summary)
+        self._example_ids = renumbered(self.index.summary_ids, example_of_summary)
+        """For each slot, the position in `_examples` of the summary that stands for its own."""
 
-        kinds = list(map(_kinds_of, self.index.summaries, self.judge_values))
-        by_kind = split_by_key(self.index.summary_ids, kinds)
+        kinds = [_kinds_of(index.summaries[id_], self.judge_values[id_]) for id_ in self._examples]
+        by_kind = split_by_key(self._example_ids, kinds)
         self.passes = by_kind.get("pass", 0)
         self.fails = by_kind.get("fail", 0)
         self.unanswered = by_kind.get("no answer", 0)
@@ -154,10 +168,10 @@ class JudgedRun:
         return None if judge_value.passes is None else judge_value.value
 
     def check(self, slot: int) -> Check:
-        return self.index.checks[self.summary(slot).check]
+        return self.index.checks[self.columns.checks[self.index.summary_ids[slot]]]
 
     def scale(self, slot: int) -> Scale:
-        return self.scales[self.summary(slot).check]
+        return self.scales[self.columns.checks[self.index.summary_ids[slot]]]
 
     def labels(self, slot: int) -> Labels:
         return self.index.labelsets[self.index.labelset_ids[slot]]
@@ -180,10 +194,6 @@ class JudgedRun:
             return []
         slots = self.case_slots(self.case_numbers[case])
         return [slot for slot in slots if repeat is None or self.index.repeat_of_slot[slot] == repeat]
-
-    def _scale_of(self, summary: JudgementSummary) -> Scale:
-        # The end of a case has a summary too, with no grades and no check.
-        return self.scales[summary.check] if summary.grades else BINARY
 
     # Cases
 
@@ -210,23 +220,41 @@ class JudgedRun:
 
     # Splitting the whole run
 
-    def by_summary(self, keys: Callable[[JudgementSummary, JudgeValue], tuple[K, ...]]) -> dict[K, BitSet]:
-        """The judgements that count under each key, where `keys` says which keys a judgement has."""
-        keys_by_summary = [
-            keys(summary, judge_value) if summary.grades and not summary.canary else ()
-            for summary, judge_value in zip(self.index.summaries, self.judge_values, strict=True)
+    def by_grades(self, keys: Callable[[JudgementSummary, JudgeValue], tuple[K, ...]]) -> dict[K, BitSet]:
+        """The judgements that count under each key, where `keys` says which keys a judgement has.
+
+        It is asked about one of each set of summaries that are alike. So it may use a summary's check only to find its
+        scale, and a score only to find its side of the pass line.
+        """
+        summaries = map(self.index.summaries.__getitem__, self._examples)
+        keys_by_example = [
+            keys(summary, self.judge_values[id_]) if summary.grades and not summary.canary else ()
+            for id_, summary in zip(self._examples, summaries, strict=True)
         ]
-        by_key = split_by_key(self.index.summary_ids, keys_by_summary)
+        by_key = split_by_key(self._example_ids, keys_by_example)
         return {key: counted for key, slots in by_key.items() if (counted := slots & self.slots)}
+
+    def split_checks(self, keys: Sequence[K | None], within: BitSet | None = None) -> Partition[K]:
+        """The judgements that count, or some of them, by the key of their check. `keys` follows `index.checks`."""
+        parts: dict[K, int] = {}
+        part_of_check = [None if key is None else parts.setdefault(key, len(parts)) for key in keys]
+        within = self.slots if within is None else within & self.slots
+        if not parts or not within:
+            return Partition(self.index.summary_ids, [], [], 0)
+        part_of_summary = list(map([*part_of_check, None].__getitem__, self.columns.checks))
+        # Parts stand in the order of their first summary, which a canary's must not change.
+        for slot in slots_of(self.canaries):
+            part_of_summary[self.index.summary_ids[slot]] = None
+        return Partition(self.index.summary_ids, list(parts), part_of_summary, within)
 
     def tally(self, slots: BitSet) -> Counter[int]:
         """How many of these judgements have each summary, by its number in `index.summaries`."""
         summary_ids = self.index.summary_ids
-        return Counter([summary_ids[slot] for slot in slots_of(slots)])
+        return Counter(map(summary_ids.__getitem__, slots_of(slots)))
 
     @cached_property
-    def by_check(self) -> dict[str, BitSet]:
-        return self.by_summary(lambda summary, _: (self.index.checks[summary.check].name,))
+    def by_check(self) -> Partition[str]:
+        return self.split_checks([check.name for check in self.index.checks])
 
     @cached_property
     def check_order(self) -> dict[str, int]:
@@ -237,25 +265,23 @@ class JudgedRun:
         return order
 
     @cached_property
-    def by_scale(self) -> dict[tuple[str, Scale], BitSet]:
+    def by_scale(self) -> Partition[tuple[str, Scale]]:
         """The scored judgements, by check and scale."""
-        keys_by_check = [
-            ((check.name, scale),) if scale.bounds else ()
-            for check, scale in zip(self.index.checks, self.scales, strict=True)
-        ]
-        return self.by_summary(lambda summary, _: keys_by_check[summary.check])
+        checks = zip(self.index.checks, self.scales, strict=True)
+        return self.split_checks([(check.name, scale) if scale.bounds else None for check, scale in checks])
 
     @cached_property
-    def off_scale(self) -> dict[tuple[str, Scale], BitSet]:
+    def off_scale(self) -> Mapping[tuple[str, Scale], BitSet]:
         """The judgements in which some grade lies off its range, by check and scale. Canaries are left out."""
 
-        def keys(summary: JudgementSummary, _: JudgeValue) -> tuple[tuple[str, Scale], ...]:
+        def is_off(summary: JudgementSummary, _: JudgeValue) -> tuple[bool]:
             scale = self.scales[summary.check]
-            if scale.bounds and any(grade.value and scale.passes(grade.value) is None for grade in summary.grades):
-                return ((self.index.checks[summary.check].name, scale),)
-            return ()
+            values = (grade.value for grade in summary.grades if grade.value)
+            return (bool(scale.bounds) and any(scale.passes(value) is None for value in values),)
 
-        return self.by_summary(keys)
+        slots = self.by_grades(is_off).get(True, 0)
+        by_scale = self.by_scale.split(slots) if slots else {}
+        return dict(sorted(by_scale.items(), key=lambda entry: min(self.tally(entry[1]))))
 
     @cached_property
     def label_values(self) -> dict[str, set[str]]:
@@ -296,7 +322,7 @@ class JudgedRun:
     def groups(self, scope: Scope, key: str) -> dict[str | None, Scope]:
         """A scope split by check, case or label. The key None holds what lacks the label, and comes last."""
         if key == "check":
-            return {name: self._on_checks(scope, frozenset([name])) for name in self._check_names(scope)}
+            return dict(self._split_by_check(scope))
         members = self._split_by_case(scope) if key == "case" else self._split_by_label(key)
         groups = {}
         for name in sorted(members, key=lambda name: (name is None, name)):
@@ -305,12 +331,21 @@ class JudgedRun:
                 groups[name] = group
         return groups
 
-    def _check_names(self, scope: Scope) -> list[str]:
+    def check_names(self, scope: Scope) -> list[str]:
         """The checks that a scope has or lacks, in the source's order. Those that no trial has come last."""
-        present = [name for name, slots in self.by_check.items() if slots & scope.slots]
+        present = list(self.by_check) if scope.slots == self.slots else self.by_check.meeting(scope.slots)
         lacking = {gap.check for gap in scope.gaps if gap.check}.difference(present)
         last = len(self.check_order)
         return sorted([*present, *sorted(lacking)], key=lambda name: self.check_order.get(name, last))
+
+    def _split_by_check(self, scope: Scope) -> Iterator[tuple[str, Scope]]:
+        # Checks and gaps may both be many, so each check is given only the gaps that concern it.
+        places: defaultdict[str | None, list[int]] = defaultdict(list)
+        for place, gap in enumerate(scope.gaps):
+            places[gap.check].append(place)
+        for name in self.check_names(scope):
+            gaps = tuple(scope.gaps[place] for place in sorted(places[None] + places[name]))
+            yield name, self._on_checks(replace(scope, gaps=gaps), frozenset([name]))
 
     def _split_by_case(self, scope: Scope) -> dict[str | None, BitSet]:
         """The judgements and the end of each case in a scope."""
@@ -333,13 +368,15 @@ class JudgedRun:
 
     def _on_checks(self, scope: Scope, names: frozenset[str]) -> Scope:
         """The part of a scope on some checks. Its cases are those that have one of them, or should have."""
-        slots = 0
-        for name in names:
-            slots |= self.by_check.get(name, 0) & scope.slots
+        slots = self.by_check.union(names) & scope.slots
         # A case with no judgement at all might have had any check.
-        blank = without(scope.cases, self.cases_with(self.slots))
+        blank = scope.cases & self._blank_cases
         lacking = self._ends_of(gap.case for gap in scope.gaps if gap.check in names)
         return self._scope(slots, self.cases_with(slots) | blank | lacking, checks=names, gaps=scope.gaps)
+
+    @cached_property
+    def _blank_cases(self) -> BitSet:
+        return without(self.cases, self.cases_with(self.slots))
 
     def _scope(self, slots: BitSet, cases: BitSet, *, checks: frozenset[str] | None, gaps: Sequence[Gap]) -> Scope:
         """A scope that keeps those of the `gaps` that concern its cases and checks."""
@@ -352,6 +389,20 @@ class JudgedRun:
     def _ends_of(self, case_numbers: Iterable[int]) -> BitSet:
         ends = self.index.ends
         return bitset_of(ends[case] for case in case_numbers)
+
+
+def _examples(columns: SummaryColumns, scales: list[Scale]) -> tuple[list[int], list[int]]:
+    """Return the id of one summary of each likeness, and for every summary the position there of its example.
+
+    Summaries are alike if they have the same pattern and scale, and the same verdict or a value on the same side.
+    """
+    sides = map(Scale.passes, scales, columns.values)
+    words = map(_WORDS.get, columns.values)
+    positions: dict[Hashable, int] = {}
+    likenesses = zip(columns.patterns, map(id, scales), sides, words, strict=True)
+    position_of_summary = [positions.setdefault(likeness, len(positions)) for likeness in likenesses]
+    last_summaries = dict(zip(position_of_summary, range(len(scales)), strict=True))
+    return list(last_summaries.values()), position_of_summary
 
 
 def _matches(values: tuple[str, ...], wanted: tuple[str, ...]) -> bool:

@@ -12,7 +12,7 @@ def ungraded(judged_run: JudgedRun) -> BitSet:
     """Return the judgements that no judge has been asked about. They are among the run's `unanswered`."""
     if not judged_run.unanswered:
         return 0
-    return judged_run.by_summary(lambda _, judge_value: (judge_value.judge == NO_JUDGE,)).get(True, 0)
+    return judged_run.by_grades(lambda _, judge_value: (judge_value.judge == NO_JUDGE,)).get(True, 0)
 
 
 @cached_per_run

@@ -174,7 +174,7 @@ def differing(judged_run: JudgedRun, judge: str) -> BitSet:
         both = (judge, _old_judge(summary, counting, judge))
         return ({scale.passes(value_from(summary, name, scale)) for name in both} == {True, False},)
 
-    return judged_run.by_summary(keys).get(True, 0)
+    return judged_run.by_grades(keys).get(True, 0)
 
 
 def compare_judges(pairs: Sequence[Pair]) -> JudgeComparison:

@@ -57,13 +57,13 @@ def sides_by_judge(judged_run: JudgedRun) -> dict[JudgeSide, BitSet]:
         judges = [judge for judge in judges_of(summary) if judge != NO_JUDGE]
         return tuple((judge, scale.passes(value_from(summary, judge, scale))) for judge in judges)
 
-    return judged_run.by_summary(sides)
+    return judged_run.by_grades(sides)
 
 
 @cached_per_run
 def primary_judges(judged_run: JudgedRun) -> dict[str, BitSet]:
     """The judges that count, each with the judgements that take their judge value from it."""
-    return judged_run.by_summary(lambda _, judge_value: () if judge_value.judge == NO_JUDGE else (judge_value.judge,))
+    return judged_run.by_grades(lambda _, judge_value: () if judge_value.judge == NO_JUDGE else (judge_value.judge,))
 
 
 def judges_on(judged_run: JudgedRun, slots: BitSet) -> list[str]:

@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
+from typing import cast
 
-from rehear.model.scale import Scale
+from rehear.model.scale import VERDICTS, Scale, decimal_of
 from rehear.review.bitsets import BitSet, slots_of, without
-from rehear.review.judge_value import value_from
+from rehear.review.index import JudgementSummary
+from rehear.review.judge_value import JudgeValue, value_from
 from rehear.review.judged_run import JudgedRun
 from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import RunState
@@ -90,7 +94,36 @@ class _Scorer:
 @cached_per_run
 def _summed_judge_scores(judged_run: JudgedRun, scorer: _Scorer, slots: BitSet) -> JudgeScores:
     """Sum up the judge's scores. The result is cached, so this is only for bit sets that no decision changes."""
-    return JudgeScores.of(scorer.judge_scores(judged_run, slots))
+    parts = []
+    if scorer.as_number in (Scale.score, Scale.merit):
+        for scale, plain in _plain_scores(judged_run):
+            if plain & slots:
+                summed = _summed_plain_scores(judged_run, plain & slots)
+                is_flipped = scorer.as_number is Scale.merit and scale.lower_is_better
+                parts.append(summed.flipped(scale.low + scale.high) if is_flipped else summed)
+                slots = without(slots, plain)
+    if slots or not parts:
+        parts.append(JudgeScores.of(scorer.judge_scores(judged_run, slots)))
+    return reduce(JudgeScores.joined, parts)
+
+
+@cached_per_run
+def _plain_scores(judged_run: JudgedRun) -> list[tuple[Scale, BitSet]]:
+    """The judgements whose only grade is a number on their scale. They may all differ, so they are summed in bulk."""
+
+    def scale_if_plain(summary: JudgementSummary, counting: JudgeValue) -> tuple[Scale, ...]:
+        scale = judged_run.scales[summary.check]
+        is_plain = len(summary.grades) == 1 and not summary.echoes and counting.passes is not None
+        return (scale,) if is_plain and scale.bounds and not scale.passing and counting.value not in VERDICTS else ()
+
+    return list(judged_run.by_grades(scale_if_plain).items())
+
+
+@cached_per_run
+def _summed_plain_scores(judged_run: JudgedRun, slots: BitSet) -> JudgeScores:
+    tally = judged_run.tally(slots)
+    scores = list(map(decimal_of, map(judged_run.columns.values.__getitem__, tally)))
+    return JudgeScores.of_decimals(cast(list[Decimal], scores), tally.values())
 
 
 @dataclass(frozen=True)
@@ -152,7 +185,7 @@ def _total_outside_strata(state: RunState, slots: BitSet, scorer: _Scorer) -> Fr
 
 def _dimensions(judged_run: JudgedRun, slots: BitSet) -> list[BitSet]:
     """Split judgements into those of each scored check, and all the rest as one."""
-    parts = [scored & slots for scored in judged_run.by_scale.values()]
+    parts = list(judged_run.by_scale.split(slots).values())
     parts.append(without(slots, scored_slots(judged_run)))
     return [part for part in parts if part]
 
@@ -165,10 +198,7 @@ def shared_scale(judged_run: JudgedRun, slots: BitSet) -> Scale:
 @cached_per_run
 def scored_slots(judged_run: JudgedRun) -> BitSet:
     """The judgements that are scores on a range, and not verdicts or labels."""
-    slots = 0
-    for scored in judged_run.by_scale.values():
-        slots |= scored
-    return slots
+    return judged_run.by_scale.union(judged_run.by_scale)
 
 
 def ranges(judged_run: JudgedRun, slots: BitSet) -> set[ScoreRange]:

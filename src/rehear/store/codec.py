@@ -17,7 +17,7 @@ from rehear.model.base import Labels
 from rehear.model.records import Check, Grade, Message, Rollup, Trial
 from rehear.model.scale import VERDICTS
 from rehear.review.bitsets import Column, as_bytes
-from rehear.review.index import Gap, GradeSummary, JudgementSummary, RunIndex, TrialSummary
+from rehear.review.index import Gap, GradeSummary, JudgementSummary, RunIndex, TrialSummary, lazy_summaries
 from rehear.review.order import SampleOrder
 from rehear.review.quotes import is_unfounded
 
@@ -166,7 +166,7 @@ def unpack_index(parts: Parts) -> RunIndex:
     rest = from_json(parts["rest"], cache_strings="keys")
     return RunIndex(
         checks=[Check.model_validate(check) for check in rest["checks"]],
-        summaries=[_unpack_judgement(packed) for packed in rest["cells"]],
+        summaries=lazy_summaries(rest["cells"]),
         summary_ids=_unpack_column(parts["cell"]),
         labelsets=[_unpack_labels(labels) for labels in rest["labelsets"]],
         labelset_ids=_unpack_column(parts["labelset"]),
@@ -190,11 +190,6 @@ def _pack_judgement(summary: JudgementSummary) -> tuple[object, ...]:
         for grade in summary.grades
     ]
     return summary.check, packed_grades, summary.echoes, summary.known, summary.canary
-
-
-def _unpack_judgement(packed: list[Any]) -> JudgementSummary:
-    check, packed_grades, echoes, known, canary = packed
-    return JudgementSummary(check, tuple(_unpack_grades(packed_grades)), tuple(echoes), known, canary)
 
 
 def _unpack_grades(packed: list[list[Any]]) -> list[GradeSummary]:

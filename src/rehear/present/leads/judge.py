@@ -108,9 +108,10 @@ def _mistakes_section(result: RunResult) -> Section:
 def _checks_section(result: RunResult) -> Section:
     """Return the checks on which people have overturned the judge, the worst first."""
     wrong = result.confusion["pass_overturned"].slots | result.confusion["fail_overturned"].slots
-    overturned = {check: figures.slots & wrong for check, figures in result.by_check.items() if figures.slots & wrong}
+    overturned = result.slots_by_check.split(wrong)
+    in_order = [check for check in result.by_check if check in overturned]
     rows = []
-    for check in sorted(overturned, key=lambda check: -overturned[check].bit_count())[:_MOST_CHECKS]:
+    for check in sorted(in_order, key=lambda check: -overturned[check].bit_count())[:_MOST_CHECKS]:
         figures = result.by_check[check]
         agreement = "" if figures.agreement.estimate is None else words.estimate(figures.agreement)
         cells = (check, f"{overturned[check].bit_count():,} of {figures.reviewed:,}", agreement)

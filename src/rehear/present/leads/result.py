@@ -146,7 +146,7 @@ def _figure_rows(result: RunResult) -> Iterator[Row]:
         rate = preferences.win_rate
         yield row("win rate", words.percent(rate.judge), words.percent(rate.final), rate, preferences.slots)
     passing = figures.pass_rate
-    yield row("judgements passing", words.percent(passing.judge), words.percent(passing.final), passing, figures.slots)
+    yield row("judgements passing", words.percent(passing.judge), words.percent(passing.final), passing, result.slots)
     if not counts.unlabelled:
         by_judge = words.UNKNOWN if counts.ungraded else f"{cases.judge_passed:,} of {cases.total:,}"
         cases_row = row("cases passing", by_judge, f"{cases.passed:,} of {cases.total:,}", Interval(), cases.slots)
@@ -158,7 +158,7 @@ def _figure_rows(result: RunResult) -> Iterator[Row]:
     if figures.agreement.estimate is not None and not _is_sample_set_aside(result):
         overturned = result.confusion["pass_overturned"].slots | result.confusion["fail_overturned"].slots
         reviewed = f"{counts.overturned:,} overturned"
-        yield row("the judge's agreement", "", reviewed, figures.agreement, overturned or figures.slots)
+        yield row("the judge's agreement", "", reviewed, figures.agreement, overturned or result.slots)
 
 
 def _notes_section(result: RunResult, ways: Ways) -> Section:

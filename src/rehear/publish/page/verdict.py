@@ -151,7 +151,7 @@ def key_figures(result: RunResult) -> Html:
     overturned = {side: result.confusion[f"{side}_overturned"].count for side in ("fail", "pass")}
     directions = f": {overturned['fail']:,} from fail to pass, {overturned['pass']:,} from pass to fail"
     headline = share_of(cases.passed, cases.total), f"test cases pass{undetermined}"
-    if len(result.preferences) == 1 and result.preferences[0].slots == result.figures.slots:
+    if len(result.preferences) == 1 and result.preferences[0].slots == result.slots:
         # A tie passes, so the cases that pass would flatter a run of preferences.
         preferences = result.preferences[0]
         headline = percent(preferences.win_rate.final), f"win rate against {preferences.opponent or 'its opponent'}"

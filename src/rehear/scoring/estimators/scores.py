@@ -4,7 +4,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
+from operator import mul
 from typing import NamedTuple
 
 from rehear.scoring.estimators.intervals import Interval
@@ -36,6 +38,22 @@ class JudgeScores(NamedTuple):
             least=min(values, key=float),
             most=max(values, key=float),
         )
+
+    @classmethod
+    def of_decimals(cls, scores: Sequence[Decimal], times: Collection[int]) -> "JudgeScores":
+        """Sum up one or more scores, each given so many times. It is as exact as `of`, and far quicker."""
+        with localcontext(prec=MAX_PREC):
+            total = sum(map(mul, scores, times))
+        return cls(sum(times), Fraction(total), Fraction(min(scores)), Fraction(max(scores)))
+
+    def flipped(self, ends: Fraction) -> "JudgeScores":
+        """The scores as seen from the other end of a scale whose two ends add up to `ends`."""
+        return JudgeScores(self.size, self.size * ends - self.total, ends - self.most, ends - self.least)
+
+    def joined(self, other: "JudgeScores") -> "JudgeScores":
+        """These scores together with others. Neither may be empty."""
+        least, most = min(self.least, other.least), max(self.most, other.most)
+        return JudgeScores(self.size + other.size, self.total + other.total, least, most)
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,9 @@ def _digest_of_all(runs: list[JudgedRun]) -> str:
 
 @cached_per_run
 def _digest_of(judged_run: JudgedRun) -> bytes:
-    values = [judge_value.value or "" for judge_value in judged_run.judge_values]
+    values = [value or "" for value in judged_run.columns.values]
+    for summary_id in judged_run.columns.others:
+        values[summary_id] = judged_run.judge_values[summary_id].value or ""
     given = "\0".join(map(values.__getitem__, judged_run.stored_index.summary_ids))
     sides = b"/".join(map(as_bytes, (judged_run.passes, judged_run.fails, judged_run.trusted)))
     if judged_run.exclusions:

@@ -51,7 +51,8 @@ def _outcome_of(cases: CaseOutcomes, case_end: int) -> Outcome:
 
 def _moved(current: list[Ruling], supposed: list[Ruling]) -> list[tuple[Ruling, Ruling]]:
     """The rulings whose outcome or value would change, each beside what it would become."""
-    by_gate_and_group = {(ruling.number, ruling.group): ruling for ruling in current}
+    groups = {ruling.group for ruling in supposed}
+    by_gate_and_group = {(ruling.number, ruling.group): ruling for ruling in current if ruling.group in groups}
     moved = []
     for new in supposed:
         old = by_gate_and_group.get((new.number, new.group))

@@ -301,7 +301,7 @@ def missing_scores(judged_run: JudgedRun, scope: Scope) -> int:
     """How many judgements a scope should have, and lacks."""
     if not scope.gaps:
         return 0
-    checks = sum(1 for slots in judged_run.by_check.values() if slots & scope.slots)
+    checks = len(judged_run.by_check.meeting(scope.slots))
     # A gap that names no check is of whole trials, each of which would have had every check.
     return sum(gap.trials * (1 if gap.check else max(checks, 1)) for gap in scope.gaps)
 

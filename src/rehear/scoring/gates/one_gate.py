@@ -1,6 +1,6 @@
 """Ruling on one gate: a ruling for each of its groups."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import assert_never
@@ -8,8 +8,10 @@ from typing import assert_never
 from rehear.model.policy import Gate
 from rehear.review.audit.auditor import Standing
 from rehear.review.bitsets import BitSet
-from rehear.review.judged_run import Scope
+from rehear.review.judged_run import JudgedRun, Scope
+from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import RunState
+from rehear.scoring.gates.latest_rulings import LatestRulings
 from rehear.scoring.gates.limits import Outcome, compare_with_limit
 from rehear.scoring.gates.measures import (
     MEASURES,
@@ -66,16 +68,26 @@ def rule_on_gate(
     if obstacle := obstacle_to(judged_run, gate, has_baseline=baseline is not None):
         yield replace(unmeasured, reason=obstacle, provisional=bool(state.open))
         return
-    for group in _groups_to_rule_on(state, baseline, gate):
-        if touching and not group.slots & touching:
-            continue
-        ruling = _rule_on_group(state, baseline, number, group, corrected=corrected)
-        lacks_label = bool(gate.per) and group.name is None
-        if not lacks_label:
-            yield ruling
-        elif _could_harm_a_group(ruling):
-            reason = f"some cases have no {gate.per} label; label them, or add `where: {{{gate.per}: '*'}}`"
-            yield replace(ruling, outcome="undetermined", as_reviewed="undetermined", reason=reason, settled=False)
+    groups = _groups_of_gate(judged_run, baseline.judged_run if baseline and needs_baseline(gate) else None, number)
+
+    def rule_on(name: str | None) -> Ruling | None:
+        ruling = _rule_on_group(state, baseline, number, groups[name], corrected=corrected)
+        if name is not None or not gate.per:
+            return ruling
+        if not _could_harm_a_group(ruling):
+            return None
+        reason = f"some cases have no {gate.per} label; label them, or add `where: {{{gate.per}: '*'}}`"
+        return replace(ruling, outcome="undetermined", as_reviewed="undetermined", reason=reason, settled=False)
+
+    if touching:
+        rulings: Iterable[Ruling | None] = map(rule_on, _groups_meeting(judged_run, gate, groups, touching))
+    else:
+        latest = _latest_rulings(judged_run, number, corrected=corrected)
+        changed = latest.changed_since(state, baseline)
+        stale = groups if changed is None else _groups_meeting(judged_run, gate, groups, changed)
+        latest.keep(state, baseline, {name: rule_on(name) for name in stale}, is_whole=changed is None)
+        rulings = list(latest.by_group.values())
+    yield from filter(None, rulings)
     if warning := mistyped_label(judged_run, gate):
         yield replace(unmeasured, reason=warning)
 
@@ -97,16 +109,35 @@ class _Group:
         return self.baseline_scope.slots if self.baseline_scope else 0
 
 
-def _groups_to_rule_on(state: RunState, baseline: RunState | None, gate: Gate) -> list[_Group]:
+@cached_per_run
+def _groups_of_gate(judged_run: JudgedRun, baseline: JudgedRun | None, number: int) -> dict[str | None, _Group]:
     """The run's groups, and then those that it lacks though the baseline has them or the gate sets them a limit."""
-    in_run = groups_of(state.judged_run, gate)
-    in_baseline = groups_of(baseline.judged_run, gate) if baseline and needs_baseline(gate) else {}
+    gate = judged_run.policy.gates[number]
+    in_run = groups_of(judged_run, gate)
+    in_baseline = groups_of(baseline, gate) if baseline else {}
     with_a_limit = gate.limits if isinstance(gate.limits, dict) else {}
     names = dict.fromkeys([*in_run, *in_baseline, *with_a_limit])
-    excluded = excluded_groups(state.judged_run, gate)
-    if baseline and needs_baseline(gate):
-        excluded |= excluded_groups(baseline.judged_run, gate)
-    return [_Group(name, in_run.get(name), in_baseline.get(name)) for name in names if name not in excluded]
+    excluded = excluded_groups(judged_run, gate)
+    if baseline:
+        excluded |= excluded_groups(baseline, gate)
+    return {name: _Group(name, in_run.get(name), in_baseline.get(name)) for name in names if name not in excluded}
+
+
+def _groups_meeting(
+    judged_run: JudgedRun, gate: Gate, groups: dict[str | None, _Group], slots: BitSet
+) -> list[str | None]:
+    """The names of the groups that hold any of some judgements."""
+    candidates: Iterable[str | None] = groups
+    if gate.per == "check" and judged_run.by_check.has_many_parts:
+        candidates = judged_run.by_check.meeting(slots)
+    elif gate.per == "case":
+        candidates = judged_run.case_names(judged_run.cases_with(slots))
+    return [name for name in candidates if name in groups and groups[name].slots & slots]
+
+
+@cached_per_run
+def _latest_rulings(judged_run: JudgedRun, number: int, *, corrected: bool) -> LatestRulings[Ruling | None]:
+    return LatestRulings()
 
 
 def _rule_on_group(

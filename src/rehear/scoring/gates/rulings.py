@@ -13,7 +13,7 @@ _WORST_FIRST: tuple[Outcome, ...] = ("fail", "undetermined", "pass")
 
 def overall(outcomes: Iterable[Outcome]) -> Outcome | None:
     """The worst of some outcomes; None if there are none."""
-    return min(outcomes, key=_WORST_FIRST.index, default=None)
+    return min(set(outcomes), key=_WORST_FIRST.index, default=None)
 
 
 def rule_on_gates(

@@ -18,13 +18,21 @@ _ALIKE = 0.85
 
 def scope_of(judged_run: JudgedRun, gate: Gate) -> Scope:
     """What a gate selects. Where that holds scores, a measure of scores leaves the pass/fail checks out."""
-    scope = judged_run.select(gate.where)
-    if not reads_scores(gate) or not scope.slots & scored_slots(judged_run):
+    if reads_scores(gate):
+        return _scores_selected(judged_run, tuple(gate.where.items()))
+    return judged_run.select(gate.where)
+
+
+@cached_per_run
+def _scores_selected(judged_run: JudgedRun, conditions: Conditions) -> Scope:
+    where = dict(conditions)
+    scope = judged_run.select(where)
+    if not scope.slots & scored_slots(judged_run):
         return scope
-    scored = [name for (name, _), slots in judged_run.by_scale.items() if slots & scope.slots]
+    scored = [name for name, _ in judged_run.by_scale.meeting(scope.slots)]
     # A check that no trial has might be a scored one, so its gaps must stay in the scope.
     never_graded = [gap.check for gap in scope.gaps if gap.check and gap.check not in judged_run.by_check]
-    return judged_run.select({**gate.where, "check": tuple(dict.fromkeys(scored + never_graded))})
+    return judged_run.select({**where, "check": tuple(dict.fromkeys(scored + never_graded))})
 
 
 def groups_of(judged_run: JudgedRun, gate: Gate) -> dict[str | None, Scope]:

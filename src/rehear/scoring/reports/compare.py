@@ -89,7 +89,7 @@ def compare(after: RunState, before: RunState) -> Comparison:
 
 def _shared_dimensions(after: JudgedRun, before: JudgedRun) -> list[str]:
     """The checks that both runs have, unless they are too many to be dimensions."""
-    shared = [check for check in after.groups(after.whole, "check") if check in before.by_check]
+    shared = [check for check in after.check_names(after.whole) if check in before.by_check]
     if len(shared) > MOST_CHECKS:
         return []
     return [check for check in shared if check]

@@ -69,7 +69,7 @@ def _past_run(state: RunState, baseline: RunState | None, newest_subject: Mappin
 
 def _means_by_check(state: RunState) -> dict[str, Fraction]:
     judged_run = state.judged_run
-    checks = [check for check in judged_run.groups(judged_run.whole, "check") if check in judged_run.by_check]
+    checks = [check for check in judged_run.check_names(judged_run.whole) if check in judged_run.by_check]
     means = {}
     for check in checks[:MOST_CHECKS]:
         if not check:

@@ -79,9 +79,8 @@ def _card_of(state: RunState, judge: str) -> JudgeCard:
         true_pass_rate = rates.true_pass_rate
         true_fail_rate = rates.true_fail_rate
         scores = [
-            closeness(state, check, scale, slots & graded, judge)
-            for (check, scale), slots in judged_run.by_scale.items()
-            if slots & graded
+            closeness(state, check, scale, slots, judge)
+            for (check, scale), slots in judged_run.by_scale.split(graded).items()
         ]
 
     return JudgeCard(
@@ -106,11 +105,7 @@ def _card_of(state: RunState, judge: str) -> JudgeCard:
 
 def _on_same_checks(judged_run: JudgedRun, slots: BitSet) -> BitSet:
     """Every judgement of the checks that these judgements are on."""
-    on_checks = 0
-    for on_check in judged_run.by_check.values():
-        if on_check & slots:
-            on_checks |= on_check
-    return on_checks
+    return judged_run.by_check.union(judged_run.by_check.meeting(slots))
 
 
 def _was_tried_on_reviewed_only(state: RunState, graded: BitSet) -> bool:

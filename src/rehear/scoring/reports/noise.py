@@ -48,7 +48,7 @@ def noise_by_judge(judged_run: JudgedRun) -> dict[str, list[Noise]]:
         scale = judged_run.scales[summary.check]
         return tuple((judge, scale.choices) for judge, _values in _repeated_values(summary))
 
-    slots = judged_run.by_summary(repeated_by)
+    slots = judged_run.by_grades(repeated_by)
     by_judge: dict[str, list[Noise]] = {}
     for (judge, scale), repeats in gathered.items():
         noise = Noise(
@@ -63,7 +63,7 @@ def noise_by_judge(judged_run: JudgedRun) -> dict[str, list[Noise]]:
 
 def _gather_repeats(judged_run: JudgedRun) -> dict[_JudgeAndScale, _Repeats]:
     summaries = judged_run.index.summaries
-    repeated = [summary_id for summary_id, summary in enumerate(summaries) if _repeated_values(summary)]
+    repeated = [summary_id for summary_id in judged_run.columns.others if _repeated_values(summaries[summary_id])]
     if not repeated:
         return {}
     tally = judged_run.tally(judged_run.slots)

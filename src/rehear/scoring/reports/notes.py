@@ -89,7 +89,7 @@ def _on_limits_as_shares(judged_run: JudgedRun) -> Iterator[str]:
         if limit is None or not 0 < limit < 1:
             continue
         selected = judged_run.select(gate.where).slots
-        scales = [scale for (_, scale), slots in judged_run.by_scale.items() if slots & selected]
+        scales = [scale for _, scale in judged_run.by_scale.meeting(selected)]
         if scales and all(scale.high > 1 for scale in scales):
             yield (
                 f"A gate asks only for a mean of {gate.limits} on a scale of {scales[0].choices}. "

@@ -1,10 +1,12 @@
 """A run's win rate against its opponent, and how often its judge changed its mind with the order of the answers."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
 from rehear.model.preference import OPPONENT, OPPONENT_FIRST, TESTED_FIRST, is_preference, order_of, points
+from rehear.model.records import Check
 from rehear.review.bitsets import BitSet, bitset_of, slots_of, without
 from rehear.review.judged_run import JudgedRun
 from rehear.review.run_cache import cached_per_run
@@ -72,12 +74,12 @@ def preferences_of(state: RunState) -> list[Preferences]:
 
 
 @cached_per_run
-def _preference_slots(judged_run: JudgedRun) -> dict[str, BitSet]:
-    names = [
-        ("preference" if check.name in (TESTED_FIRST, OPPONENT_FIRST) else check.name,) if is_preference(scale) else ()
-        for check, scale in zip(judged_run.index.checks, judged_run.scales, strict=True)
-    ]
-    return judged_run.by_summary(lambda summary, _: names[summary.check]) if any(names) else {}
+def _preference_slots(judged_run: JudgedRun) -> Mapping[str, BitSet]:
+    def name_of(check: Check) -> str:
+        return "preference" if check.name in (TESTED_FIRST, OPPONENT_FIRST) else check.name
+
+    checks = zip(judged_run.index.checks, judged_run.scales, strict=True)
+    return judged_run.split_checks([name_of(check) if is_preference(scale) else None for check, scale in checks])
 
 
 def win_rate(state: RunState, slots: BitSet) -> WinRate:

@@ -11,9 +11,11 @@ from rehear.model.versions import comparable
 from rehear.review.audit.auditor import AuditStatus, Cost
 from rehear.review.bitsets import BitSet, Members
 from rehear.review.excluded import Lapsed
-from rehear.review.judged_run import Scope
+from rehear.review.judged_run import JudgedRun, Scope
+from rehear.review.partition import Partition
 from rehear.review.run_state import RunState
 from rehear.review.ungraded import ungraded
+from rehear.scoring.alike import first_alike
 from rehear.scoring.cases import case_bounds, case_outcomes
 from rehear.scoring.estimators.intervals import Interval, WrongCount
 from rehear.scoring.gates.limits import Outcome
@@ -107,7 +109,6 @@ class PassFailFigures:
     false_fails: WrongCount
     interval: str
     """The kind of the intervals."""
-    slots: BitSet
 
 
 @dataclass(frozen=True)
@@ -166,7 +167,12 @@ class RunResult:
     """The audit of its gates, if somebody has asked for one."""
     sample: SampleProgress
     by_check: dict[str, PassFailFigures]
+    """Checks with the same figures may share one object."""
     by_label: dict[str, dict[str, PassFailFigures]]
+    slots: BitSet
+    """The judgements behind `figures`."""
+    slots_by_check: Partition[str]
+    slots_by_label: dict[str, dict[str, BitSet]]
     dimensions: list[Dimension]
     preferences: list[Preferences]
     judges: list[JudgeCard]
@@ -211,7 +217,6 @@ def figures_of(state: RunState, slots: BitSet) -> PassFailFigures:
         false_passes=rates.wrong_passes,
         false_fails=rates.wrong_fails,
         interval=rates.kind,
-        slots=slots,
     )
 
 
@@ -313,10 +318,24 @@ def _group_verdicts(state: RunState, gates: list[GateResult]) -> dict[str, dict[
     return verdicts
 
 
-def _figures_by(state: RunState, key: str) -> dict[str, PassFailFigures]:
-    """The figures of each check, or of each value of a label. What lacks the label is left out."""
-    groups = state.judged_run.groups(state.judged_run.whole, key)
-    return {name: figures_of(state, scope.slots) for name, scope in groups.items() if name is not None}
+def _figures_by_check(state: RunState) -> dict[str, PassFailFigures]:
+    judged_run = state.judged_run
+    alike = first_alike(state)
+    counted: dict[str | None, PassFailFigures] = {}
+    figures = {}
+    for check in judged_run.check_names(judged_run.whole):
+        # The checks that the run should have and lacks are alike too.
+        example = alike.get(check, check) if check in judged_run.by_check else None
+        if example not in counted:
+            counted[example] = figures_of(state, judged_run.by_check.get(check, 0))
+        figures[check] = counted[example]
+    return figures
+
+
+def _slots_by_value(judged_run: JudgedRun, label: str) -> dict[str, BitSet]:
+    """The judgements of each value of a label. What lacks the label is left out."""
+    groups = judged_run.groups(judged_run.whole, label)
+    return {value: scope.slots for value, scope in groups.items() if value is not None}
 
 
 def version_differences(tested: Mapping[str, str], current: Mapping[str, str]) -> dict[str, str]:
@@ -356,6 +375,7 @@ def result_of(
     baseline_exclusions = _baseline_exclusions(state, baseline)
     has_exclusions = bool(judged_run.exclusions or baseline_exclusions)
     labels = sorted(label for label, values in judged_run.label_values.items() if len(values) <= MOST_GROUPS)
+    slots_by_label = {label: _slots_by_value(judged_run, label) for label in labels}
     subject = judged_run.run.subject
     return RunResult(
         run=state.name,
@@ -375,8 +395,14 @@ def result_of(
         settled=is_settled(state, gates),
         audit=state.audit,
         sample=sample_progress(state),
-        by_check=_figures_by(state, "check"),
-        by_label={label: _figures_by(state, label) for label in labels},
+        by_check=_figures_by_check(state),
+        by_label={
+            label: {value: figures_of(state, slots) for value, slots in groups.items()}
+            for label, groups in slots_by_label.items()
+        },
+        slots=judged_run.slots,
+        slots_by_check=judged_run.by_check,
+        slots_by_label=slots_by_label,
         dimensions=_dimensions_of(state),
         preferences=preferences_of(state),
         judges=judge_cards(state),

@@ -187,7 +187,7 @@ def _unrecorded_versions(result: RunResult, buyers: BuyersPolicy) -> list[str]:
 def _judge_shortfalls(store: OpenStore, run: str, policy: Policy) -> Iterator[str]:
     """Yield a sentence for each run in which another judge stands in for the policy's, which did not grade it all."""
     for judged_run in store.audit_subject(run).runs if policy.judge else ():
-        by_judge = judged_run.by_summary(lambda _, value: () if value.by_code else (value.judge,))
+        by_judge = judged_run.by_grades(lambda _, value: () if value.by_code else (value.judge,))
         others = {judge: slots for judge, slots in by_judge.items() if judge not in (policy.judge, NO_JUDGE)}
         if others:
             judgements = count(sum(slots.bit_count() for slots in others.values()), "judgement")

@@ -21,7 +21,7 @@ def corrected_reports(store: OpenStore, run: str) -> Iterator[tuple[str, int, st
 def _statements_by_trial(judged_run: JudgedRun) -> dict[tuple[str, int], list[int]]:
     """Return the slots of the judgements that are about a statement, by case and repeat."""
     checks = judged_run.index.checks
-    by_is_statement = judged_run.by_summary(lambda summary, _: (bool(checks[summary.check].about),))
+    by_is_statement = judged_run.split_checks([bool(check.about) for check in checks])
     by_trial: dict[tuple[str, int], list[int]] = {}
     for slot in slots_of(by_is_statement.get(True, 0)):
         place = judged_run.place(slot)

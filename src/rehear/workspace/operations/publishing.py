@@ -32,8 +32,8 @@ from rehear.model.text import count, escaped, first_few, one_line
 from rehear.publish import signing
 from rehear.publish.privacy import public_run, public_trial
 from rehear.publish.withholding import Withholder
-from rehear.review.judge_value import complete_scales
 from rehear.review.judged_run import JudgedRun
+from rehear.review.scales import complete_scales
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations.commitments import commitment_entries
 from rehear.workspace.operations.deciding import reviewer_name
@@ -172,7 +172,7 @@ def _ranges_to_state(judged_run: JudgedRun) -> dict[Check, Check]:
 
     Whoever verifies the result guesses from every score, and so would come to another range.
     """
-    as_verified, _ = complete_scales(judged_run.index, judged_run.policy, keep_strays=True)
+    as_verified, _ = complete_scales(judged_run.index, judged_run.columns, judged_run.policy, keep_strays=True)
     return {
         check: check.model_copy(update={"scale": (check.scale or BINARY).under(Scale(assumed=scale.bounds))})
         for check, scale, verified in zip(judged_run.index.checks, judged_run.scales, as_verified, strict=True)

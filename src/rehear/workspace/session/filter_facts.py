@@ -182,7 +182,7 @@ class RunFacts:
         )
 
     def _where(self, test: Callable[[JudgementSummary, JudgeValue], bool]) -> BitSet:
-        """Return the judgements that pass a test. Unlike `JudgedRun.by_summary`, it takes unscored ones too."""
+        """Return the judgements that pass a test. Unlike `JudgedRun.by_grades`, it takes unscored ones too."""
         index = self.judged_run.index
         pairs = zip(index.summaries, self.judged_run.judge_values, strict=True)
         keys = [(True,) if summary.grades and test(summary, value) else () for summary, value in pairs]
