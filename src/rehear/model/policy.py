@@ -44,6 +44,12 @@ def checked_size(raw: Any) -> str:
 SampleSize = Annotated[str, BeforeValidator(checked_size)]
 
 
+@cache
+def _fraction(text: str) -> Fraction:
+    """Return a limit as a number. It is asked for several times for each of a gate's groups."""
+    return Fraction(text)
+
+
 class Gate(Record):
     """Something that must hold: it selects judgements, groups them, measures each group and compares with a limit."""
 
@@ -76,7 +82,7 @@ class Gate(Record):
     def limit(self, group: str | None) -> Fraction | None:
         """Return the limit for one group, or None if the policy gives it none."""
         text = self.limits.get(group or "") if isinstance(self.limits, dict) else self.limits
-        return None if text is None else Fraction(text)
+        return None if text is None else _fraction(text)
 
     @model_validator(mode="after")
     def _compares_sensibly(self) -> Self:

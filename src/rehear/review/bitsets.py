@@ -53,6 +53,9 @@ def as_bytes(bits: BitSet) -> bytes:
 
 def slots_of(bits: BitSet) -> list[int]:
     """Return the members of a bit set, lowest first."""
+    highest = bits.bit_length() - 1
+    if not bits or bits == 1 << highest:
+        return [highest] if bits else []
     data = as_bytes(bits)
     # Most bytes are empty as a rule, and `find` skips them far faster than a loop could.
     occupied = data.translate(_ONE_UNLESS_ZERO)

@@ -19,13 +19,14 @@ class LatestRulings(Generic[T]):
         self._state: RunState | None = None
         self._baseline: RunState | None = None
 
-    def keep(self, state: RunState, baseline: RunState | None, rulings: dict[str | None, T], *, is_whole: bool) -> None:
-        """Take the rulings on every group, or on those that had changed."""
-        self._state, self._baseline = state, baseline
-        if is_whole:
-            self.by_group = rulings
-        else:
-            self.by_group.update(rulings)
+    def replace(self, state: RunState, baseline: RunState | None, rulings: dict[str | None, T]) -> None:
+        """Take new rulings on every group."""
+        self._state, self._baseline, self.by_group = state, baseline, rulings
+
+    def update(self, state: RunState, rulings: dict[str | None, T]) -> None:
+        """Take new rulings on the groups that hold what has changed."""
+        self._state = state
+        self.by_group.update(rulings)
 
     def changed_since(self, state: RunState, baseline: RunState | None) -> BitSet | None:
         """Return the judgements whose groups must be ruled on again, or None if every group must."""

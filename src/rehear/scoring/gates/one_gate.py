@@ -1,6 +1,6 @@
 """Ruling on one gate: a ruling for each of its groups."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import assert_never
@@ -11,6 +11,7 @@ from rehear.review.bitsets import BitSet
 from rehear.review.judged_run import JudgedRun, Scope
 from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import RunState
+from rehear.scoring.gates.alike_checks import AlikeChecks
 from rehear.scoring.gates.latest_rulings import LatestRulings
 from rehear.scoring.gates.limits import Outcome, compare_with_limit
 from rehear.scoring.gates.measures import (
@@ -68,11 +69,13 @@ def rule_on_gate(
     if obstacle := obstacle_to(judged_run, gate, has_baseline=baseline is not None):
         yield replace(unmeasured, reason=obstacle, provisional=bool(state.open))
         return
-    groups = _groups_of_gate(judged_run, baseline.judged_run if baseline and needs_baseline(gate) else None, number)
+    # Any other gate reads nothing of the baseline.
+    baseline = baseline if needs_baseline(gate) else None
+    groups = _groups_of_gate(judged_run, baseline.judged_run if baseline else None, number)
 
-    def rule_on(name: str | None) -> Ruling | None:
-        ruling = _rule_on_group(state, baseline, number, groups[name], corrected=corrected)
-        if name is not None or not gate.per:
+    def rule_on(group: _Group) -> Ruling | None:
+        ruling = _rule_on_group(state, baseline, number, group, corrected=corrected)
+        if group.name is not None or not gate.per:
             return ruling
         if not _could_harm_a_group(ruling):
             return None
@@ -80,14 +83,16 @@ def rule_on_gate(
         return replace(ruling, outcome="undetermined", as_reviewed="undetermined", reason=reason, settled=False)
 
     if touching:
-        rulings: Iterable[Ruling | None] = map(rule_on, _groups_meeting(judged_run, gate, groups, touching))
+        yield from filter(None, map(rule_on, _groups_meeting(judged_run, gate, groups, touching)))
     else:
         latest = _latest_rulings(judged_run, number, corrected=corrected)
         changed = latest.changed_since(state, baseline)
-        stale = groups if changed is None else _groups_meeting(judged_run, gate, groups, changed)
-        latest.keep(state, baseline, {name: rule_on(name) for name in stale}, is_whole=changed is None)
-        rulings = list(latest.by_group.values())
-    yield from filter(None, rulings)
+        if changed is None:
+            latest.replace(state, baseline, _rule_on_all(groups, rule_on, AlikeChecks(state, gate)))
+        else:
+            stale = _groups_meeting(judged_run, gate, groups, changed)
+            latest.update(state, {group.name: rule_on(group) for group in stale})
+        yield from list(filter(None, latest.by_group.values()))
     if warning := mistyped_label(judged_run, gate):
         yield replace(unmeasured, reason=warning)
 
@@ -123,16 +128,30 @@ def _groups_of_gate(judged_run: JudgedRun, baseline: JudgedRun | None, number: i
     return {name: _Group(name, in_run.get(name), in_baseline.get(name)) for name in names if name not in excluded}
 
 
-def _groups_meeting(
-    judged_run: JudgedRun, gate: Gate, groups: dict[str | None, _Group], slots: BitSet
-) -> list[str | None]:
-    """The names of the groups that hold any of some judgements."""
+def _rule_on_all(
+    groups: dict[str | None, _Group], rule_on: Callable[[_Group], Ruling | None], alike: AlikeChecks
+) -> dict[str | None, Ruling | None]:
+    rulings: dict[str | None, Ruling | None] = {}
+    examples: dict[Hashable, str | None] = {}
+    for name, group in groups.items():
+        likeness = alike.likeness(name, group.scope)
+        example = name if likeness is None else examples.setdefault(likeness, name)
+        if (ruling := rulings.get(example)) and example is not None and name is not None and group.scope:
+            measured = alike.carried_over(ruling.measured, example, name, group.scope)
+            rulings[name] = replace(ruling, group=name, slots=group.slots, measured=measured)
+        else:
+            rulings[name] = rule_on(group)
+    return rulings
+
+
+def _groups_meeting(judged_run: JudgedRun, gate: Gate, groups: dict[str | None, _Group], slots: BitSet) -> list[_Group]:
+    """The groups that hold any of some judgements."""
     candidates: Iterable[str | None] = groups
     if gate.per == "check" and judged_run.by_check.has_many_parts:
         candidates = judged_run.by_check.meeting(slots)
     elif gate.per == "case":
         candidates = judged_run.case_names(judged_run.cases_with(slots))
-    return [name for name in candidates if name in groups and groups[name].slots & slots]
+    return [groups[name] for name in candidates if name in groups and groups[name].slots & slots]
 
 
 @cached_per_run

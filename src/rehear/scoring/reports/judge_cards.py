@@ -1,10 +1,12 @@
 """Each judge's report card: agreement with people, with other judges and with itself, and canaries."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from rehear.review.bitsets import BitSet, without
 from rehear.review.judged_run import JudgedRun
 from rehear.review.run_state import RunState
+from rehear.scoring.alike import by_scale_once
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.estimators.rates import rates_of
 from rehear.scoring.judges import Canaries, canaries_of, primary_judges, sides_by_judge
@@ -78,10 +80,8 @@ def _card_of(state: RunState, judge: str) -> JudgeCard:
         kappa = rates.kappa
         true_pass_rate = rates.true_pass_rate
         true_fail_rate = rates.true_fail_rate
-        scores = [
-            closeness(state, check, scale, slots, judge)
-            for (check, scale), slots in judged_run.by_scale.split(graded).items()
-        ]
+        counted = by_scale_once(state, judged_run.by_scale.split(graded), partial(closeness, state, judge=judge))
+        scores = [replace(close, check=check) for check, _, close in counted]
 
     return JudgeCard(
         judge=judge,

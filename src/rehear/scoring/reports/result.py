@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 
 from rehear.model.code_checks import Identifiers
 from rehear.model.ledger import Exclusion
@@ -15,7 +16,7 @@ from rehear.review.judged_run import JudgedRun, Scope
 from rehear.review.partition import Partition
 from rehear.review.run_state import RunState
 from rehear.review.ungraded import ungraded
-from rehear.scoring.alike import first_alike
+from rehear.scoring.alike import by_scale_once, examples_by_sides
 from rehear.scoring.cases import case_bounds, case_outcomes
 from rehear.scoring.estimators.intervals import Interval, WrongCount
 from rehear.scoring.gates.limits import Outcome
@@ -272,7 +273,8 @@ def _with_audited_share(cases: CaseCounts, gates: list[GateResult]) -> CaseCount
 def _dimensions_of(state: RunState) -> list[Dimension]:
     """The scored checks, in the source's order."""
     judged_run = state.judged_run
-    dimensions = [_dimension(state, check, scale, slots) for (check, scale), slots in judged_run.by_scale.items()]
+    counted = by_scale_once(state, judged_run.by_scale, partial(_dimension, state))
+    dimensions = [replace(dimension, check=check, slots=slots) for check, slots, dimension in counted]
     return sorted(dimensions, key=lambda dimension: judged_run.check_order[dimension.check])
 
 
@@ -320,7 +322,7 @@ def _group_verdicts(state: RunState, gates: list[GateResult]) -> dict[str, dict[
 
 def _figures_by_check(state: RunState) -> dict[str, PassFailFigures]:
     judged_run = state.judged_run
-    alike = first_alike(state)
+    alike = examples_by_sides(state)
     counted: dict[str | None, PassFailFigures] = {}
     figures = {}
     for check in judged_run.check_names(judged_run.whole):

@@ -92,10 +92,12 @@ def standing_of(state: RunState, rulings: list[Ruling]) -> Standing:
     by_group: dict[str, list[Ruling]] = {}
     for ruling in rulings:
         name = ruling.group or ruling.gate.name or ruling.gate.measure.replace("_", " ")
-        by_group.setdefault(name, []).append(ruling)
+        # A gate may have a group for each of thousands of checks.
+        if name in by_group or len(by_group) < _MOST_GROUPS:
+            by_group.setdefault(name, []).append(ruling)
     groups = [
         GroupStanding(name, words.gate_figure(members[0]), verdict_of(state, [ruling.outcome for ruling in members]))
-        for name, members in list(by_group.items())[:_MOST_GROUPS]
+        for name, members in by_group.items()
     ]
     verdict = verdict_of(state, [ruling.outcome for ruling in rulings])
     judged_run = state.judged_run
