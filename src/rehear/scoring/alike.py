@@ -6,8 +6,8 @@ of each is counted, and stands as the *example* of the others.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from functools import lru_cache
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from rehear.model.scale import Scale
 from rehear.review.bitsets import BitSet
@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 _LARGEST_CHECK = 20
 """Larger checks are seldom alike, and few enough to count one by one."""
+_EXAMPLES_BY_VALUES: WeakKeyDictionary[RunState, dict[str, str]] = WeakKeyDictionary()
+"""Each gate and each judge's card asks for them."""
 
 
 @cached_per_run
@@ -42,12 +44,13 @@ def examples_by_sides(state: RunState) -> dict[str, str]:
     return _examples(state, lambda slots: tuple(map(kinds.__getitem__, slots)))
 
 
-@lru_cache(maxsize=2)
 def examples_by_values(state: RunState) -> dict[str, str]:
     """Return each small check's example for the figures that read scores, judges and cases too."""
     judged_run = state.judged_run
     if not small_checks(judged_run, state.plan.order):
         return {}
+    if state in _EXAMPLES_BY_VALUES:
+        return _EXAMPLES_BY_VALUES[state]
     kinds, columns, summary_ids = _kinds(state), judged_run.columns, judged_run.index.summary_ids
     by_people = {slot: resolution.value for slot, resolution in state.answers.resolutions.items()}
 
@@ -61,7 +64,7 @@ def examples_by_values(state: RunState) -> dict[str, str]:
             described.append((kinds[slot], grades, by_people.get(slot), case))
         return tuple(described)
 
-    return _examples(state, likeness)
+    return _EXAMPLES_BY_VALUES.setdefault(state, _examples(state, likeness))
 
 
 def by_scale_once(

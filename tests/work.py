@@ -1,0 +1,26 @@
+"""Counting the work that something takes. Unlike its time, that is the same on any machine."""
+
+import sys
+from pathlib import Path
+
+import rehear
+
+SOURCE = str(Path(rehear.__file__).parent)
+
+
+def calls_in(action):
+    """How many calls rehear's own code makes, to any function, while `action` runs."""
+    calls = 0
+
+    def note(frame, event, _):
+        nonlocal calls
+        caller = frame if event == "c_call" else frame.f_back if event == "call" else None
+        if caller and caller.f_code.co_filename.startswith(SOURCE):
+            calls += 1
+
+    sys.setprofile(note)
+    try:
+        action()
+    finally:
+        sys.setprofile(None)
+    return calls
