@@ -16,7 +16,7 @@ Kinds, field names and defaults are stored and hashed, so they cannot change; a 
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
@@ -92,6 +92,12 @@ class View(Record):
     """Whether the names of vendors and models were hidden."""
 
 
+@cache
+def _unrecorded_view() -> View:
+    # One for all, as making one for each takes a third of the time of reading a decision.
+    return View()
+
+
 class Decision(Entry):
     """What one person says about one item: an answer, that they are unsure, a note, or a retraction."""
 
@@ -107,7 +113,7 @@ class Decision(Entry):
     """New wording for the passage that the check is about."""
     adjudicates: bool = False
     """It settles a dispute, so it may replace other people's answers."""
-    view: View = Field(default_factory=View)
+    view: View = Field(default_factory=_unrecorded_view)
     place: Place
     """Where it was made. Only a hint: the decision belongs to the item."""
 

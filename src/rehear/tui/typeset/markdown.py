@@ -49,9 +49,7 @@ _EMPHASIS = {
     **dict.fromkeys(("***", "___"), ("strong", "emphasis")),
     "~~": ("struck",),
 }
-_BEFORE_OPENING = re.compile(r"""[\s(\["'“‘«>|*_~—–\u2e80-\uffef]""")
-_WORD_CHARACTER = re.compile(r"[^\W_\u2e80-\uffef]")
-"""Chinese and Japanese are left out, as their words have no spaces around them."""
+_BEFORE_OPENING = """(["'“‘«>|*_~—–"""
 _HIDDEN = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 
@@ -163,9 +161,17 @@ def _single_markers(run: str, start: int, opened: dict[str, int]) -> list[tuple[
 
 
 def _can_open(words: str, start: int, stop: int) -> bool:
-    return (start == 0 or bool(_BEFORE_OPENING.match(words, start - 1))) and words[stop : stop + 1].strip() != ""
+    before = words[start - 1] if start else " "
+    is_at_start = before.isspace() or before in _BEFORE_OPENING or _needs_no_spaces(before)
+    return is_at_start and words[stop : stop + 1].strip() != ""
 
 
 def _can_close(words: str, start: int, stop: int) -> bool:
-    before = words[start - 1]
-    return not before.isspace() and before not in "(/" and (before == ":" or not _WORD_CHARACTER.match(words, stop))
+    before, after = words[start - 1], words[stop : stop + 1]
+    is_in_a_word = after.isalnum() and not _needs_no_spaces(after)
+    return not before.isspace() and before not in "(/" and (before == ":" or not is_in_a_word)
+
+
+def _needs_no_spaces(character: str) -> bool:
+    """Tell Chinese and Japanese, whose words have no spaces around them. As a pattern, the range is slow to compile."""
+    return "\u2e80" <= character <= "\uffef"

@@ -59,8 +59,9 @@ class LoadedRun:
         index = self.judged_run.stored_index
         if len(ledger.decisions) - self._decisions_taken <= len(index.summary_ids):
             items = {decision.item for decision in ledger.decisions[self._decisions_taken :]}
-            slots = {slot for found in self._runs_file.slots(self._id, items).values() for slot in found}
-            return self._runs_file.items(self._id, slots)
+            # In order, so that each page of the runs file is read once.
+            slots = {slot for found in self._runs_file.slots(self._id, sorted(items)).values() for slot in found}
+            return self._runs_file.items(self._id, sorted(slots))
         # In a store of many small runs, most decisions are about the others. So the run's own items are looked up.
         every_slot = set(range(len(index.summary_ids))).difference(index.ends)
         return {
