@@ -4,12 +4,20 @@ import sys
 from pathlib import Path
 
 import data
-from measuring import REHEAR, decide, first_paint, key_latency, measure, row
+from measuring import REHEAR, decide, first_paint, key_latency, measure, release_1, row
 
 BARE_APP = (
     "from textual.app import App\nfrom textual.widgets import Static\nclass A(App):\n def compose(self): "
     "yield Static('Painted')\nA().run()"
 )
+
+
+def in_release_1():
+    """The times of opening and of a key. Release 1 cannot read today's store, so it makes a like one."""
+    store, command = "million-1", release_1()
+    measure(*command, "import", "million.jsonl", "--policy", "policy.yaml", "--store", store)
+    measure(*command, "decide", "--from", "decisions.jsonl", "--as", "earlier", "--store", store)
+    return first_paint("Check", "review", "--store", store, command=command), key_latency(store, command)
 
 
 def run():
@@ -18,22 +26,22 @@ def run():
         source = data.run_file(Path(f"{store}.jsonl"), trials)
         measure(*REHEAR, "import", source, "--policy", "policy.yaml", "--store", store)
     decide("million", 10_000)
+    opening = first_paint("Check", "review", "--store", "million")
+    bare = first_paint("Painted", "-c", BARE_APP, command=[sys.executable])
+    key = key_latency("million")
+    opening_1, key_1 = in_release_1() if release_1() else (None, None)
+    work = "open 1,000,000 judgements, with 10,000 decisions made"
+    row(work, opening, "s", beside=bare, of="a bare Textual app", target="ratio at most 2.5")
+    row("the same", opening, "s", beside=opening_1, of="release 1")
     row(
-        "open 1,000,000 judgements, with 10,000 decisions made",
-        first_paint("Check", "review", "--store", "million"),
+        "open 1,000 judgements",
+        first_paint("Check", "review", "--store", "thousand"),
         "s",
-        beside=first_paint("Painted", "-c", BARE_APP, command=[sys.executable]),
+        beside=bare,
         of="a bare Textual app",
-        target="ratio at most 2.5",
     )
-    row(
-        "decision key to the next item painted, p95",
-        key_latency("million"),
-        "ms",
-        beside=key_latency("thousand"),
-        of="1,000 judgements",
-        target="at most 25 ms",
-    )
+    row("decision key to the next item painted, p95", key, "ms", beside=key_1, of="release 1", target="at most 25 ms")
+    row("the same", key, "ms", beside=key_latency("thousand"), of="1,000 judgements")
     row("`report`", measure(*REHEAR, "report", "--store", "million").seconds, "s")
     without_audit = key_latency("million")
     Path("policy.yaml").write_text(data.UNSETTLED_POLICY)
