@@ -351,7 +351,8 @@ def test_a_blind_audit_does_not_show_which_repeat_failed(space, load):
     for blind in (False, True):
         listing = Session(space.store, "me", blind=blind).listing
         assert listing.groups[0].title == "To settle it"
-        first_repeats[blind] = {listing.judged_run.place(slots[0]).repeat for slots in listing.groups[0].cases}
+        group = listing.groups[0]
+        first_repeats[blind] = {listing.judged_run.place(group.slots_of_case(case)[0]).repeat for case in group.cases}
     assert first_repeats == {False: {2}, True: {1}}
 
 

@@ -111,12 +111,14 @@ def command(
 
     c confirms; o, a reason and Enter overturns; u undoes; r shows results; ? helps; q quits.
     """
+    if not paths and not team_url:
+        _pause_garbage_collection()
+
     from rehear.store.team.team_file import is_in_a_team
     from rehear.workspace.operations.choosing_runs import chosen_runs, reviewable
     from rehear.workspace.operations.committing import waiting_notices
     from rehear.workspace.operations.deciding import reviewer_name
     from rehear.workspace.operations.settling import settle_gates
-    from rehear.workspace.operations.spot_checking import plan_spot_check
     from rehear.workspace.session.second_opinion import SecondJudge
     from rehear.workspace.session.session import Session
     from rehear.workspace.session.visibility import ReviewMode
@@ -146,7 +148,11 @@ def command(
     if since:
         since = store.run(since).run.name
         wanted = _later_runs(store, since, wanted)
-    runs = plan_spot_check(store, reviewable(store, wanted), claims, budget)
+    runs = reviewable(store, wanted)
+    if claims or budget:
+        from rehear.workspace.operations.spot_checking import plan_spot_check
+
+        runs = plan_spot_check(store, runs, claims, budget)
     if store.draw(runs[0]).fails is not None and mode.allows_counts(store.policy(runs[0])):
         notes = [_what_the_budget_shows(store, runs[0])]
     notes = [*waiting_notices(store, runs), *notes, *_read_by_older_reader(store, runs)]
@@ -174,6 +180,12 @@ def command(
     if team:
         review_team.say_goodbye(store, team)
     notice("Every decision is saved. `rehear review` carries on from here.")
+
+
+def _pause_garbage_collection() -> None:
+    """Collect nothing until the app starts. Modules and a store that are being loaded leave no garbage."""
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
 
 
 def _later_runs(store: OpenStore, since: str, wanted: list[str]) -> list[str]:
@@ -260,6 +272,7 @@ def open_app(session: Session, theme: str | None, greeting: str = "") -> None:
     settings = load_settings()
     # What is loaded by now stays, and looking it all over for garbage would stall a key press.
     gc.freeze()
+    gc.enable()
     try:
         Rehear(session, settings.keymap, theme or settings.theme, greeting).run_to_end()
     finally:

@@ -88,6 +88,10 @@ class Members:
         position = slot // 8
         return position < len(self._data) and bool(self._data[position] & (1 << (slot % 8)))
 
+    def may_hold(self, slots: range) -> bool:
+        """Say at a glance whether any member is among some slots, or in the same byte as one."""
+        return any(self._data[slots.start // 8 : slots.stop // 8 + 1])
+
 
 def without(bits: BitSet, other: BitSet) -> BitSet:
     """Return the members of `bits` that are not in `other`."""

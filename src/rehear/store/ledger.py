@@ -45,6 +45,7 @@ SCHEMA = Schema(
     later_files=["runs.db"],
 )
 _LEASE_SECONDS = 600
+_FRESH_SECONDS = 5
 _LEASE_PATIENCE = 0.25
 """Seconds that a key press may wait for the lock in order to take a lease."""
 
@@ -97,22 +98,32 @@ class LedgerFile(Database):
         remaining = iter(candidates)
         chosen = next(remaining, None)
         with suppress(StoreError), self.writing(patience=_LEASE_PATIENCE):
-            self.run("delete from leases where holder = ? or until < ?", self._holder, time.time())
             if chosen is not None:
-                chosen = self._first_not_leased(chain([chosen], remaining)) or chosen
-                _, item = chosen
-                self.run("insert into leases values (?, ?, ?)", self._holder, item, time.time() + _LEASE_SECONDS)
-        if chosen is None:
-            return None
-        slot, _ = chosen
-        return slot
+                leased = self._leased_by_others()
+                chosen = next((pair for pair in chain([chosen], remaining) if pair[1] not in leased), chosen)
+            self._move_lease(chosen[1] if chosen else None)
+        return chosen[0] if chosen else None
 
-    def _first_not_leased(self, candidates: Iterable[tuple[int, str]]) -> tuple[int, str] | None:
-        leased = {item for holder, item in self.rows("select holder, item from leases") if _is_running(holder)}
-        for slot, item in candidates:
-            if item not in leased:
-                return slot, item
-        return None
+    def lease_first_free(self, items: Iterable[str]) -> None:
+        """Move this app's lease to the first of some items that no other app has open, if there is one."""
+        with self.writing():
+            leased = self._leased_by_others()
+            if free := next((item for item in items if item not in leased), None):
+                self._move_lease(free)
+
+    def _move_lease(self, item: str | None) -> None:
+        """Lease an item, or none. Nothing is written if this app has only just leased it."""
+        now = time.time()
+        sql = "select 1 from leases where holder = ? and item = ? and until > ?"
+        if self.rows(sql, self._holder, item, now + _LEASE_SECONDS - _FRESH_SECONDS):
+            return
+        self.run("delete from leases where holder = ? or until < ?", self._holder, now)
+        if item:
+            self.run("insert into leases values (?, ?, ?)", self._holder, item, now + _LEASE_SECONDS)
+
+    def _leased_by_others(self) -> set[str]:
+        sql = "select holder, item from leases where holder != ? and until >= ?"
+        return {item for holder, item in self.rows(sql, self._holder, time.time()) if _is_running(holder)}
 
 
 def _is_running(holder: str) -> bool:

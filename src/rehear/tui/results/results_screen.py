@@ -13,8 +13,9 @@ from rehear.tui.results.side_by_side import SideBySideScreen
 from rehear.tui.widgets.key_bar import Offer
 from rehear.tui.widgets.prompt import Prompt
 from rehear.tui.widgets.tag_completion import tag_endings
-from rehear.workspace.session.pages import MODES, Tabs
+from rehear.workspace.session.pages import Tabs
 from rehear.workspace.session.session import Session
+from rehear.workspace.session.views import MODES
 
 
 class ResultsScreen(PageScreen):

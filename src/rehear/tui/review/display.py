@@ -1,5 +1,6 @@
 """The review screen's panes, and keeping them in step with the session."""
 
+import gc
 from collections.abc import Callable
 from typing import Literal
 
@@ -39,6 +40,8 @@ ZOOMS: tuple[Zoom, ...] = ("transcript", "judge", "brief", "queue")
 WIDE = 120
 """Below this width the judge goes under the transcript, and the queue is shown only when it fills the screen."""
 _KEEP_PLACE_SECONDS = 2
+_PREPARE_AFTER_SECONDS = 0.05
+"""By then the paint has gone out to the terminal."""
 _STEADY_ROWS = 4
 _BANDS = 3
 """The rows of the header, the message and the keys."""
@@ -165,6 +168,13 @@ class ReviewDisplay:
         def painted() -> None:
             if waiting_for == self._on_view:
                 self.guard.painted(self._clock.now())
+                self.screen.set_timer(_PREPARE_AFTER_SECONDS, prepare)
+
+        def prepare() -> None:
+            if waiting_for == self._on_view:
+                self.screen.attempt(self._session.prepare)
+                # Left to itself, this would fall in the middle of a key press.
+                gc.collect(0)
 
         self.guard.changed()
         self.screen.call_after_refresh(painted)

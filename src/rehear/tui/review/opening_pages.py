@@ -9,14 +9,13 @@ from rehear.tui.keys import Action, Actions
 from rehear.tui.results.details_screen import DetailsScreen
 from rehear.tui.results.judgement_history import judgement_history
 from rehear.tui.results.page_screen import PageScreen
-from rehear.tui.results.results_screen import ResultsScreen
 from rehear.tui.review.display import ReviewDisplay
 from rehear.tui.review.header import place_text
 from rehear.tui.review.moving import Moving
 from rehear.tui.review.settling import ways_by_key
 from rehear.tui.widgets.prompt import Prompt
-from rehear.workspace.session.pages import MODES
 from rehear.workspace.session.session import Session
+from rehear.workspace.session.views import MODES
 
 
 class OpeningPages:
@@ -40,6 +39,9 @@ class OpeningPages:
         }
 
     def _open_results(self, *, explained: bool = False, tab: str = "") -> None:
+        # It brings in every report, which opening the app should not wait for.
+        from rehear.tui.results.results_screen import ResultsScreen
+
         keymap = self._display.keymap
         mode_ways = ModeWays(
             tag=f"{keymap[Action.CONFIRM_WITH_NOTE]} confirms with a note, and {keymap[Action.EDIT]} adds one later",

@@ -1,15 +1,17 @@
 """The list that a reviewer walks through: their part of the queue, or a selection of judgements."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, partial, reduce
+from itertools import count
 from operator import or_
 from typing import NamedTuple
 
-from rehear.review.bitsets import BitSet, slots_of, without
+from rehear.review.bitsets import BitSet, Members, slots_of, without
 from rehear.review.judged_run import JudgedRun
 from rehear.review.queue import by_trial, shuffled_together
+from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import GROUPS, RunState
 from rehear.review.since import SINCE_GROUPS, groups_since
 from rehear.workspace.session.workload import Workload
@@ -26,48 +28,64 @@ class Selection(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """The listed judgements under one heading. Those of a case stand together, where the first of them would."""
+    """The listed judgements under one heading. Those of a case stand together, where the first of them would.
+
+    A long queue has tens of thousands of cases, so a case's judgements are picked out only when they are asked for.
+    """
 
     title: str
     members: BitSet
-    cases: list[list[int]]
-    """The slots of each case."""
-    ranks: list[int]
-    """A rising number for each of `cases`. It stays the same when others are taken out."""
+    judged_run: JudgedRun
+    cases: list[int]
+    """The number of each case."""
     rank_of_case: dict[int, int]
+    """A number that rises along `cases`. It stays the same when others are taken out."""
+    first_slots: dict[int, int]
+    """By case, the judgement that it is read from. A case that is not here is read from its start."""
 
     @classmethod
-    def of(cls, title: str, members: BitSet, in_order: Iterable[int], judged_run: JudgedRun) -> "Group":
-        by_case: dict[int, list[int]] = {}
-        for slot in in_order:
-            by_case.setdefault(judged_run.case_of(slot), []).append(slot)
-        cases = [slots if len(slots) == 1 else by_trial(judged_run, slots, slots[0]) for slots in by_case.values()]
-        rank_of_case = {case: rank for rank, case in enumerate(by_case)}
-        return cls(title, members, cases, list(rank_of_case.values()), rank_of_case)
+    def of(cls, title: str, members: BitSet, in_order: Sequence[int], judged_run: JudgedRun) -> "Group":
+        # This is `case_of` for each slot, at a third of the cost.
+        case_of_each = list(map(partial(bisect_left, _ends(judged_run)), in_order))
+        rank_of_case = dict(zip(dict.fromkeys(case_of_each), count(), strict=False))
+        first_slots = dict(zip(reversed(case_of_each), reversed(in_order), strict=True))
+        return cls(title, members, judged_run, list(rank_of_case), rank_of_case, first_slots)
+
+    @cached_property
+    def _members(self) -> Members:
+        return Members(self.members)
+
+    def slots_of_case(self, case: int) -> list[int]:
+        """Return the listed judgements of the case with this number, in the order of reading."""
+        slots = [slot for slot in self.judged_run.case_slots(case) if slot in self._members]
+        if len(slots) > 1 and case in self.first_slots:
+            return by_trial(self.judged_run, slots, self.first_slots[case])
+        return slots
 
     def position_of(self, case: int) -> int | None:
         """Return where the case with this number stands in `cases`, if it is there."""
-        rank = self.rank_of_case.get(case, -1)
-        position = bisect_left(self.ranks, rank)
-        return position if position < len(self.ranks) and self.ranks[position] == rank else None
+        position = bisect_left(self.cases, self.rank_of_case.get(case, -1), key=self.rank_of_case.__getitem__)
+        return position if self.cases[position : position + 1] == [case] else None
 
-    def less(self, slots: BitSet, judged_run: JudgedRun) -> "Group":
+    def less(self, slots: BitSet) -> "Group":
         """Return the group without some judgements. This is far quicker than sorting the rest again."""
-        leaving = set(slots_of(slots & self.members))
+        leaving = slots & self.members
         if not leaving:
             return self
-        cases, ranks = self.cases[:], self.ranks[:]
-        leaving_ranks = {self.rank_of_case[judged_run.case_of(slot)] for slot in leaving}
-        for rank in sorted(leaving_ranks, reverse=True):
-            position = bisect_left(ranks, rank)
-            cases[position] = [slot for slot in cases[position] if slot not in leaving]
-            if not cases[position]:
-                del cases[position], ranks[position]
-        return replace(self, members=without(self.members, slots), cases=cases, ranks=ranks)
+        rest = replace(self, members=self.members ^ leaving, cases=self.cases[:])
+        for case in set(map(self.judged_run.case_of, slots_of(leaving))):
+            if not rest.slots_of_case(case) and (position := rest.position_of(case)) is not None:
+                del rest.cases[position]
+        return rest
 
     @property
     def slots(self) -> list[int]:
-        return [slot for case in self.cases for slot in case]
+        return [slot for case in self.cases for slot in self.slots_of_case(case)]
+
+
+@cached_per_run
+def _ends(judged_run: JudgedRun) -> list[int]:
+    return list(judged_run.index.ends)
 
 
 class ListPlace(NamedTuple):
@@ -85,6 +103,14 @@ class Listing:
     """The listed judgements that this reviewer is asked for."""
     to_do: BitSet
 
+    @cached_property
+    def asked_members(self) -> Members:
+        return Members(self.asked)
+
+    @cached_property
+    def to_do_members(self) -> Members:
+        return Members(self.to_do)
+
     def __len__(self) -> int:
         return sum(group.members.bit_count() for group in self.groups)
 
@@ -101,10 +127,19 @@ class Listing:
         return next((place for place in places if slot in self.slots_at(place)), places[0] if places else None)
 
     def slots_at(self, place: ListPlace) -> list[int]:
-        return self.groups[place.group].cases[place.case]
+        group = self.groups[place.group]
+        return group.slots_of_case(group.cases[place.case])
 
     def after(self, slot: int | None, step: int = 1) -> Iterator[int]:
         """Yield every listed slot once, starting beyond this one and going round. A `step` of -1 goes backwards."""
+        return self._after(slot, step, lambda slots: True)
+
+    def to_do_after(self, slot: int | None) -> Iterator[int]:
+        """Yield what is still to do, in the order of `after`. Cases that are done are passed over quickly."""
+        to_do = self.to_do_members
+        return (other for other in self._after(slot, 1, to_do.may_hold) if other in to_do)
+
+    def _after(self, slot: int | None, step: int, is_wanted: Callable[[range], bool]) -> Iterator[int]:
         if not self.groups:
             return
         start = self.place_of(slot) or (ListPlace(0, 0) if step > 0 else self._beside(ListPlace(0, 0), -1))
@@ -113,7 +148,8 @@ class Listing:
         yield from own[cut:]
         place = self._beside(start, step)
         while place != start:
-            yield from self.slots_at(place)[::step]
+            if is_wanted(self.judged_run.case_slots(self.groups[place.group].cases[place.case])):
+                yield from self.slots_at(place)[::step]
             place = self._beside(place, step)
         yield from own[:cut]
 
@@ -131,6 +167,10 @@ class _Wanted(NamedTuple):
     title: str
     parts: tuple[BitSet, ...]
     taken_out: BitSet = 0
+
+    def __hash__(self) -> int:
+        # Hashing a large bit set takes far longer than comparing it.
+        return hash(self.title)
 
 
 class Lister:
@@ -168,7 +208,7 @@ class Lister:
         for wanted in _wanted_groups(state, asked, selection, since, blind=blind):
             in_full = wanted._replace(taken_out=0)
             whole = known.get(in_full) or _shrunk(state, in_full, known.values()) or _sorted(state, in_full, blind)
-            group = known.get(wanted) or whole.less(wanted.taken_out, state.judged_run)
+            group = known.get(wanted) or whole.less(wanted.taken_out)
             self._groups |= {in_full: whole, wanted: group}
             groups += [group] if group.members else []
         return Listing(state.judged_run, groups, asked, to_do)
@@ -216,7 +256,7 @@ def _shrunk(state: RunState, wanted: _Wanted, earlier: Iterable[Group]) -> Group
     """Return the audit's group if it has only lost judgements, as it does whenever a case becomes certain."""
     for group in earlier:
         if group.title == wanted.title == GROUPS["audit"] and not without(wanted.parts[0], group.members):
-            return group.less(without(group.members, wanted.parts[0]), state.judged_run)
+            return group.less(without(group.members, wanted.parts[0]))
     return None
 
 
@@ -227,4 +267,4 @@ def _sorted(state: RunState, wanted: _Wanted, blind: bool) -> Group:
     slots = in_order[0] if len(in_order) == 1 else shuffled_together(in_order, state.plan.draw.salt)
     group = Group.of(wanted.title, reduce(or_, wanted.parts), slots, state.judged_run)
     # An audit shows a case's failed repeats first, which would give the judge away.
-    return replace(group, cases=list(map(sorted, group.cases))) if blind and is_audit else group
+    return replace(group, first_slots={}) if blind and is_audit else group

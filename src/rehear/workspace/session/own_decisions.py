@@ -37,10 +37,17 @@ class OwnDecisions:
         """Yield the reviewer's decisions from every session."""
         return (decision for decision in reversed(self._store.ledger.decisions) if decision.reviewer == self._reviewer)
 
-    def record(self, view: JudgementView, rules: ReviewRules, answer: Answer) -> DecisionKind:
-        """Store a decision about a judgement, durably. It replaces only decisions that were on view."""
+    def record(self, view: JudgementView, rules: ReviewRules, answer: Answer, next_items: list[str]) -> DecisionKind:
+        """Store a decision about a judgement, durably. It replaces only decisions that were on view.
+
+        The lease moves to one of `next_items` in the same commit, so that a key waits for the disk only once.
+        """
         decision = self._decision_for(view, rules, answer)
-        self._store.append([decision])
+        ledger_file = self._store.ledger_file
+        with ledger_file.writing():
+            ledger_file.append([decision])
+            ledger_file.lease_first_free(next_items)
+        self._store.read_ledger()
         kind = self._kinds[decision.id] = _kind_of(answer, view)
         self.made[kind] += 1
         return kind

@@ -15,7 +15,6 @@ from rehear.present.leads.result import lead_section, result_page
 from rehear.present.leads.ways import Ways
 from rehear.present.modes import ModeWays, modes_page
 from rehear.present.page import JudgementsLink, Page, Row, Section, Span, viewed
-from rehear.present.run_names import telling_facts
 from rehear.review.bitsets import BitSet
 from rehear.review.ungraded import unchecked_trials
 from rehear.scoring.gates.rulings import rule_on_gates
@@ -23,7 +22,7 @@ from rehear.scoring.gates.verdicts import is_settled, verdict_of
 from rehear.scoring.reports.result import RunResult
 from rehear.workspace.operations import related_runs, report_pages, reporting, spot_checking
 from rehear.workspace.operations.watching import with_edits
-from rehear.workspace.session.views import DecisionKind
+from rehear.workspace.session.views import MODES, DecisionKind
 from rehear.workspace.session.visibility import Revealing, Visibility
 from rehear.workspace.session.workload import Workload
 from rehear.workspace.state.open_store import OpenStore
@@ -31,7 +30,6 @@ from rehear.workspace.state.open_store import OpenStore
 Tabs = dict[str, Callable[[], Page]]
 """Pages by title. Each is built when it is first looked at."""
 
-MODES = "Modes"
 _WHOLE_RUN: BitSet = -1
 
 
@@ -48,8 +46,6 @@ class Pages:
         self._store = store
         self._workload = workload
         self._visibility = visibility
-        self._subtitles: dict[str, str] = {}
-        self._subtitles_at = 0
 
     def results(self, run: str, ways: Ways, mode_ways: ModeWays) -> Tabs:
         """Return those of a run's result pages that have something to say."""
@@ -103,17 +99,10 @@ class Pages:
         rows = [self._run_row(name, is_current=name == current) for name in self._store.runs]
         return [Section("", columns=("run", "decided", "", ""), rows=rows)]
 
-    def subtitle(self, run: str) -> str:
-        """Return what tells a run from the others, where its name may not. A masked run has nothing."""
-        if self._subtitles_at != self._store.revision:
-            named = [stored.run for name, stored in self._store.runs.items() if not self._visibility.is_masked(name)]
-            self._subtitles_at, self._subtitles = self._store.revision, telling_facts(named)
-        return self._subtitles.get(run, "")
-
     def _run_row(self, name: str, is_current: bool) -> Row:
         run = self._store.run(name).run
         progress = self._workload.progress(name)
-        subtitle = self.subtitle(name)
+        subtitle = self._visibility.subtitle(name)
         usual = [self._visibility.model_of(name), run.date[:10], "diagnostic" if run.role == "diagnostic" else ""]
         about = [subtitle, *(fact for fact in usual if fact not in subtitle)]
         unchecked = unchecked_trials(self._store.judged_run(name))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
-from rehear.model.errors import StoreError
+from rehear.model.errors import RehearError, StoreError
 from rehear.review.bitsets import Members, slots_of
 from rehear.review.queue import by_trial, trial_slots
 from rehear.workspace.operations.sampling import ensure_drawn
@@ -128,10 +128,27 @@ class Position:
         """Have what comes next reserved, where that takes time."""
         self._leases.look_ahead(self.run, chain(self._for_audit() if self.is_in_audit else (), self._candidates()))
 
+    def upcoming(self) -> Iterator[int]:
+        """Yield what is likely to be opened once the open judgement is decided, the likeliest first."""
+        for_audit = self._for_audit() if self.is_in_audit else ()
+        seen = {self.slot}
+        for slot in chain(for_audit, self._same_case(), self.listing.to_do_after(self.anchor)):
+            if slot in self.listing.to_do_members and slot not in seen:
+                seen.add(slot)
+                yield slot
+
+    def upcoming_items(self) -> list[str]:
+        """Return the items to choose from for a lease that is stored along with a decision."""
+        try:
+            return self._leases.upcoming(self.run, self.upcoming())
+        except RehearError:
+            # The run has been replaced or removed, which must not stop the decision.
+            return []
+
     def _for_audit(self) -> Iterator[int]:
         if needed := self.listing.to_do & self.state.groups.get("audit", 0):
             to_do = Members(needed)
-            yield from (slot for slot in chain(self._same_case(), self.listing.after(None)) if slot in to_do)
+            yield from (slot for slot in chain(self._same_case(), self.listing.to_do_after(None)) if slot in to_do)
 
     def _advance_in_audit(self) -> bool:
         """Open the earliest judgement that an audit needs, as one that is passed over holds the whole audit up.
@@ -150,8 +167,8 @@ class Position:
 
     def _candidates(self) -> Iterator[int]:
         """Yield the other judgements to do, in the order in which they would be opened."""
-        to_do = Members(self.listing.to_do)
-        in_order = chain(self._rest_of_case(to_do), self.listing.after(self.anchor))
+        to_do = self.listing.to_do_members
+        in_order = chain(self._rest_of_case(to_do), self.listing.to_do_after(self.anchor))
         yield from (slot for slot in in_order if slot in to_do and slot != self.slot)
 
     def _rest_of_case(self, to_do: Members) -> list[int]:
@@ -165,7 +182,7 @@ class Position:
         chosen = self._leases.take(self.run, self._candidates())
         if chosen is None:
             return False
-        if chosen not in self._rest_of_case(Members(self.listing.to_do)):
+        if chosen not in self._rest_of_case(self.listing.to_do_members):
             self.anchor = chosen
         self.slot = chosen
         return True

@@ -32,8 +32,7 @@ class QueueRows:
         self._gist = lru_cache(_GISTS_KEPT)(self._read_gist)
 
     def judgements(self, state: RunState, listing: Listing, slots: Iterable[int]) -> list[QueueEntry]:
-        asked = Members(listing.asked)
-        to_do = Members(listing.to_do)
+        asked, to_do = listing.asked_members, listing.to_do_members
         entries = []
         for slot in slots:
             entry = view_building.queue_entry(state, slot, is_asked=slot in asked, is_to_do=slot in to_do)
@@ -45,8 +44,7 @@ class QueueRows:
         judged_run = state.judged_run
         run_id = self._store.run(state.name).id
         as_shown = self._visibility.text_masker(state.name)
-        asked = Members(listing.asked)
-        to_do = Members(listing.to_do)
+        asked, to_do = listing.asked_members, listing.to_do_members
         entries = []
         for slots in map(listing.slots_at, places):
             name = judged_run.index.cases[judged_run.case_of(slots[0])]
@@ -57,9 +55,9 @@ class QueueRows:
         return entries
 
     def _status_when_done(self, state: RunState, slots: list[int], asked: Members) -> QueueStatus:
-        entries = [view_building.queue_entry(state, slot, is_asked=slot in asked, is_to_do=False) for slot in slots]
-        statuses = {entry.status for entry in self._visibility.queue_entries(state.name, entries)}
-        return min(statuses, key=_MOST_NOTABLE_FIRST.index)
+        statuses = {view_building.queue_status(state, slot, is_asked=slot in asked, is_to_do=False) for slot in slots}
+        shown = (self._visibility.queue_status(state.name, status) for status in statuses)
+        return min(shown, key=_MOST_NOTABLE_FIRST.index)
 
     def _read_gist(self, run_id: int, case: str, repeat: int) -> str:
         return gist_of(task_of(self._store.runs_file.start_of_trial(run_id, case, repeat)), _LONGEST)

@@ -1,10 +1,17 @@
-"""One person's review, from opening the app to leaving it. It is all that the screens know of a store."""
+"""One person's review, from opening the app to leaving it. It is all that the screens know of a store.
+
+What the first screen does not need, such as the reports and the readers, is imported when it is first used.
+"""
+
+from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rehear.model.errors import RehearError
+from rehear.model.errors import RehearError, RunReplacedError
 from rehear.present import modes
 from rehear.present.leads.ways import BY_COMMAND, Ways
 from rehear.present.page import Page, Section
@@ -17,16 +24,13 @@ from rehear.workspace.session import more_passes, view_building
 from rehear.workspace.session.amending import Amending
 from rehear.workspace.session.bookmarks import Bookmark, Bookmarks
 from rehear.workspace.session.details import TrialDetails
-from rehear.workspace.session.filters import apply_filter
 from rehear.workspace.session.leases import Leases, TeamLeases
 from rehear.workspace.session.listing import Listing, ListPlace, Selection
 from rehear.workspace.session.own_decisions import OwnDecisions
-from rehear.workspace.session.pages import Pages, Tabs
 from rehear.workspace.session.position import Position, draw_if_possible
 from rehear.workspace.session.queue_rows import QueueRows
 from rehear.workspace.session.repeats import Repeats
 from rehear.workspace.session.second_opinion import SecondJudge, SecondOpinion, ask_second_judge
-from rehear.workspace.session.tags import Tags
 from rehear.workspace.session.team import TeamView, team_view
 from rehear.workspace.session.unchecked import UncheckedTranscripts
 from rehear.workspace.session.views import (
@@ -46,6 +50,8 @@ from rehear.workspace.state.open_store import OpenStore
 
 if TYPE_CHECKING:
     from rehear.workspace.operations.team.background import BackgroundSync
+    from rehear.workspace.session.pages import Pages, Tabs
+    from rehear.workspace.session.tags import Tags
     from rehear.workspace.session.write_back import PendingWriteBack
 
 _FIRST_RESERVATION_SECONDS = 2
@@ -65,7 +71,7 @@ class Session:
         share: Share | None = None,
         second_judge: SecondJudge | None = None,
         since: str | None = None,
-        team: "BackgroundSync | None" = None,
+        team: BackgroundSync | None = None,
     ) -> None:
         """Open the first thing to do. `runs` are worked through first; the rest of the store stays within reach.
 
@@ -77,14 +83,12 @@ class Session:
         self._second_judge = second_judge
         self._workload = Workload(store, reviewer, share)
         self._visibility = Visibility(store, self._workload, ReviewMode(blind, masked))
-        self._pages = Pages(store, self._workload, self._visibility)
         self._decisions = OwnDecisions(store, reviewer)
         self._queue_rows = QueueRows(store, self._visibility)
         self._bookmarks = Bookmarks(store, self._workload)
         self.details = TrialDetails(store, self._visibility)
         self.repeats = Repeats(store, self._visibility)
         self.unchecked = UncheckedTranscripts(store, self._visibility, self._runs)
-        self.tags = Tags(store, self._visibility, reviewer, second_judge)
         self._last_rulings: tuple[RunState, RunState | None, list[Ruling]] | None = None
         self._last_standing: tuple[list[Ruling], Standing] | None = None
         if since and any(map(self._visibility.is_blind, [since, *self._runs])):
@@ -103,7 +107,19 @@ class Session:
         if team:
             self._start(team)
 
-    def _start(self, team: "BackgroundSync") -> None:
+    @cached_property
+    def _pages(self) -> Pages:
+        from rehear.workspace.session.pages import Pages
+
+        return Pages(self._store, self._workload, self._visibility)
+
+    @cached_property
+    def tags(self) -> Tags:
+        from rehear.workspace.session.tags import Tags
+
+        return Tags(self._store, self._visibility, self._workload.reviewer, self._second_judge)
+
+    def _start(self, team: BackgroundSync) -> None:
         """Start keeping in step, and wait a moment for the first transcript, so that the app opens on it."""
         self._position.look_ahead()
         team.start()
@@ -150,7 +166,7 @@ class Session:
 
     def subtitle(self, run: str) -> str:
         """Return what tells a run from the others, where its title may not."""
-        return self._pages.subtitle(run)
+        return self._visibility.subtitle(run)
 
     @property
     def listing(self) -> Listing:
@@ -266,6 +282,8 @@ class Session:
 
     def select_matches(self, query: str) -> None:
         """List what a filter matches."""
+        from rehear.workspace.session.filters import apply_filter
+
         matches = apply_filter(self._store, self._visibility, self.run, query)
         if not matches.slots:
             raise RehearError("Nothing matches. Change the filter, or press Esc.")
@@ -319,17 +337,38 @@ class Session:
         answer = answer._replace(
             correction=self._visibility.restored(self.run, answer.correction, view.proposed_wording)
         )
-        kind = self._decisions.record(view, self._position.state.judged_run.policy.review, answer)
+        # A blind answer reveals the judge, and the judgement stays open so that the reviewer can think again.
+        moves_on = answer.action in ("answer", "unsure") and view.judge_value is not None
+        rules = self._position.state.judged_run.policy.review
+        kind = self._decisions.record(view, rules, answer, self._position.upcoming_items() if moves_on else [])
         self.amending.just_excluded = None
         was_for_audit = self._position.is_in_audit
         self._store.refresh()
         settling.advance_audits(self._store)
         self._position.catch_up()
-        # A blind answer reveals the judge, and the judgement stays open so that the reviewer can think again.
-        if answer.action in ("answer", "unsure") and view.judge_value is not None:
+        if moves_on:
             self._position.advance(in_audit=was_for_audit)
         self._update_view()
         return kind
+
+    def prepare(self) -> None:
+        """Work out, while the reviewer reads, what confirming and going on would need.
+
+        Nothing is returned. It only fills caches that are looked up by all that their contents depend on.
+        """
+        view, state = self._unmasked_view, self._position.state
+        if view is None or self.was_removed or self._store.state(self.run) is not state:
+            return
+        following = next(self._position.upcoming(), None)
+        if following is None or self._visibility.hides_figures(self.run):
+            return
+        # The run may have been imported again, which the next refresh will find.
+        with suppress(RunReplacedError):
+            if value := state.judged_run.value(view.slot):
+                state = state.supposing({view.slot: value})
+            rulings = rule_on_gates(state, self._store.baseline(self.run))
+            view_building.overturn_effect(self._store, state, self._unmasked_view_of(state, following), rulings)
+            self.repeats.parting_turn(self.run, following)
 
     def undo(self) -> str:
         """Take back the reviewer's latest decision, and open its judgement. Returns a word for what it was."""
@@ -383,8 +422,7 @@ class Session:
 
         return SecondOpinion(self._visibility.judge_title(run, judge.model), self.view.place.case, ask())
 
-    def plan_write_back(self) -> "PendingWriteBack":
-        # It brings in every format, which opening the app should not wait for.
+    def plan_write_back(self) -> PendingWriteBack:
         from rehear.workspace.session.write_back import PendingWriteBack
 
         return PendingWriteBack(self._store, self._visibility, self.run)

@@ -128,12 +128,12 @@ def queue_entry(state: RunState, slot: int, *, is_asked: bool, is_to_do: bool) -
         case=place.case,
         repeat=place.repeat if judged_run.repeats > 1 or place.repeat > 1 else None,
         check=place.check if len(judged_run.by_check) > 1 else None,
-        status=_queue_status(state, slot, is_asked, is_to_do),
+        status=queue_status(state, slot, is_asked=is_asked, is_to_do=is_to_do),
         is_to_do=is_to_do,
     )
 
 
-def _queue_status(state: RunState, slot: int, is_asked: bool, is_to_do: bool) -> QueueStatus:
+def queue_status(state: RunState, slot: int, *, is_asked: bool, is_to_do: bool) -> QueueStatus:
     resolution = state.answers.resolution(slot)
     if resolution.status == "disputed":
         return "disputed"

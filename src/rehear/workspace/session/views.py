@@ -12,6 +12,8 @@ from rehear.review.resolve import Resolution
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.gates.limits import Outcome
 
+MODES = "Modes"
+"""The title of the page of failure modes."""
 DecisionKind = Literal[
     "confirmed", "adjusted", "overturned", "answered", "adjudicated", "unsure", "noted", "edited", "explained"
 ]

@@ -31,6 +31,7 @@ from rehear.model.policy import Policy
 from rehear.model.records import Trial
 from rehear.model.text import first_few
 from rehear.present.page import Page, Section, Span
+from rehear.present.run_names import telling_facts
 from rehear.review.judged_run import JudgedRun
 from rehear.review.resolve import Resolution, live_notes, not_undone
 from rehear.review.run_state import RunState
@@ -38,7 +39,15 @@ from rehear.workspace.operations.last_time import said_last_time
 from rehear.workspace.session.detail_mask import DetailMask
 from rehear.workspace.session.masked_names import judge_numbers, mask_for
 from rehear.workspace.session.name_mask import NameMask
-from rehear.workspace.session.views import CaseView, GridRow, JudgementView, OverturnEffect, QueueEntry, Standing
+from rehear.workspace.session.views import (
+    CaseView,
+    GridRow,
+    JudgementView,
+    OverturnEffect,
+    QueueEntry,
+    QueueStatus,
+    Standing,
+)
 from rehear.workspace.session.workload import Workload
 from rehear.workspace.state.open_store import OpenStore
 
@@ -80,6 +89,8 @@ class Visibility:
     def __init__(self, store: OpenStore, workload: Workload, mode: ReviewMode) -> None:
         self._store = store
         self._workload = workload
+        self._subtitles: dict[str, str] = {}
+        self._subtitles_at = 0
         self._mode = mode
         self._masks: dict[tuple[JudgedRun, ...], NameMask] = {}
         self._masks_at = 0
@@ -241,13 +252,13 @@ class Visibility:
             )
         return CaseView(grid, effect)
 
+    def queue_status(self, run: str, status: QueueStatus) -> QueueStatus:
+        """Return a row's status. In a blind review it does not say whether an answer went with the judge."""
+        return "answered" if status in ("confirmed", "overturned") and self.is_blind(run) else status
+
     def queue_entries(self, run: str, entries: list[QueueEntry]) -> list[QueueEntry]:
-        """Return rows of the queue. In a blind review they do not say whether an answer went with the judge."""
-        if self.is_blind(run):
-            entries = [
-                entry._replace(status="answered") if entry.status in ("confirmed", "overturned") else entry
-                for entry in entries
-            ]
+        """Return rows of the queue."""
+        entries = [entry._replace(status=self.queue_status(run, entry.status)) for entry in entries]
         if mask := self._mask(run):
             entries = [
                 entry._replace(case=mask.text(entry.case), check=entry.check and mask.text(entry.check))
@@ -344,6 +355,13 @@ class Visibility:
     def title(self, run: str) -> str:
         """Return what a run is called on screen."""
         return f"run {self._store.kept(_run_numbers)[run]}" if self.is_masked(run) else run
+
+    def subtitle(self, run: str) -> str:
+        """Return what tells a run from the others, where its name may not. A masked run has nothing."""
+        if self._subtitles_at != self._store.revision:
+            named = [stored.run for name, stored in self._store.runs.items() if not self.is_masked(name)]
+            self._subtitles_at, self._subtitles = self._store.revision, telling_facts(named)
+        return self._subtitles.get(run, "")
 
     def model_of(self, run: str) -> str:
         """Return the name of the model that a run tested, or nothing if it is masked."""
