@@ -56,7 +56,7 @@ def test_killed_during_an_import(stored, tmp_path):
     assert not (stored / "runs.db-wal").exists()
     traps = [
         before_statement("insert into bodies", nth=500),
-        before_statement("insert or fail into judgements", nth=3),
+        before_statement("insert or fail into judgements", nth=2),
         before_statement("update runs"),  # The old run is deleted, and the new one has no name yet.
         before_statement("commit"),
     ]

@@ -89,7 +89,7 @@ def test_workers_store_what_one_process_does(tmp_path, sharing, name):
     assert shared == stored(tmp_path / "alone", source)
 
 
-def test_a_renamed_runs_silent_trials_are_hashed_under_its_stored_name(tmp_path, space, sharing):
+def test_silent_trials_are_hashed_under_the_name_that_the_user_chose(tmp_path, space, sharing):
     lines = [trial(f"c{n}", "fail", messages=[]) for n in range(150)]
     space.import_paths(write_lines(tmp_path / "r.jsonl", lines), run="chosen")
     assert any(isinstance(found, ready_trials.ReadyTrial) for answer in sharing.answers for found in answer)

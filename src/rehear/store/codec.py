@@ -23,6 +23,7 @@ from rehear.review.quotes import is_unfounded
 
 _ERROR_LENGTH = 200
 """A summary keeps only the start of the error that ended a trial. The body has all of it."""
+_LONGEST_REMEMBERED = 2000
 
 Parts = dict[str, bytes]
 """An index or an order, as blobs by name."""
@@ -58,16 +59,19 @@ def pack_summary(summary: UnnumberedSummary, checks: Sequence[int]) -> str:
 
 
 def unpack_summary(row: int, case: str, repeat: int, evidence: str, packed: str) -> TrialSummary:
-    return TrialSummary(row, case, repeat, evidence, *_summary_fields(packed))
+    fields = _remembered_fields(packed) if len(packed) <= _LONGEST_REMEMBERED else _summary_fields(packed)
+    return TrialSummary(row, case, repeat, evidence, *fields)
 
 
-# Many trials of a run have the same labels and the same verdicts.
-@lru_cache(maxsize=256)
 def _summary_fields(packed: str) -> tuple[Any, ...]:
     """Return the fields of a `TrialSummary` from its labels on."""
     labels, error, has_output, grades, known, rollup, asks, *earlier_evidence = from_json(packed)
     rule = None if rollup is None else Rollup.model_validate(rollup)
     return _unpack_labels(labels), error, has_output, _unpack_grades(grades), known, rule, asks, tuple(earlier_evidence)
+
+
+# Many trials of a run have the same labels and the same verdicts.
+_remembered_fields = lru_cache(maxsize=256)(_summary_fields)
 
 
 def check_numbers(packed_summary: str) -> list[int]:

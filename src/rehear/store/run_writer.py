@@ -1,8 +1,8 @@
 """Putting one run into the runs file. `runs.py` says what its tables hold."""
 
 import json
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from rehear.model.records import Check, Origin, Run, Trial
 from rehear.review.index import IndexBuilder, RunIndex, TrialItems
@@ -10,7 +10,7 @@ from rehear.store import codec
 from rehear.store.packed_trial import PackedTrial, packed
 from rehear.store.runs import KEPT_APART, RunsFile
 
-_TRIALS_A_BATCH = 500
+_SLOTS_A_BATCH = 2500
 _ITEM_BYTES = 16
 _NO_ITEM = "00" * _ITEM_BYTES
 _CACHE_MEGABYTES = 8
@@ -90,8 +90,7 @@ class RunWriter:
         """Build and store the index of the trials that were added, and each judgement's items."""
         builder = IndexBuilder(run, self.checks)
         with self._file.adding_judgements(self._trial_count):
-            trials = builder.add(self._file.trial_summaries(self.id))
-            while batch := list(islice(trials, _TRIALS_A_BATCH)):
+            for batch in _in_batches(builder.add(self._file.trial_summaries(self.id))):
                 self._add_items(batch)
                 self._add_earlier_items(batch)
         index = builder.finish()
@@ -141,3 +140,8 @@ class RunWriter:
             salt,
             self.id,
         )
+
+
+def _in_batches(trials: Iterable[TrialItems]) -> Iterator[list[TrialItems]]:
+    """Yield trials in batches of about the same number of judgements, as one trial may have thousands."""
+    return (list(batch) for _, batch in groupby(trials, key=lambda trial: trial.first_slot // _SLOTS_A_BATCH))
