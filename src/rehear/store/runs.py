@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rehear.files.compression import decompressed
 from rehear.model.errors import RunReplacedError, StoreError
@@ -89,6 +90,8 @@ class RunsFile(Database):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, SCHEMA)
         self.set_cache(_CACHE_MEGABYTES)
+        self._decoded: dict[tuple[Any, ...], StoredRun] = {}
+        """The runs as last listed, by their rows. An import lists them again for each of its sources."""
         self._checks: dict[int, list[Check]] = {}
 
     def set_cache(self, megabytes: int) -> None:
@@ -124,10 +127,8 @@ class RunsFile(Database):
         """Return the runs by name, in the order of their first import."""
         rows = self.rows("select name, id, run, origin, salt from runs where name is not null order by place")
         with self._decoding():
-            return {
-                name: StoredRun(id_, Run.model_validate_json(run), Origin.model_validate_json(origin), salt)
-                for name, id_, run, origin, salt in rows
-            }
+            self._decoded = {row: self._decoded.get(row) or _stored_run(*row[1:]) for row in rows}
+        return {row[0]: stored for row, stored in self._decoded.items()}
 
     def set_origin(self, run: int, origin: Origin) -> None:
         with self.writing():
@@ -295,6 +296,11 @@ class RunsFile(Database):
     def slots(self, run: int, items: Collection[str]) -> dict[str, list[int]]:
         """Return the slots that have or once had each of some items, leaving out the items that the run lacks."""
         slots: dict[str, set[int]] = {}
+        if len(items) > _ITEMS_A_QUERY and len(items) > self._last_slot(run):
+            # In a store of many small runs, most items are the others'.
+            sql = "select item from judgements where run = ?1 union select item from earlier_items where run = ?1"
+            own = {item.hex() for (item,) in self.rows(sql, run)}
+            items = own.intersection(items)
         keys = [bytes.fromhex(item) for item in items]
         for start in range(0, len(keys), _ITEMS_A_QUERY):
             batch = keys[start : start + _ITEMS_A_QUERY]
@@ -304,6 +310,9 @@ class RunsFile(Database):
                 for item, slot in self.rows(sql, run, *batch):
                     slots.setdefault(item.hex(), set()).add(slot)
         return {item: sorted(found) for item, found in slots.items()}
+
+    def _last_slot(self, run: int) -> int:
+        return int(self.rows("select max(slot) from judgements where run = ?", run)[0][0] or 0)
 
     def runs_holding(self, items: Collection[str]) -> list[str]:
         """Return the stored names of the runs that have or once had any of a few items."""
@@ -344,6 +353,10 @@ class RunsFile(Database):
         """Keep a reviewer's place. An import in progress or a read-only store must not stop them, so it may be lost."""
         with suppress(StoreError), self.writing(patience=0):
             self.run("insert or replace into bookmarks values (?, ?)", reviewer, bookmark)
+
+
+def _stored_run(id_: int, run: str, origin: str, salt: str) -> StoredRun:
+    return StoredRun(id_, Run.model_validate_json(run), Origin.model_validate_json(origin), salt)
 
 
 def _replaced() -> RunReplacedError:

@@ -246,7 +246,7 @@ class Importer:
         return self._naming.is_as_wanted(known) and read_alike
 
     def _is_same(self, known: StoredRun, origin: Origin) -> bool:
-        return self._has_options(known, origin.mapping, origin.encoding) and known.origin.has_digest(origin.digest)
+        return known.origin.has_digest(origin.digest) and self._has_options(known, origin.mapping, origin.encoding)
 
     def _report_unchanged(self, runs: list[StoredRun], file: Path) -> None:
         for known in runs:

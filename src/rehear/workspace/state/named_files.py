@@ -152,5 +152,7 @@ def _claims_renamed(claims: Iterable[Claim], rename: Rename) -> tuple[Claim, ...
 
 
 def _run_renamed(stored: StoredRun, rename: Rename) -> StoredRun:
+    if rename(stored.run.name) == stored.run.name and not stored.run.claims:
+        return stored
     update = {"name": rename(stored.run.name), "claims": _claims_renamed(stored.run.claims, rename)}
     return replace(stored, run=stored.run.model_copy(update=update))
