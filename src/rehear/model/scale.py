@@ -6,7 +6,7 @@ compared as exact fractions of that text, never as floats.
 
 import math
 import re
-from collections.abc import Set
+from collections.abc import Callable, Set
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -34,19 +34,19 @@ _EXACT = Context(prec=120)
 """Enough digits to hold any number that `_NUMBER` matches without rounding."""
 
 
-def _decimal(value: str) -> Decimal | None:
+def decimal_of(value: str) -> Decimal | None:
     """Return a value as a decimal, or None if it is no number. A decimal is much quicker than a fraction."""
     return Decimal(value) if _NUMBER.fullmatch(value) else None
 
 
-decimal_of = lru_cache(maxsize=2**18)(_decimal)
-"""The same, for a stored value. Opening a run reads each several times, and its scores may all differ."""
+DecimalOf = Callable[[str], Decimal | None]
+"""`decimal_of`, or a look-up of what it gave. Opening a run reads each value several times, and all may differ."""
 
 
 @lru_cache(maxsize=4096)
 def number(value: str) -> Fraction | None:
     """Return a value as an exact fraction, or None if it is no number."""
-    exact = _decimal(value)
+    exact = decimal_of(value)
     return None if exact is None else Fraction(exact)
 
 
@@ -60,7 +60,7 @@ def decimal_text(value: Fraction) -> str:
 def canonical(raw: str | float | bool) -> str:
     """Return the one spelling of a value: `True` and `"PASSED"` are `pass`, and `4.0` is `4`."""
     text = str(raw).strip()
-    exact = _decimal(text)
+    exact = decimal_of(text)
     if exact is None:
         return _VERDICT_BY_WORD.get(text.lower(), text)
     # "z" turns -0 into 0.
@@ -109,6 +109,20 @@ def _range_of(bounds: tuple[str, str] | None, pass_at: str | None) -> _Range:
     low, high = map(Decimal, bounds or ("0", "1"))
     line = _EXACT.divide(_EXACT.add(low, high), 2) if pass_at is None else Decimal(pass_at)
     return _Range(low, line, high)
+
+
+@lru_cache(maxsize=256)
+def _score_passes(
+    bounds: tuple[str, str] | None, pass_at: str | None, lower_is_better: bool
+) -> Callable[[Decimal], bool | None]:
+    low, line, high = _range_of(bounds, pass_at)
+
+    def passes(score: Decimal) -> bool | None:
+        if not low <= score <= high:
+            return None
+        return score <= line if lower_is_better else score >= line
+
+    return passes
 
 
 def _bound(text: str) -> Fraction:
@@ -174,12 +188,11 @@ class Scale(Record):
         if value in VERDICTS:
             return value == PASS
         score = decimal_of(value) if self.bounds else None
-        if score is None:
-            return None
-        low, line, high = _range_of(self.bounds, self.pass_at)
-        if not low <= score <= high:
-            return None
-        return score <= line if self.lower_is_better else score >= line
+        return None if score is None else self.score_passes()(score)
+
+    def score_passes(self) -> Callable[[Decimal], bool | None]:
+        """Return what `passes` does with a number on a range. Over many scores it is three times as quick."""
+        return _score_passes(self.bounds, self.pass_at, bool(self.lower_is_better))
 
     def score(self, value: str) -> Fraction:
         """Return a value as a number. A verdict or label stands at the best end if it passes, else at the worst."""
@@ -267,7 +280,7 @@ BINARY = Scale()
 """The scale of pass and fail."""
 
 
-def guess_scale(values: Set[str], line: str | None = None) -> Scale:
+def guess_scale(values: Set[str], line: str | None = None, decimal_of: DecimalOf = decimal_of) -> Scale:
     """Return the plainest scale that holds a check's values, and also its pass line if one is given.
 
     It is a scale of labels if at least as many of the values are words as are numbers, verdicts apart.

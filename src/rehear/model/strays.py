@@ -7,7 +7,7 @@ and the stray, being off that scale, is no answer.
 from collections.abc import Mapping
 from itertools import islice
 
-from rehear.model.scale import decimal_of
+from rehear.model.scale import DecimalOf, decimal_of
 
 PUBLISHED = "published"
 """The `source_id` of a published result's run. Its scales are guessed from all its values, as when it was published."""
@@ -22,7 +22,7 @@ _SCORES_FOR_EACH_STRAY = 20
 _SCORES_FOR_EACH_NEAR_STRAY = 100
 
 
-def find_strays(counts: Mapping[str, int]) -> set[str]:
+def find_strays(counts: Mapping[str, int], decimal_of: DecimalOf = decimal_of) -> set[str]:
     """Return the strays among a check's values, given how often each occurs. Usually there are none."""
     if len(counts) < 2:
         return set()

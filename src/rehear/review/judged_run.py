@@ -13,7 +13,7 @@ from rehear.model.lazy_list import LazyList
 from rehear.model.ledger import Exclusion, Place
 from rehear.model.policy import ANY, Policy, Where
 from rehear.model.records import Check, Run
-from rehear.model.scale import BINARY, VERDICTS, Scale
+from rehear.model.scale import BINARY, Scale
 from rehear.model.strays import PUBLISHED
 from rehear.review.bitsets import BitSet, bitset_of, renumbered, slots_of, span, split_by_key, without
 from rehear.review.case_bits import CaseBits
@@ -29,8 +29,6 @@ from rehear.review.summary_columns import SummaryColumns, columns_of
 K = TypeVar("K", bound=Hashable)
 Conditions = tuple[tuple[str, tuple[str, ...]], ...]
 """The items of a `Where`, which unlike it can be the key of a cache."""
-_WORDS = {word: place for place, word in enumerate((None, "", *VERDICTS))}
-"""The values that are no score and no label."""
 _SlotKind = Literal["pass", "fail", "no answer", "by code", "suspect", "canary", "case end"]
 
 
@@ -68,13 +66,13 @@ class JudgedRun:
         self.scales, self.assumptions = complete_scales(self.index, self.columns, policy, keep_strays=keep_strays)
         self.repeats, self.repeats_from = expected_repeats(run, self.index, policy)
         # The end of a case has a summary too, whose check is -1.
-        scales_by_summary = list(map([*self.scales, BINARY].__getitem__, self.columns.checks))
+        scales, checks = [*self.scales, BINARY], self.columns.checks
         self.judge_values = LazyList(
             range(len(index.summaries)),
-            lambda id_: judge_value_of(index.summaries[id_], scales_by_summary[id_], policy.judge),
+            lambda id_: judge_value_of(index.summaries[id_], scales[checks[id_]], policy.judge),
         )
         """One for each of `index.summaries`."""
-        self._examples, example_of_summary = _examples(self.columns, scales_by_summary)
+        self._examples, example_of_summary = _examples(self.columns, scales)
         self._example_ids = renumbered(self.index.summary_ids, example_of_summary)
         """For each slot, the position in `_examples` of the summary that stands for its own."""
 
@@ -394,15 +392,24 @@ class JudgedRun:
 def _examples(columns: SummaryColumns, scales: list[Scale]) -> tuple[list[int], list[int]]:
     """Return the id of one summary of each likeness, and for every summary the position there of its example.
 
-    Summaries are alike if they have the same pattern and scale, and the same verdict or a value on the same side.
+    Summaries are alike if they have the same pattern and scale, and the same word or a score on the same side.
+    `scales` are those of the checks.
     """
-    sides = map(Scale.passes, scales, columns.values)
-    words = map(_WORDS.get, columns.values)
+    scale_ids = list(map(id, scales))
+    tests = [scale.score_passes() if scale.bounds and not scale.passing else None for scale in scales]
     positions: dict[Hashable, int] = {}
-    likenesses = zip(columns.patterns, map(id, scales), sides, words, strict=True)
-    position_of_summary = [positions.setdefault(likeness, len(positions)) for likeness in likenesses]
-    last_summaries = dict(zip(position_of_summary, range(len(scales)), strict=True))
-    return list(last_summaries.values()), position_of_summary
+    examples: list[int] = []
+    position_of_summary: list[int] = []
+    for pattern, check, value in zip(columns.patterns, columns.checks, columns.values, strict=True):
+        test, score = tests[check], columns.numbers.get(value or "")
+        # Any other value is a word, and there are few of those.
+        likeness = pattern, scale_ids[check], test(score) if test and score is not None else (value,)
+        position = positions.get(likeness)
+        if position is None:
+            position = positions[likeness] = len(examples)
+            examples.append(len(position_of_summary))
+        position_of_summary.append(position)
+    return examples, position_of_summary
 
 
 def _matches(values: tuple[str, ...], wanted: tuple[str, ...]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from rehear.model.policy import CheckRule, Policy
-from rehear.model.scale import BINARY, Scale, decimal_of, guess_scale
+from rehear.model.scale import BINARY, DecimalOf, Scale, guess_scale
 from rehear.model.strays import find_strays
 from rehear.model.text import first_few, one_line
 from rehear.review.bitsets import tally
@@ -38,7 +38,7 @@ def complete_scales(
 
     @cache
     def guessed_as(declared: Scale | None, rule: CheckRule | None, values: frozenset[str]) -> Scale:
-        scale = _guessed_scale(stated_as(declared, rule), values)
+        scale = _guessed_scale(stated_as(declared, rule), values, columns.numbers.get)
         return distinct.setdefault(scale, scale)
 
     # A check that declares no scale takes that of another check with its name.
@@ -62,14 +62,14 @@ def _values_by_check(index: RunIndex, columns: SummaryColumns, *, keep_strays: b
     """Return, for each check's name, the values from which to guess its scale."""
     values_by_check = {}
     for name, counts in _value_counts(index, columns).items():
-        strays = () if keep_strays else find_strays(counts)
+        strays = () if keep_strays else find_strays(counts, columns.numbers.get)
         values_by_check[name] = frozenset(counts.keys() - strays if strays else counts)
     # Nothing but ones is the top of 0 to 1 and the bottom of 1 to 5. The run's other checks tell which.
     only_ones = {"1"}
     checks_of_ones = [name for name, values in values_by_check.items() if values == only_ones]
     if checks_of_ones:
         all_values = frozenset[str]().union(*values_by_check.values())
-        all_scores = frozenset(value for value in all_values if decimal_of(value) is not None)
+        all_scores = all_values.intersection(columns.numbers)
         if guess_scale(all_scores).bounds == ("1", "5"):
             values_by_check |= dict.fromkeys(checks_of_ones, all_scores)
     return values_by_check
@@ -99,12 +99,12 @@ def _stated_scale(declared: Scale, rule: CheckRule | None) -> Scale:
     return scale.under(Scale(bounds=scale.bounds or scale.assumed))
 
 
-def _guessed_scale(stated: Scale, values: frozenset[str]) -> Scale:
+def _guessed_scale(stated: Scale, values: frozenset[str], decimal_of: DecimalOf) -> Scale:
     """Complete a scale that has neither bounds nor labels from the values that were given on it."""
     if stated.passing:
         labels = values.union(stated.passing)
         return Scale(labels=tuple(sorted(labels))).under(stated)
-    return guess_scale(values, stated.pass_at).under(stated)
+    return guess_scale(values, stated.pass_at, decimal_of).under(stated)
 
 
 def _assumptions(name: str, scale: Scale, *, is_guessed: bool) -> Iterator[str]:

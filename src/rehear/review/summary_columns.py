@@ -5,8 +5,10 @@ grade, with no echo. They differ only in their check and value, and what is left
 *pattern*. A run has few patterns, however many summaries it has.
 """
 
+from decimal import Decimal
 from typing import NamedTuple
 
+from rehear.model.scale import decimal_of
 from rehear.review.index import RunIndex
 
 
@@ -21,6 +23,8 @@ class SummaryColumns(NamedTuple):
     """The id of the first summary with the same pattern. One that is not plain has a pattern of its own."""
     others: list[int]
     """Not a column: the ids of the summaries that are not plain."""
+    numbers: dict[str, Decimal]
+    """Nor is this: each value of any grade that is a number."""
 
 
 def columns_of(index: RunIndex) -> SummaryColumns:
@@ -41,4 +45,7 @@ def columns_of(index: RunIndex) -> SummaryColumns:
         values.append(None)
         patterns.append(summary_id)
         others.append(summary_id)
-    return SummaryColumns(checks, values, patterns, others)
+    other_values = [grade.value for summary_id in others for grade in index.summaries[summary_id].grades]
+    given = filter(None, dict.fromkeys(values + other_values))
+    numbers = {value: number for value in given if (number := decimal_of(value)) is not None}
+    return SummaryColumns(checks, values, patterns, others, numbers)
