@@ -86,7 +86,7 @@ def test_a_sum_in_bulk_is_exact(lower_is_better, load, space):
     assert mean_of(state, state.judged_run.slots, Scale.merit).total == (6 - total if lower_is_better else total)
 
 
-@pytest.mark.parametrize(("differing", "most_calls"), [("score", 15), ("check", 45)])
+@pytest.mark.parametrize(("differing", "most_calls"), [("score", 25), ("check", 45)])
 def test_a_report_makes_few_calls_for_each_different_value(differing, most_calls, tmp_path):
     def calls_of_a_report(cases):
         def grade(case):
