@@ -39,7 +39,9 @@ def review(name, url, everyone):
         else:
             space.import_paths("team.jsonl", policy="team.yaml")
         store = space.store
-        session = Session(store, name, team=BackgroundSync(Path(name), address_for(Path(name), url)) if url else None)
+        session = Session(
+            store, name, team=BackgroundSync(Path(name), address_for(Path(name), url), name) if url else None
+        )
         gc.freeze()
         keys, waits, delays = [], 0, []
         if everyone:

@@ -31,7 +31,7 @@ def sitting(database, space, load, monkeypatch):
             own = stack.enter_context(Workspace(name))
             own.sync(database.url(role))
             session = Session(
-                own.store, name, team=background.BackgroundSync(Path(name), address_for(Path(name), None))
+                own.store, name, team=background.BackgroundSync(Path(name), address_for(Path(name), None), name)
             )
             stack.callback(session.close)
             return session
@@ -122,7 +122,42 @@ def test_a_new_run_arrives_while_the_app_is_open(sitting, space):
     session = sitting("a")
     space.import_paths(write_lines(Path("next.jsonl"), [trial("c", "fail", run="next")]))
     space.sync()
-    until(lambda: session.has_run("next"), session)
+
+    def has_come_to_it():
+        if session.view and session.run == "r":
+            session.record(CONFIRM)
+        return session.view and session.run == "next"
+
+    until(has_come_to_it, session)
+
+
+def test_those_who_open_during_an_outage_share_the_queue_out(sitting, space, database):
+    for name, case in (("a", "c0"), ("b", "c1")):
+        space.decide("r", case, 1, "k", "fail", reviewer=name)
+    space.sync()
+    handed = []
+    for name in "ab":
+        with Workspace(name) as own:
+            own.sync(database.url())
+    for name in "ab":
+        with Workspace(name) as own:
+            with database.server.frozen():
+                link = background.BackgroundSync(Path(name), address_for(Path(name), None), name)
+                link.problem = "It is down."
+                session = Session(own.store, name, team=link)
+                for _ in range(5):
+                    handed.append(session.view.item)
+                    session.record(CONFIRM)
+            session.close()
+    assert len(set(handed)) == 10
+
+
+def test_opening_by_hand_what_another_has_is_said(sitting):
+    first, second = sitting("a"), sitting("b")
+    until(lambda: first.view and second.view, first, second)
+    second.open(first.view.slot)
+    until(lambda: second.team().is_open_elsewhere, first, second)
+    assert not first.team().is_open_elsewhere
 
 
 def test_the_address_is_all_that_a_new_reviewer_types(sitting, space, database):

@@ -49,7 +49,7 @@ def test_a_new_store_gets_all_that_the_first_has(database, space, rehear, other)
     rehear("sync", database.url())
     assert "Fetched insurance-v7, odd." in rehear("sync", database.url(), "--store", "second").stdout
     second = other("second")
-    assert second.report() == space.report() and second.queue() == space.queue()
+    assert json.dumps(second.report()) == json.dumps(space.report()) and second.queue() == space.queue()
     assert rehear("show", "fr-no-advice", "--store", "second").stdout == rehear("show", "fr-no-advice").stdout
     assert "sent: 0; received: 0" in rehear("sync", "--store", "second").stdout
 
@@ -201,9 +201,10 @@ def test_removing_a_run_is_local(team, space, other, rehear):
     assert second.report() == space.report()
 
 
-def test_a_runs_file_that_was_lost_is_fetched_again(team, rehear):
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"damaged" * 1000)])
+def test_a_runs_file_that_was_lost_is_fetched_again(team, rehear, lose):
     rehear("sync", team.url("second"), "--store", "second")
-    Path("second/runs.db").unlink()
+    lose(Path("second/runs.db"))
     assert "Fetched r." in rehear("sync", "--store", "second").stdout
 
 

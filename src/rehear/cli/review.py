@@ -138,7 +138,7 @@ def command(
         _store_policy(store, policy)
     team = None
     if team_url or (is_in_a_team(store.folder) and not no_team):
-        team, team_notes = review_team.join_team(store, team_url)
+        team, team_notes = review_team.join_team(store, team_url, reviewer_name(reviewer))
         notes = [*team_notes, *notes]
     if run and not paths:
         wanted = [store.name_of(run)]

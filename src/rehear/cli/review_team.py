@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rehear.workspace.state.open_store import OpenStore
 
 
-def join_team(store: OpenStore, url: str | None) -> tuple[BackgroundSync | None, list[str]]:
+def join_team(store: OpenStore, url: str | None, reviewer: str) -> tuple[BackgroundSync | None, list[str]]:
     """Sync, and return what will keep the store in step, with notes for the greeting.
 
     A store that has runs opens without the server, unless the address is new and is refused.
@@ -27,7 +27,7 @@ def join_team(store: OpenStore, url: str | None) -> tuple[BackgroundSync | None,
         if url:
             raise
         return None, [f"Reviewing without the team. {error}"]
-    team = BackgroundSync(store.folder, address)
+    team = BackgroundSync(store.folder, address, reviewer)
     try:
         return team, sync_and_tell(store, address).left_apart
     except StoreError as error:
@@ -45,4 +45,5 @@ def join_team(store: OpenStore, url: str | None) -> tuple[BackgroundSync | None,
 def say_goodbye(store: OpenStore, team: BackgroundSync) -> None:
     store.read_ledger()
     if team.entries_sent < len(store.ledger.entries) and (team.problem or not team.is_online):
-        notice("The team's database could not be reached. Your decisions are saved here: `rehear sync` sends them.")
+        why = team.problem or "The team's database did not answer."
+        notice(f"{why} Your decisions are saved here, and `rehear sync` sends them.")

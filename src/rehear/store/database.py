@@ -191,14 +191,10 @@ class Database:
         statements = self._statements_after(self._checked_version())
         if not statements:
             return
-        # Slow to import, and needed only here.
-        import sqlite_utils
-
-        tools = sqlite_utils.Database(self._connection, execute_plugins=False)
         for statement in statements:
-            tools.execute(statement)
-        tools.execute(f"pragma user_version = {self._schema.usual_version}")
-        tools.execute(f"pragma application_id = {self._schema.application_id}")
+            self._connection.execute(statement)
+        self._connection.execute(f"pragma user_version = {self._schema.usual_version}")
+        self._connection.execute(f"pragma application_id = {self._schema.application_id}")
 
     def require_format(self, version: int) -> None:
         """Raise the file's format, within the `writing` that stores a record which older releases must not read."""

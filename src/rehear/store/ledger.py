@@ -39,7 +39,7 @@ SCHEMA = Schema(
     ],
     remedy=(
         "Put a backup of it in its place. Or move it away if it is there, and run `rehear merge` on an export. "
-        "With neither, move the store's folder away and import again."
+        "With neither, move the store's folder away, and import again or give `rehear sync` your team's address."
     ),
     irreplaceable=True,
     later_files=["runs.db"],

@@ -23,11 +23,12 @@ class RunWriter:
     The run has no name until it is finished, so the one that it replaces can be read until then.
     """
 
-    def __init__(self, file: RunsFile, name: str) -> None:
+    def __init__(self, file: RunsFile, name: str, checks: Iterable[Check] = ()) -> None:
+        """The run's checks keep the order in which its trials first have them, unless `checks` gives one."""
         self._file = file
         self.name = name
         self.id = file.run("insert into runs (name) values (null)")
-        self._check_numbers: dict[Check, int] = {}
+        self._check_numbers = {check: number for number, check in enumerate(checks)}
         self._latest_checks: tuple[Check, ...] = ()
         self._latest_numbers: list[int] = []
         self._needs_release_3 = False

@@ -60,7 +60,7 @@ SCHEMA = Schema(
         """,
         NEW_RECORDS,
     ],
-    remedy="Import the sources again to rebuild it; decisions are safe in the ledger.",
+    remedy="Import the sources again to rebuild it, or in a team run `rehear sync`; decisions are safe in the ledger.",
 )
 KEPT_APART = {"records": "record", "earlier_texts": "texts"}
 """The tables that hold what is no part of a stored trial, each with its column."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from rehear.files.compression import compressed, decompressed
 from rehear.model.base import Record
 from rehear.model.identity import content_id
-from rehear.model.records import Origin, Run, Trial
+from rehear.model.records import Check, Origin, Run, Trial
 from rehear.store.runs import RunsFile, StoredRun
 
 FORMAT = 1
@@ -19,6 +19,8 @@ class Description(Record):
     run: Run
     origin: Origin
     salt: str
+    checks: tuple[Check, ...]
+    """In the source's order, which reports keep."""
 
 
 def content_of(stored: StoredRun) -> str:
@@ -27,10 +29,13 @@ def content_of(stored: StoredRun) -> str:
     return content_id([origin.digest, origin.format, origin.reader, origin.key, origin.mapping, origin.encoding])
 
 
-def description_of(stored: StoredRun) -> str:
+def description_of(runs_file: RunsFile, stored: StoredRun) -> str:
     # The receiver takes in the grades of its own ledger.
     origin = stored.origin.model_copy(update={"additions": 0})
-    return Description(run=stored.run, origin=origin, salt=stored.salt).model_dump_json(exclude_defaults=True)
+    checks = tuple(runs_file.checks(stored.id))
+    return Description(run=stored.run, origin=origin, salt=stored.salt, checks=checks).model_dump_json(
+        exclude_defaults=True
+    )
 
 
 def packed(runs_file: RunsFile, stored: StoredRun) -> Iterator[tuple[bytes, int]]:

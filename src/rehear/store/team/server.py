@@ -182,6 +182,10 @@ class TeamServer:
         sql = "select * from rehear.lease(%s, %s::text[], %s::text[], %s::integer, %s::integer)"
         return dict(self._rows(sql, [holder, list(keep), list(wanted), more, _LEASE_SECONDS]))
 
+    def _where_the_password_goes(self) -> str:
+        role = conninfo_to_dict(self._address.public).get("user")
+        return f"Put the password {f'of the role {role} ' if role else ''}in ~/.pgpass or PGPASSWORD."
+
     def _rows(self, sql: str, parameters: Any = None) -> list[Any]:
         with self._explained():
             return self._connection.execute(sql, parameters).fetchall()
@@ -201,7 +205,7 @@ class TeamServer:
             for secret in filter(None, self._address.secrets.values()):
                 cause = cause.replace(secret, "…")
             if "password" in cause:
-                raise TeamError(f"{self.title}: {cause}. Put the password in ~/.pgpass or PGPASSWORD.") from None
+                raise TeamError(f"{self.title}: {cause}. {self._where_the_password_goes()}") from None
             if isinstance(error, psycopg.OperationalError | psycopg.InterfaceError):
                 raise TeamDownError(f"{self.title} cannot be reached: {cause}.") from None
             raise TeamError(f"{self.title}: {cause}.") from None

@@ -139,6 +139,8 @@ class ReviewScreen(KeyScreen):
             self.draw()
         if self._session.run != run and not self._session.has_run(run):
             self.say("The run that was open has been removed from the store. Its decisions are kept.", "warn")
+        elif self._team and before and self._team.is_open_elsewhere and not before.is_open_elsewhere:
+            self.say(f"Someone else has this transcript. {self.keymap[Action.NEXT_OPEN]} goes to a free one.", "warn")
         elif self._team and before and self._team.is_online != before.is_online:
             self._tell_of_link(self._team)
         elif notice := self._session.team_notice():

@@ -77,7 +77,10 @@ def _import_found(
 ) -> tuple[Imported, list[CheckedLabel]]:
     """Do as `_store_sources` does, in a new runs file if the present one is damaged, and gather the notices."""
     if run is not None and (len(discovery.found) > 1 or not run.strip()):
-        raise RehearError("--run gives one source a name. Import the sources one by one, or leave it out.")
+        raise RehearError(
+            "--run gives one source a name. Import the sources one by one, or leave it out. "
+            "To review a run that is in the store, give --run with no path."
+        )
     try:
         imported, labels = _store_sources(store, paths, discovery, snapshot, run=run, progress=progress, verify=verify)
     except DamagedError as error:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _SPARE = 12
 """How many transcripts are looked at beyond those that others hold."""
+_OFFLINE_SPARE = 100
+"""And how many more with no server, when only some of them are this reviewer's to take."""
 _KEYS_KEPT = 4096
 _UPCOMING = 8
 
@@ -58,22 +60,26 @@ class TeamLeases(Leases):
     def take(self, run: str, candidates: Iterable[int]) -> int | None:
         first_slots: dict[str, int] = {}
         entries_read = len(self._store.ledger.entries)
-        for key, slot in self._transcripts(run, candidates):
+        is_online = self._team.is_online
+        for key, slot in self._transcripts(run, candidates, more=0 if is_online else _OFFLINE_SPARE):
             if self._reservations.take(key, entries_read):
                 self._team.wake()
                 return slot
             first_slots[key] = slot
-        if self._team.is_online or not first_slots:
+        if is_online or not first_slots:
             return None
-        key = min(first_slots, key=self._unlikeliness)
+        key = self._dealt(list(first_slots))
         self._reservations.open(key)
         return first_slots[key]
 
-    def _unlikeliness(self, key: str) -> tuple[bool, bool]:
-        """With no server, the apps that last saw each other deal the transcripts out by their hashes."""
-        apps = self._reservations.apps
-        is_dealt_to_me = apps[int(key, 16) % len(apps)] == self._reservations.holder
-        return key in self._reservations.of_others, not is_dealt_to_me
+    def _dealt(self, keys: list[str]) -> str:
+        """Choose with no server. The transcripts are dealt by their hashes among all who are known to review."""
+        reservations = self._reservations
+        known = sorted(reservations.reviewers.union(made.reviewer for made in self._store.ledger.decisions))
+        free = [key for key in keys if key not in reservations.of_others] or keys
+        mine = (key for key in free if known[int(key, 16) % len(known)] == reservations.reviewer)
+        # The others work from the front of their shares, so they come to the last one last.
+        return next(mine, free[-1])
 
     def open(self, run: str, slot: int | None) -> None:
         self._reservations.open(None if slot is None else self._key(run, slot))
@@ -90,7 +96,7 @@ class TeamLeases(Leases):
         of_others = self._reservations.of_others if self._team.is_online else frozenset()
         return any(key not in of_others for key, _ in self._transcripts(run, candidates))
 
-    def _transcripts(self, run: str, candidates: Iterable[int]) -> Iterator[tuple[str, int]]:
+    def _transcripts(self, run: str, candidates: Iterable[int], more: int = 0) -> Iterator[tuple[str, int]]:
         """Yield the first few transcripts among some judgements, each with its first slot."""
 
         def each_once() -> Iterator[tuple[str, int]]:
@@ -101,7 +107,7 @@ class TeamLeases(Leases):
                     yield key, slot
 
         reservations = self._reservations
-        return islice(each_once(), len(reservations.of_others) + _SPARE + 2 * len(reservations.apps))
+        return islice(each_once(), len(reservations.of_others) + _SPARE + more + 2 * len(reservations.apps))
 
     def _key(self, run: str, slot: int) -> str:
         return self._evidence(self._store.run(run).id, slot)

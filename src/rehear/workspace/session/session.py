@@ -98,6 +98,7 @@ class Session:
         recent_runs = (decision.place.run for decision in self._decisions.latest_first())
         first_run = next((run for run in recent_runs if run in self._runs), self._runs[0])
         self._team = team
+        self._takes_new_runs = team is not None and store.runs.keys() <= set(self._runs)
         leases = TeamLeases(store, team) if team else Leases(store)
         self._position = Position(store, self._workload, self._visibility, leases, self._runs, first_run, since)
         self.amending = Amending(store, self._visibility, self._position, reviewer, self._catch_up)
@@ -303,6 +304,9 @@ class Session:
         has_changed = self._store.refresh() or self._store.state(self.run) is not self._position.state
         if has_changed:
             self._catch_up()
+        if has_changed and self._takes_new_runs:
+            # The list is shared with the position, which goes on to the next run.
+            self._runs += [run for run in self._store.runs if run not in self._runs]
         if self._team and not self.was_removed:
             has_changed |= self._take_what_was_reserved()
             self._position.look_ahead()
@@ -311,7 +315,7 @@ class Session:
     def _take_what_was_reserved(self) -> bool:
         """Go on if nothing is open, as the team may have freed something since. Returns whether anything moved."""
         run = self.run
-        if self._position.slot is not None or not self._position.listing.to_do:
+        if self._position.slot is not None or not any(self.progress(name).left for name in self._runs):
             return False
         self.advance()
         return self.view is not None or self.run != run

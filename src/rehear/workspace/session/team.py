@@ -17,11 +17,14 @@ class TeamView(NamedTuple):
     unsent: int
     """How many entries are only in this store. It is 0 while they are being sent as usual."""
     problem: str
+    is_open_elsewhere: bool = False
+    """Another app has the transcript that is on view."""
 
 
 def team_view(store: OpenStore, team: BackgroundSync) -> TeamView:
     if team.is_online:
-        return TeamView(is_online=True, others=len(team.reservations.apps) - 1, unsent=0, problem="")
+        others, is_shared = len(team.reservations.apps) - 1, team.reservations.is_open_elsewhere
+        return TeamView(is_online=True, others=others, unsent=0, problem="", is_open_elsewhere=is_shared)
     # Until the server has answered once, nothing tells what it has.
     unsent = max(0, len(store.ledger.entries) - team.entries_sent) if team.entries_sent else 0
     return TeamView(is_online=False, others=0, unsent=unsent, problem=team.problem)

@@ -6,7 +6,6 @@ files, as it does when another process writes to them, so no key press waits for
 
 from __future__ import annotations
 
-import secrets
 import threading
 import time
 from contextlib import ExitStack, closing
@@ -35,10 +34,10 @@ _CHANGING_RUNS = (AddedCanary, AddedCheck, AddedGrade)
 
 
 class BackgroundSync:
-    def __init__(self, folder: Path, address: Address) -> None:
+    def __init__(self, folder: Path, address: Address, reviewer: str) -> None:
         self._folder = folder
         self._address = address
-        self.reservations = Reservations(secrets.token_hex(8))
+        self.reservations = Reservations(reviewer)
         self.problem = ""
         """Why the last attempt failed, if it did."""
         self.notices: list[str] = []

@@ -4,6 +4,7 @@ A key press must not wait for the server, so the app hands out only what was res
 what it has open and what would come next. The background thread takes that to the server, and notes the answer here.
 """
 
+import secrets
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -25,8 +26,9 @@ class Request(NamedTuple):
 class Reservations:
     """Shared by two threads. A key stands for a transcript."""
 
-    def __init__(self, holder: str) -> None:
-        self.holder = holder
+    def __init__(self, reviewer: str) -> None:
+        self.reviewer = reviewer
+        self.holder = f"{secrets.token_hex(8)} {reviewer}"
         self._lock = threading.Lock()
         self._open: str | None = None
         self._upcoming: Sequence[str] = ()
@@ -34,8 +36,17 @@ class Reservations:
         self._held: dict[str, int] = {}
         """By key: how many entries the app must have read to know all that was decided before it was reserved."""
         self.of_others: frozenset[str] = frozenset()
-        self.apps: tuple[str, ...] = (holder,)
-        """The holders of all the apps that are open, in an order on which they agree."""
+        self.apps: tuple[str, ...] = (self.holder,)
+        """The holders of all the apps that are open."""
+
+    @property
+    def reviewers(self) -> set[str]:
+        return {holder.partition(" ")[2] for holder in self.apps}
+
+    @property
+    def is_open_elsewhere(self) -> bool:
+        """Whether another app holds the open transcript, as it may after an outage or a choice by hand."""
+        return self._open in self.of_others
 
     # For the app
 

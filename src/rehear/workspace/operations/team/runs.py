@@ -42,7 +42,7 @@ def send_run(
 
     # If the link breaks, the reading of the runs file must end before that file is closed.
     with closing(parts()) as being_read:
-        return version if server.add_version(version, run_parts.description_of(stored), being_read) else None
+        return version if server.add_version(version, run_parts.description_of(runs_file, stored), being_read) else None
 
 
 def fetch_run(
@@ -79,7 +79,7 @@ def _store(
     parts: Iterator[bytes],
 ) -> None:
     with runs_file.writing():
-        writer = RunWriter(runs_file, version.name)
+        writer = RunWriter(runs_file, version.name, description.checks)
         for trial, earlier_texts in run_parts.unpacked(parts):
             writer.add(trial, earlier_texts)
         writer.index(description.run)

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from rehear.model.errors import RehearError, TeamDownError, TeamError
 from rehear.model.text import count, first_few, suggestion
+from rehear.store.database import DamagedError
 from rehear.store.ledger import LedgerFile
+from rehear.store.runs import SCHEMA as RUNS_SCHEMA
 from rehear.store.runs import RunsFile
 from rehear.store.team import run_parts
 from rehear.store.team.rows import RunVersion
@@ -51,6 +53,20 @@ def sync(
     progress: Progress = lambda name, share: None,
 ) -> Synced:
     """Bring a store and a team's database in step. For the runs in `send` and `fetch`, that side's version wins."""
+    try:
+        return _sync(store, address, send, fetch, progress)
+    except DamagedError as error:
+        if error.path != store.folder / RUNS_SCHEMA.file:
+            raise
+        notice = store.rebuild_runs_file()
+        synced = _sync(store, address, send, fetch, progress)
+        synced.notices.append(notice)
+        return synced
+
+
+def _sync(
+    store: OpenStore, address: Address, send: Collection[str], fetch: Collection[str], progress: Progress
+) -> Synced:
     with ExitStack() as stack:
         server = stack.enter_context(connect(address))
         # These two know only the stored names, which are those that a team shares.
