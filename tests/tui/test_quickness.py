@@ -118,7 +118,7 @@ async def test_a_pane_draws_its_frame_as_textual_would(border):
     app.register_theme(THEMES["dark"])
     async with app.run_test(size=(16, 6)) as pilot:
         ours, theirs = app.query_one(Blank), app.query_one(Static)
-        for caption in ("", "short", "just ten..", "far too long to fit there", "x漢字漢字漢字漢字漢字"):
+        for caption in ("", "short", "a\tb\nc", "just ten..", "far too long to fit there", "x漢字漢字漢字漢字漢字"):
             ours.set_title(Text(caption))
             ours.set_subtitle(Text(caption))
             theirs.border_title = theirs.border_subtitle = Text(caption)

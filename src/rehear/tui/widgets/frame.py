@@ -65,6 +65,7 @@ class Frame(NamedTuple):
 def _caption(text: Text, room: int, style: str, margin: str) -> Text:
     if not text or room <= 0:
         return Text()
-    fitted = text.copy()
+    fitted = text.split("\n")[0]
+    fitted.expand_tabs(4)
     fitted.truncate(room, overflow="ellipsis")
     return Text.assemble(margin, fitted, margin, style=style)
