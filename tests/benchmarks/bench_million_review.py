@@ -10,6 +10,8 @@ BARE_APP = (
     "from textual.app import App\nfrom textual.widgets import Static\nclass A(App):\n def compose(self): "
     "yield Static('Painted')\nA().run()"
 )
+OPENED = "confirm"
+"""It stands in the bottom line, which is painted last, once there is an item to decide."""
 
 
 def in_release_1():
@@ -17,7 +19,7 @@ def in_release_1():
     store, command = "million-1", release_1()
     measure(*command, "import", "million.jsonl", "--policy", "policy.yaml", "--store", store)
     measure(*command, "decide", "--from", "decisions.jsonl", "--as", "earlier", "--store", store)
-    return first_paint("Check", "review", "--store", store, command=command), key_latency(store, command)
+    return first_paint(OPENED, "review", "--store", store, command=command), key_latency(store, command)
 
 
 def run():
@@ -26,7 +28,7 @@ def run():
         source = data.run_file(Path(f"{store}.jsonl"), trials)
         measure(*REHEAR, "import", source, "--policy", "policy.yaml", "--store", store)
     decide("million", 10_000)
-    opening = first_paint("Check", "review", "--store", "million")
+    opening = first_paint(OPENED, "review", "--store", "million")
     bare = first_paint("Painted", "-c", BARE_APP, command=[sys.executable])
     key = key_latency("million")
     opening_1, key_1 = in_release_1() if release_1() else (None, None)
@@ -35,7 +37,7 @@ def run():
     row("the same", opening, "s", beside=opening_1, of="release 1")
     row(
         "open 1,000 judgements",
-        first_paint("Check", "review", "--store", "thousand"),
+        first_paint(OPENED, "review", "--store", "thousand"),
         "s",
         beside=bare,
         of="a bare Textual app",
