@@ -1,5 +1,6 @@
 """Counting the work that something takes. Unlike its time, that is the same on any machine."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -18,9 +19,12 @@ def calls_in(action):
         if caller and caller.f_code.co_filename.startswith(SOURCE):
             calls += 1
 
+    # Collecting another test's garbage would run its finalisers as if rehear had called them.
+    gc.disable()
     sys.setprofile(note)
     try:
         action()
     finally:
         sys.setprofile(None)
+        gc.enable()
     return calls

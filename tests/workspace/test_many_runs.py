@@ -50,7 +50,9 @@ def prepared(rehear, folder, runs, shape):
 def test_each_further_run_costs_the_same(shape, rehear, tmp_path):
     stores = [prepared(rehear, tmp_path / str(runs), runs, shape) for runs in (8, 10, 12)]
     for command in ("runs", "history", "queue", "sample"):
-        rehear(command, "--store", stores[0])
+        # Whatever an earlier test has left in the process's caches, or not, is then the same for each store.
+        for store in stores:
+            rehear(command, "--store", store)
         few, more, most = (calls_in(lambda: rehear(command, "--store", store)) for store in stores)  # noqa: B023
         assert most - more <= 1.005 * (more - few), command
 

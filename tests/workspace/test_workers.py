@@ -143,12 +143,17 @@ def test_a_worker_does_not_read_a_log_that_has_been_replaced(tmp_path):
 
 # It has no `__main__` guard. It says when its worker has answered, and then waits to be stopped.
 UNGUARDED_SCRIPT = """
-import signal
+import signal, time
 from rehear.workspace import Workspace
 from rehear.workspace.operations import ready_trials, workers
 signal.signal(signal.SIGINT, signal.default_int_handler)
 next_answer = workers._Worker.next_answer
-workers._Worker.next_answer = lambda worker: input(f"{bool(next_answer(worker))}\\n")
+def wait(worker):
+    print(bool(next_answer(worker)), flush=True)
+    # In short naps, as a signal that comes just before a blocking call does not end it.
+    while True:
+        time.sleep(0.01)
+workers._Worker.next_answer = wait
 workers._Worker.has_room = lambda _: True
 ready_trials.workers_for = lambda _: 1
 Workspace("store").import_paths("r.jsonl")
