@@ -7,7 +7,7 @@ import pytest
 
 from rehear.formats.discover import discover
 from rehear.formats.improved_readers import NEWEST_VERSIONS
-from rehear.formats.registry import FORMATS
+from rehear.formats.registry import formats
 from rehear.plugin.testing import check_format
 
 from support import fails, write_lines
@@ -46,4 +46,4 @@ def test_the_contract(tmp_path, name):
 
 
 def test_the_list_of_improved_readers_is_whole():
-    assert {known.name: known.version for known in FORMATS if known.version > 1} == NEWEST_VERSIONS
+    assert {known.name: known.version for known in formats() if known.version > 1} == NEWEST_VERSIONS

@@ -86,7 +86,7 @@ def test_any_reader_that_refuses_at_the_last_moment_leaves_the_run(space, rehear
     (run,) = space.runs()
     before = json.dumps(space.report(run)["runs"])
     stricter = replace(run_file.FORMAT, name=name, read=refusing_late, version=9)
-    monkeypatch.setattr(registry, "FORMATS", [stricter, *(known for known in registry.FORMATS if known.name != name)])
+    monkeypatch.setattr(registry, "FORMATS", [stricter, *(known for known in registry.formats() if known.name != name)])
     monkeypatch.setattr("rehear.workspace.operations.importer._READ_AHEAD_SECONDS", -1)
     again = rehear("import", "r.jsonl")
     assert "unchanged" in again.stdout and "its end is odd" in again.stderr and ADVICE in again.stderr

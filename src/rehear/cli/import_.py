@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,18 +51,27 @@ def command(paths: tuple[Location, ...], run: str | None, policy: Path | None, m
 
     The format is detected. Either everything is imported or nothing is, and decisions are always kept.
     """
-    from rehear.workspace.operations.importing import import_paths
+    from rehear.workspace.operations.workers import Workers
 
-    store = open_store(create=True)
-    with progress_bar() as progress:
-        imported = import_paths(store, list(paths), run=run, policy=policy, mapping=mapping, progress=progress)
+    # Looking through every object for cycles as Python ends takes longer than a small import does.
+    atexit.register(gc.freeze)
+    with Workers() as workers:
+        if isinstance(paths[0], Path):
+            workers.start_early(paths[0])
+        from rehear.workspace.operations.importing import import_paths
+
+        store = open_store(create=True)
+        with progress_bar() as progress:
+            imported = import_paths(
+                store, list(paths), run=run, policy=policy, mapping=mapping, progress=progress, workers=workers
+            )
     print_imported(store, imported)
 
 
 def print_imported(store: OpenStore, imported: Imported) -> list[str]:
     """Print what was imported, and return the notes on it."""
     from rehear.review.ungraded import ungraded
-    from rehear.workspace.operations.reporting import import_notes
+    from rehear.workspace.operations.import_notes import import_notes
 
     notes_by_run = {name: import_notes(store, name) for name in imported.runs if name not in imported.unchanged}
     every_note = [note for notes in notes_by_run.values() for note in notes]

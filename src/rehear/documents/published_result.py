@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rehear.documents import run_file
 from rehear.documents.ledger_file import parse_ledger
 from rehear.files import yaml_file
 from rehear.files.archive import Archive
@@ -140,6 +139,9 @@ class PublishedResult:
                 yield f"in {TRIALS}, {change}: {first_few(sorted(names), 10)}"
 
     def records(self) -> Iterator[Run | Trial]:
+        # Slow to load, and every import asks whether its file is a published result.
+        from rehear.documents import run_file
+
         return run_file.parse(self._lines(TRIALS), TRIALS, "run", published=True)
 
     def entries(self) -> list[Entry]:

@@ -1,4 +1,4 @@
-"""Finding the sources among the paths that someone gave."""
+"""Finding the sources among the paths that someone gave. A format is slow to load, so none is until it is needed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,13 +8,8 @@ from typing import NamedTuple
 from rehear.files.archive import is_zip
 from rehear.files.folders import files_in
 from rehear.files.text import named_encoding, os_errors, reading_as
-from rehear.formats import agent_skills, deepeval, inspect_log, promptfoo, published, run_file, table
 from rehear.formats.plugins import installed, known_formats
 from rehear.formats.source import Format, NotResultsError, Source
-from rehear.formats.table.mapping import AmbiguousError
-
-_NEVER_TABLES = [module.FORMAT for module in (published, inspect_log, promptfoo, deepeval, agent_skills, run_file)]
-"""The formats that `--map` has never changed. A file in any other is a table to someone who maps its columns."""
 
 
 class FoundSource(NamedTuple):
@@ -63,6 +58,9 @@ def what_was_looked_for() -> str:
 
 def refusal(found: FoundSource, error: NotResultsError) -> NotResultsError:
     """Return the error for a named file that holds no results. If it was only tried as a table, it is unknown."""
+    from rehear.formats import table
+    from rehear.formats.table.mapping import AmbiguousError
+
     if found.format is not table.FORMAT or found.source.mapping or isinstance(error, AmbiguousError):
         return error
     return NotResultsError(found.source.path, f"{error.cause}. {what_was_looked_for()}", error.place)
@@ -76,7 +74,9 @@ def _recognise(path: Path, mapping: Mapping[str, str], discovery: Discovery, *, 
         source_format = next((known for known in known_formats() if known.detect(source)), None)
     if source_format is None:
         return None
-    if mapping and not source_format.takes_mapping and source_format not in _NEVER_TABLES:
+    if mapping and not source_format.takes_mapping and not _is_never_a_table(source_format):
+        from rehear.formats import table
+
         if _is_mapped_as_table(source):
             discovery.notices.append(f"{path} is read as a table. Without --map, it is read as {source_format.name}.")
             source_format = table.FORMAT
@@ -87,8 +87,18 @@ def _recognise(path: Path, mapping: Mapping[str, str], discovery: Discovery, *, 
     return FoundSource(source_format, Source(next(iter(folders), path), mapping, searched=searched))
 
 
+def _is_never_a_table(source_format: Format) -> bool:
+    """Tell whether `--map` has never changed a format. A file in any other is a table to someone who maps it."""
+    from rehear.formats import agent_skills, deepeval, inspect_log, promptfoo, published, run_file
+
+    modules = (published, inspect_log, promptfoo, deepeval, agent_skills, run_file)
+    return any(source_format == module.FORMAT for module in modules)
+
+
 def _is_mapped_as_table(source: Source) -> bool:
     """Tell whether a mapping was made for a file, and not for another in the same import: it names a column of it."""
+    from rehear.formats import table
+
     columns = [column.strip() for value in source.mapping.values() for column in value.split(",")]
     # A column in nested JSON is named by its path.
     keys = [column.rpartition(".")[2].lower() for column in columns]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import entry_points
+from itertools import chain
 from pathlib import Path
 
 from rehear.formats import registry
@@ -32,15 +33,15 @@ def installed() -> Plugins:
     plugins = Plugins()
     for entry_point in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry_point: entry_point.name):
         try:
-            plugins.formats.append(_checked(entry_point.load(), [*plugins.formats, *registry.FORMATS]))
+            plugins.formats.append(_checked(entry_point.load(), [*plugins.formats, *registry.formats()]))
         except Exception as error:  # noqa: BLE001 - other people's code may raise anything
             plugins.problems.append(f"The plug-in {entry_point.name} is not used: {_cause(error)}.")
     return plugins
 
 
-def known_formats() -> list[Format]:
+def known_formats() -> Iterator[Format]:
     """Return every format in the order in which they are tried. Plug-ins go first, as a table is almost any file."""
-    return [*installed().formats, *registry.FORMATS]
+    return chain(installed().formats, registry.formats())
 
 
 def format_named(name: str) -> Format | None:

@@ -9,7 +9,7 @@ from rehear.present.gates import gate_title, gates_section
 from rehear.present.page import Page, Section, Span
 from rehear.present.preferences import win_rate_sections
 from rehear.present.rates import MOST_GROUPS_SHOWN, label_sections, pass_rate_section, scores_section
-from rehear.scoring.reports.recount import Recount
+from rehear.present.source_totals import source_mismatches
 from rehear.scoring.reports.result import RunResult
 
 _MOST_CAUSES_NAMED = 3
@@ -34,16 +34,6 @@ def not_held(tested: Mapping[str, str], differs: Mapping[str, str]) -> str:
     """List the current versions that a result does not hold for, each beside the one that was tested."""
     versions = [f"{key} {value} (tested: {tested.get(key, 'not recorded')})" for key, value in differs.items()]
     return first_few(versions, _MOST_VERSIONS_NAMED)
-
-
-def source_mismatches(figures: list[Recount]) -> list[str]:
-    """Return a sentence for each total that a source claims and its own rows contradict."""
-    return [
-        f"The source's summary contradicts its rows: {figure.name} claims {float(figure.claimed):.4g}, "
-        f"and the rows give {float(figure.recounted):.4g}."
-        for figure in figures
-        if figure.recounted is not None and not figure.agrees
-    ]
 
 
 def _summary_section(result: RunResult, tells_settled: bool) -> Section:

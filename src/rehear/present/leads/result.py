@@ -13,7 +13,8 @@ from rehear.present.leads.next_step import next_steps
 from rehear.present.leads.ways import Ways
 from rehear.present.page import Bar, Gauge, JudgementsLink, Page, Row, Section, Span, explaining
 from rehear.present.preferences import order_sentence, win_rate_sentence
-from rehear.present.verdict import not_held, notes_on_result, source_mismatches, verdict_page
+from rehear.present.source_totals import source_mismatches
+from rehear.present.verdict import not_held, notes_on_result, verdict_page
 from rehear.scoring.estimators.intervals import Interval
 from rehear.scoring.reports.result import RunResult
 

@@ -1,19 +1,18 @@
 """Counting a table's column of people's labels as their decisions, when it is imported with `--map human=`.
 
 The labels are checked while the import can still be undone, and recorded once it is done.
+Most imports have none, so the table reader is loaded only where it is used.
 """
 
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rehear.files.text import reading_as
 from rehear.formats.discover import FoundSource
 from rehear.formats.source import Source
-from rehear.formats.table.cells import cell_value
-from rehear.formats.table.human_labels import HumanLabel, human_labels
 from rehear.model.errors import InputError
 from rehear.model.ledger import Decision
 from rehear.model.policy import Policy
@@ -23,8 +22,10 @@ from rehear.review.judged_run import JudgedRun
 from rehear.scoring.estimators.methods import LATEST_METHODS
 from rehear.store.runs import StoredRun
 from rehear.workspace.operations.deciding import new_decision
-from rehear.workspace.operations.typed_answers import typed_value
 from rehear.workspace.state.open_store import OpenStore
+
+if TYPE_CHECKING:
+    from rehear.formats.table.human_labels import HumanLabel
 
 _REASON_START = "From the table's column"
 
@@ -32,7 +33,7 @@ _REASON_START = "From the table's column"
 class CheckedLabel(NamedTuple):
     """A label, the judgement that it is about, and its value on that judgement's scale."""
 
-    label: HumanLabel
+    label: "HumanLabel"
     run: str
     slot: int
     value: str | None
@@ -59,6 +60,8 @@ def checked_labels(
 def _checked_in_file(
     store: OpenStore, file: Path, runs: list[StoredRun], policy: Policy | None
 ) -> Iterator[CheckedLabel]:
+    from rehear.formats.table.human_labels import human_labels
+
     origin = runs[0].origin
     with reading_as(origin.encoding):
         labels = list(human_labels(Source(file, origin.mapping, name=Source(Path(origin.path)).stem)))
@@ -81,6 +84,9 @@ def _checked_in_file(
 
 def _value(text: str, judged_run: JudgedRun, slot: int) -> str | None:
     """Return a label's value. A bare pass or fail for a score keeps the judge's score, unless it goes against that."""
+    from rehear.formats.table.cells import cell_value
+    from rehear.workspace.operations.typed_answers import typed_value
+
     if text.lower() == "unsure":
         return None
     scale = judged_run.scale(slot)

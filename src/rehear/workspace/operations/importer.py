@@ -71,7 +71,14 @@ class _SeveralRunsError(Exception):
 class Importer:
     """Stores sources, within a transaction of the runs file that the caller has begun."""
 
-    def __init__(self, store: OpenStore, name: str | None = None, progress: Progress = no_progress) -> None:
+    def __init__(
+        self,
+        store: OpenStore,
+        name: str | None = None,
+        progress: Progress = no_progress,
+        workers: Workers | None = None,
+    ) -> None:
+        self._workers = workers or Workers()
         self._store = store
         self._name = None if name is None else storable(name)
         self._names = store.names
@@ -268,8 +275,8 @@ class Importer:
         source = replace(found.source, mapping=origin.mapping, name=Source(Path(origin.path)).stem, stored_earlier=True)
         source.progress = lambda share: self._progress(file.name, share)
         incoming_runs: dict[str, _IncomingRun] = {}
-        with reading_as(origin.encoding) as guessed_files, Workers() as workers:
-            for record in self._read(found._replace(source=source), incoming_runs, workers):
+        with reading_as(origin.encoding) as guessed_files, self._workers:
+            for record in self._read(found._replace(source=source), incoming_runs):
                 if not isinstance(record, Run):
                     if record.run in incoming_runs:
                         self._add_trial(incoming_runs[record.run], record, file)
@@ -295,11 +302,11 @@ class Importer:
 
     def _read_once(self, found: FoundSource, origin: Origin, guessed_files: Collection[str]) -> list[str]:
         incoming_runs: dict[str, _IncomingRun] = {}
-        with Workers() as workers:
-            records = self._read(found, incoming_runs, workers)
+        with self._workers:
+            records = self._read(found, incoming_runs)
             return self._write(records, incoming_runs, origin, found.source.path, guessed_files)
 
-    def _read(self, found: FoundSource, incoming_runs: dict[str, _IncomingRun], workers: Workers) -> Iterator[Incoming]:
+    def _read(self, found: FoundSource, incoming_runs: dict[str, _IncomingRun]) -> Iterator[Incoming]:
         """Return a source's records, for a caller that enters each run in `incoming_runs` as it comes."""
 
         def stored_names() -> StoredNames | None:
@@ -308,7 +315,7 @@ class Importer:
                 return None
             return {key: incoming.writer.name for key, incoming in incoming_runs.items()}
 
-        return _read_ahead(read_ready(found.format, found.source, stored_names, workers))
+        return _read_ahead(read_ready(found.format, found.source, stored_names, self._workers))
 
     def write(self, records: Iterator[Run | Trial], origin: Origin, file: Path) -> None:
         """Store records that no format has read."""

@@ -1,6 +1,7 @@
 """Bringing sources and policies into a store: all of them, or none."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from rehear.workspace.operations.counting_labels import CheckedLabel, checked_la
 from rehear.workspace.operations.earlier_versions import lost_by_replacing, remember
 from rehear.workspace.operations.importer import Imported, Importer, Progress, no_progress
 from rehear.workspace.operations.watching import watch_policy, watch_runs
+from rehear.workspace.operations.workers import Workers
 from rehear.workspace.state.named_policies import naming_age, run_meant, time_after, with_baselines
 from rehear.workspace.state.open_store import OpenStore
 
@@ -31,18 +33,20 @@ def import_paths(
     mapping: Mapping[str, str] | None = None,
     progress: Progress = no_progress,
     verify: bool = True,
+    workers: Workers | None = None,
 ) -> Imported:
     """Import every source among some files, folders and URLs, and store a policy with them.
 
     With `verify`, a source that needs no work is a cue to look the runs file over for damage. A damaged runs file is
-    set aside, and the import starts a new one.
+    set aside, and the import starts a new one. `workers` are any that were started ahead.
     """
     snapshot = read_policy(policy) if policy else None
     store.follow_renames()
     mapping = _column_mapping(store, snapshot, mapping or {})
 
     def take(discovery: Discovery) -> tuple[Imported, list[CheckedLabel]]:
-        return _import_found(store, paths, discovery, snapshot, run=run, progress=progress, verify=verify)
+        new_importer = partial(Importer, store, run, progress, workers)
+        return _import_found(store, paths, discovery, snapshot, new_importer, run=run, verify=verify)
 
     if urls := [path for path in paths if isinstance(path, Url)]:
         from rehear.workspace.operations.fetching import Copies
@@ -70,9 +74,9 @@ def _import_found(
     paths: Sequence[Location],
     discovery: Discovery,
     snapshot: PolicySnapshot | None,
+    new_importer: Callable[[], Importer],
     *,
     run: str | None,
-    progress: Progress,
     verify: bool,
 ) -> tuple[Imported, list[CheckedLabel]]:
     """Do as `_store_sources` does, in a new runs file if the present one is damaged, and gather the notices."""
@@ -82,12 +86,12 @@ def _import_found(
             "To review a run that is in the store, give --run with no path."
         )
     try:
-        imported, labels = _store_sources(store, paths, discovery, snapshot, run=run, progress=progress, verify=verify)
+        imported, labels = _store_sources(store, paths, discovery, snapshot, new_importer(), verify=verify)
     except DamagedError as error:
         if error.path != store.folder / "runs.db":
             raise
         notice = store.rebuild_runs_file()
-        imported, labels = _store_sources(store, paths, discovery, snapshot, run=run, progress=progress, verify=verify)
+        imported, labels = _store_sources(store, paths, discovery, snapshot, new_importer(), verify=verify)
         imported.notices.append(notice)
     finally:
         store.runs_changed()
@@ -123,17 +127,15 @@ def _store_sources(
     paths: Sequence[Location],
     discovery: Discovery,
     snapshot: PolicySnapshot | None,
+    importer: Importer,
     *,
-    run: str | None,
-    progress: Progress,
     verify: bool,
 ) -> tuple[Imported, list[CheckedLabel]]:
     """Store the sources in one transaction, and return what that did, with any labels that are to be counted.
 
     A file in a folder that holds no results joins `discovery.skipped`.
     """
-    importer = Importer(store, run, progress)
-    with store.runs_file.writing():
+    with store.runs_file.writing_much():
         for found in discovery.found:
             try:
                 importer.take(found)

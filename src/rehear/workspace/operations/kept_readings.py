@@ -10,7 +10,6 @@ from rehear.files.urls import address_of, path_at
 from rehear.formats.discover import FoundSource
 from rehear.formats.plugins import format_named
 from rehear.formats.source import KEPT_READING, Source
-from rehear.formats.table.mapping import AmbiguousError
 from rehear.model.errors import InputError
 from rehear.store.runs import StoredRun
 from rehear.workspace.operations.other_readings import other_readings
@@ -63,6 +62,8 @@ def _digest(found: FoundSource, encoding: str) -> str:
 
 def kept_notice(file: Path, refusal: InputError) -> str:
     """Return the notice that a source keeps its stored reading, with today's doubt and the way to a new reading."""
+    from rehear.formats.table.mapping import AmbiguousError
+
     doubt = refusal.question if isinstance(refusal, AmbiguousError) else refusal.cause
     place = f"{refusal.place}: " if refusal.place else ""
     return (

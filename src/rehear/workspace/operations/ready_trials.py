@@ -36,6 +36,8 @@ def read_ready(
     `stored_names` is asked anew for each piece. It gives None if the trials are wanted as they are.
     """
     if not isinstance(source_format.read, PieceReader):
+        # Some may have been started on a guess.
+        workers.stop()
         return source_format.read(source)
     read = source_format.read.read
     workers.start(workers_for(source.size), modules=[__name__, read.__module__])

@@ -8,13 +8,11 @@ from typing import Any
 from rehear.documents.result_json import queue_entry_json
 from rehear.model.errors import RehearError, StoreError
 from rehear.model.text import first_few
-from rehear.present.verdict import source_mismatches
 from rehear.review.audit.auditor import Cost
 from rehear.review.queue import review_order
 from rehear.scoring.reports.compare import Comparison, compare
 from rehear.scoring.reports.history import PastRun, history_of
-from rehear.scoring.reports.notes import ceiling_notes, notes_on
-from rehear.scoring.reports.recount import recount
+from rehear.scoring.reports.notes import ceiling_notes
 from rehear.scoring.reports.result import RunResult, result_of
 from rehear.workspace.operations.choosing_runs import chosen_runs
 from rehear.workspace.operations.provenance import provenance_of
@@ -106,8 +104,3 @@ def queue(store: OpenStore, run: str | None = None) -> Iterator[dict[str, Any]]:
         items = store.runs_file.items(store.run(name).id, [slot for slot, _ in ordered])
         for slot, why in ordered:
             yield queue_entry_json(items[slot].current, state.judged_run.place(slot), why)
-
-
-def import_notes(store: OpenStore, run: str) -> list[str]:
-    """Return what was assumed in reading a run, and where its source contradicts itself."""
-    return [*notes_on(store.judged_run(run)), *source_mismatches(recount(store.state_alone(run)))]

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -22,8 +23,10 @@ from rehear.model.errors import InputError
 from rehear.model.identity import content_id
 from rehear.model.ledger import PolicySnapshot
 from rehear.model.versions import digests, file_versions
-from rehear.scoring.reports.result import RunResult
 from rehear.workspace.state.open_store import OpenStore
+
+if TYPE_CHECKING:
+    from rehear.scoring.reports.result import RunResult
 
 _FILE = "watched.json"
 _REMOVED = "removed"
@@ -111,7 +114,7 @@ def _changing(store: OpenStore) -> Iterator[_Watched]:
 # Comparing
 
 
-def with_edits(store: OpenStore, results: Iterable[RunResult], asked: Collection[str] = ()) -> list[RunResult]:
+def with_edits(store: OpenStore, results: Iterable["RunResult"], asked: Collection[str] = ()) -> list["RunResult"]:
     """Return results marked as not holding for any file that has changed. The user has named the versions `asked`."""
     watched = _read(store)
     files = _Files(store, watched)

@@ -16,6 +16,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 from typing import IO, Any, Self
@@ -33,6 +34,8 @@ _MOST_WORKERS = 3
 _PIECES_AHEAD = 3
 """How many pieces a worker is given at once, so that it does not idle while this process is busy."""
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_LIKELY_READERS = {".eval": "rehear.formats.inspect_log", ".jsonl": "rehear.formats.run_file"}
+"""By a file's suffix, the format that workers would help with."""
 _READY = b"ready"
 _LENGTH_BYTES = 8
 
@@ -47,7 +50,7 @@ def workers_for(size: int) -> int:
 
 
 class Workers:
-    """Some worker processes, for one source. Use it in a `with` block, at the end of which none is left."""
+    """Some worker processes, for one source at a time. Use it in `with` blocks: after each, none is left."""
 
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
@@ -56,15 +59,22 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        self.stop()
 
     def start(self, count: int, modules: list[str]) -> None:
-        """Start the workers. They load these modules, while this process finds out what the work is."""
+        """Start workers until there are so many. They load the modules while this process finds out the work."""
         # If the system has no process to spare, this one reads all.
         with suppress(OSError):
-            for _ in range(count):
+            while len(self._workers) < count:
                 self._workers.append(_Worker())
                 self._workers[-1].begin(modules)
+
+    def start_early(self, file: Path) -> None:
+        """Start those that a file is likely to need, for a process that has yet to load its own modules."""
+        if reader := _LIKELY_READERS.get(file.suffix):
+            # Reading the file will tell what is wrong with it.
+            with suppress(OSError):
+                self.start(workers_for(file.stat().st_size), ["rehear.workspace.operations.ready_trials", reader])
 
     def share(self, work: Work, pieces: Iterable[Any]) -> Iterator[Any]:
         """Yield what `work` gives for each piece, in order. The workers stop after the last."""
@@ -78,9 +88,9 @@ class Workers:
                 yield from begun.popleft().outcome()
         for task in begun:
             yield from task.outcome()
-        self._stop()
+        self.stop()
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         while self._workers:
             self._workers.pop().stop()
 
