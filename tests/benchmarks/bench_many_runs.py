@@ -41,9 +41,9 @@ def run():
         work = f"{MANY} runs{title}"
         for command, seconds in many.items():
             row(f"`{command}`, {work}", seconds, "s", beside=few[command], of=f"{FEW} runs", target=IN_STEP)
-        few_paint, paint = (first_paint("Check", "review", "--store", f"s{runs}") for runs in folders)
+        few_paint, paint = (first_paint("Check", "review", "--store", f"s{runs}", starts=3) for runs in folders)
         row(f"open {work}", paint, "s", beside=few_paint, of=f"{FEW} runs", target=IN_STEP)
-        few_key, key = (key_latency(f"s{runs}") for runs in folders)
+        few_key, key = (key_latency(f"s{runs}", presses=20) for runs in folders)
         row(f"decision key, p95, {work}", key, "ms", beside=few_key, of=f"{FEW} runs", target="ratio about 1")
         # With a baseline, release 1 takes many minutes.
         if not options and release_1():

@@ -43,11 +43,11 @@ def seconds_of_commands(rehear, file, *options):
 def costs(file, *options):
     """Each piece of work with its figure and unit."""
     figures = {work: (seconds, "s") for work, seconds in seconds_of_commands(REHEAR, file, *options).items()}
-    figures["open"] = first_paint("Check", "review", "--store", "values"), "s"
-    figures["decision key, p95"] = key_latency("values"), "ms"
+    figures["open"] = first_paint("Check", "review", "--store", "values", starts=3), "s"
     with Terminal("review", "--store", "values", size=SIZE) as terminal:
         terminal.expect("confirm")
         figures["the results page"] = until(terminal, "r", "judgements passing"), "ms"
+    figures["decision key, p95"] = key_latency("values", presses=20), "ms"
     return figures
 
 

@@ -97,10 +97,10 @@ def decide(store, how_many):
         space.decide_from(write_lines(Path("decisions.jsonl"), rows), reviewer="earlier")
 
 
-def first_paint(text, *arguments, **options):
-    """Seconds until an app shows `text`, as the median of five starts."""
+def first_paint(text, *arguments, starts=5, **options):
+    """Seconds until an app shows `text`, as the median of several starts."""
     times = []
-    for _ in range(5):
+    for _ in range(starts):
         start = time.perf_counter()
         with Terminal(*arguments, size=SIZE, **options) as terminal:
             terminal.expect(text)
@@ -118,11 +118,11 @@ def until(terminal, keys, text):
     return (time.perf_counter() - start) * 1000
 
 
-def key_latency(store, command=None):
+def key_latency(store, command=None, presses=100):
     """Milliseconds from a decision key until the next item is painted, at the 95th percentile."""
     with Terminal("review", "--store", store, "--as", "bench", size=SIZE, command=command) as terminal:
         terminal.expect("confirm")
         terminal.settle(1)
         # The message line is below the header and the panes, and is drawn after the commit.
-        times = [until(terminal, "c", "Saved: confirmed") for _ in range(100)]
+        times = [until(terminal, "c", "Saved: confirmed") for _ in range(presses)]
     return statistics.quantiles(times, n=20)[-1]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -147,6 +149,11 @@ def notice(message: str) -> None:
 def say(message: str) -> None:
     """Print to standard output, with nothing left in the text that a terminal would obey."""
     click.echo(visible(message))
+
+
+def skip_collection_at_exit() -> None:
+    """Spare a command from freeing a large run object by object as Python exits, which takes a fifth of its time."""
+    atexit.register(gc.freeze)
 
 
 def print_json(data: Any) -> None:

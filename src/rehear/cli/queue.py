@@ -2,7 +2,16 @@
 
 import click
 
-from rehear.cli.common import examples, json_option, notice, open_store, print_json, run_option, store_option
+from rehear.cli.common import (
+    examples,
+    json_option,
+    notice,
+    open_store,
+    print_json,
+    run_option,
+    skip_collection_at_exit,
+    store_option,
+)
 from rehear.model.text import one_line
 
 _COLUMNS = ("run", "case", "repeat", "check", "why")
@@ -18,6 +27,7 @@ def command(as_json: bool, run: str | None) -> None:
     from rehear.workspace.operations.committing import waiting_notices
     from rehear.workspace.operations.reporting import queue
 
+    skip_collection_at_exit()
     store = open_store()
     entries = list(queue(store, run))
     for message in waiting_notices(store, chosen_runs(store, run)):

@@ -19,6 +19,7 @@ from rehear.cli.common import (
     print_json,
     print_result_page,
     run_option,
+    skip_collection_at_exit,
     store_option,
     subject_option,
 )
@@ -69,6 +70,7 @@ def command(
         raise click.UsageError("Choose one of --json and --markdown.")
     if (settled or accept_provisional) and not check:
         raise click.UsageError("--settled and --accept-provisional change the exit code of --check, so add that.")
+    skip_collection_at_exit()
     store = open_store()
     store.policy_override = read_policy(policy).policy if policy else None
     checked_run = reporting.the_run(store, run, "--check") if check else None

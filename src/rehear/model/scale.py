@@ -6,7 +6,7 @@ compared as exact fractions of that text, never as floats.
 
 import math
 import re
-from collections.abc import Callable, Set
+from collections.abc import Callable, Collection, Iterable, Set
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -26,7 +26,7 @@ _VERDICT_BY_WORD = {
     **dict.fromkeys(("fail", "failed", "false", "no", "incorrect", "wrong", "failure", "✗", "✘", "❌"), FAIL),
     **dict.fromkeys(("partial", "partially correct", "partial pass"), PARTIAL),
 }
-_NUMBER = re.compile(r"[+-]?([0-9]{1,40}\.?[0-9]{0,60}|\.[0-9]{1,60})([eE][+-]?[0-9]{1,3})?")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,40}\.?[0-9]{0,60}|\.[0-9]{1,60})(?:[eE][+-]?[0-9]{1,3})?")
 """A decimal number such as 4, -0.5, .5 or 1e-7. Its length is bounded, so that no input makes arithmetic slow."""
 _USUAL_RANGES = ((0, 1), (1, 5), (0, 5), (0, 10), (0, 100))
 """The ranges that a guess tries, in order."""
@@ -39,8 +39,10 @@ def decimal_of(value: str) -> Decimal | None:
     return Decimal(value) if _NUMBER.fullmatch(value) else None
 
 
-DecimalOf = Callable[[str], Decimal | None]
-"""`decimal_of`, or a look-up of what it gave. Opening a run reads each value several times, and all may differ."""
+def decimals_of(values: Iterable[str | None]) -> list[Decimal | None]:
+    """Return `decimal_of` each value, and None for each that is missing."""
+    is_number = _NUMBER.fullmatch
+    return [Decimal(value) if value and is_number(value) else None for value in values]
 
 
 @lru_cache(maxsize=4096)
@@ -280,12 +282,14 @@ BINARY = Scale()
 """The scale of pass and fail."""
 
 
-def guess_scale(values: Set[str], line: str | None = None, decimal_of: DecimalOf = decimal_of) -> Scale:
+def guess_scale(values: Set[str], line: str | None = None, scores: Collection[Decimal] | None = None) -> Scale:
     """Return the plainest scale that holds a check's values, and also its pass line if one is given.
 
     It is a scale of labels if at least as many of the values are words as are numbers, verdicts apart.
+    A caller that has read those that are numbers gives them as `scores`.
     """
-    scores = [score for score in map(decimal_of, values) if score is not None]
+    if scores is None:
+        scores = [score for score in decimals_of(values) if score is not None]
     verdicts = [value for value in VERDICTS if value in values]
     word_count = len(values) - len(scores) - len(verdicts)
     if word_count and word_count >= len(scores):
@@ -293,7 +297,7 @@ def guess_scale(values: Set[str], line: str | None = None, decimal_of: DecimalOf
     if not scores:
         return BINARY
     if line is not None:
-        scores.append(Decimal(line))
+        scores = [*scores, Decimal(line)]
     return _scale_between(*_range_holding(min(scores), max(scores)))
 
 

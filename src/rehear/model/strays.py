@@ -5,9 +5,10 @@ and the stray, being off that scale, is no answer.
 """
 
 from collections.abc import Mapping
+from decimal import Decimal
 from itertools import islice
 
-from rehear.model.scale import DecimalOf, decimal_of
+from rehear.model.scale import decimal_of
 
 PUBLISHED = "published"
 """The `source_id` of a published result's run. Its scales are guessed from all its values, as when it was published."""
@@ -22,12 +23,16 @@ _SCORES_FOR_EACH_STRAY = 20
 _SCORES_FOR_EACH_NEAR_STRAY = 100
 
 
-def find_strays(counts: Mapping[str, int], decimal_of: DecimalOf = decimal_of) -> set[str]:
-    """Return the strays among a check's values, given how often each occurs. Usually there are none."""
+def find_strays(counts: Mapping[str, int], scores: Mapping[str, Decimal] | None = None) -> set[str]:
+    """Return the strays among a check's values, given how often each occurs. Usually there are none.
+
+    A caller that has read the values that are numbers gives them as `scores`.
+    """
     if len(counts) < 2:
         return set()
-    scores = {value: score for value in counts if (score := decimal_of(value)) is not None}
-    total = sum(map(counts.__getitem__, scores))
+    if scores is None:
+        scores = {value: score for value in counts if (score := decimal_of(value)) is not None}
+    total = sum(counts.values() if len(scores) == len(counts) else map(counts.__getitem__, scores))
     least, most = min(scores.values(), default=0), max(scores.values(), default=0)
     most_strays = max(1, total // _SCORES_FOR_EACH_STRAY)
     for low, high in _RANGES:

@@ -16,7 +16,7 @@ slots takes hundreds of times longer: list the members with `slots_of` only afte
 """
 
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeAlias, TypeVar
 
@@ -116,10 +116,13 @@ def column(ids: Sequence[int]) -> Column:
 
 
 def tally(ids: Column, how_many: int) -> list[int]:
-    """Return how often each id below `how_many` stands in a column."""
+    """Return how often each id stands in a column whose ids are all below `how_many`."""
     if ids.typecode == "B" and how_many <= _FEW_IDS:
         return list(map(ids.tobytes().count, range(how_many)))
-    return list(map(Counter(ids).__getitem__, range(how_many)))
+    counts = [0] * how_many
+    for id_ in ids:
+        counts[id_] += 1
+    return counts
 
 
 def renumbered(ids: Column, new_ids: list[int]) -> Column:

@@ -400,8 +400,9 @@ def _examples(columns: SummaryColumns, scales: list[Scale]) -> tuple[list[int], 
     positions: dict[Hashable, int] = {}
     examples: list[int] = []
     position_of_summary: list[int] = []
-    for pattern, check, value in zip(columns.patterns, columns.checks, columns.values, strict=True):
-        test, score = tests[check], columns.numbers.get(value or "")
+    rows = zip(columns.patterns, columns.checks, columns.values, columns.scores, strict=True)
+    for pattern, check, value, score in rows:
+        test = tests[check]
         # Any other value is a word, and there are few of those.
         likeness = pattern, scale_ids[check], test(score) if test and score is not None else (value,)
         position = positions.get(likeness)

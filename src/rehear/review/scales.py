@@ -3,10 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from functools import cache
+from itertools import chain
 
 from rehear.model.policy import CheckRule, Policy
-from rehear.model.scale import BINARY, DecimalOf, Scale, guess_scale
+from rehear.model.scale import BINARY, Scale, decimal_of, guess_scale
 from rehear.model.strays import find_strays
 from rehear.model.text import first_few, one_line
 from rehear.review.bitsets import tally
@@ -14,6 +16,9 @@ from rehear.review.index import RunIndex
 from rehear.review.summary_columns import SummaryColumns
 
 _LONGEST_SHOWN_LABEL = 40
+
+_Scores = dict[str, Decimal]
+"""Those of some values that are numbers, each with its number."""
 
 
 def complete_scales(
@@ -28,7 +33,7 @@ def complete_scales(
     distinct: dict[Scale, Scale] = {}
 
     @cache
-    def values_by_check() -> Mapping[str, frozenset[str]]:
+    def values_by_check() -> tuple[Mapping[str, frozenset[str]], Mapping[str, _Scores]]:
         return _values_by_check(index, columns, keep_strays=keep_strays)
 
     @cache
@@ -36,10 +41,15 @@ def complete_scales(
         scale = _stated_scale(declared or BINARY, rule)
         return distinct.setdefault(scale, scale)
 
-    @cache
-    def guessed_as(declared: Scale | None, rule: CheckRule | None, values: frozenset[str]) -> Scale:
-        scale = _guessed_scale(stated_as(declared, rule), values, columns.numbers.get)
-        return distinct.setdefault(scale, scale)
+    guesses: dict[tuple[Scale | None, CheckRule | None, frozenset[str]], Scale] = {}
+
+    def guessed_as(declared: Scale | None, rule: CheckRule | None, name: str) -> Scale:
+        values, scores = values_by_check()
+        key = declared, rule, values[name]
+        if key not in guesses:
+            scale = _guessed_scale(stated_as(declared, rule), values[name], scores[name])
+            guesses[key] = distinct.setdefault(scale, scale)
+        return guesses[key]
 
     # A check that declares no scale takes that of another check with its name.
     declared_by_name = {check.name: check.scale for check in index.checks if check.scale}
@@ -51,46 +61,56 @@ def complete_scales(
         scale = stated_as(declared, rule)
         is_guessed = not scale.bounds and not scale.labels
         if is_guessed:
-            scale = guessed_as(declared, rule, values_by_check().get(name, frozenset()))
+            scale = guessed_as(declared, rule, name)
         scales.append(scale)
         for assumption in _assumptions(name, scale, is_guessed=is_guessed):
             names_by_assumption[assumption][name] = None
     return scales, [f"{', '.join(names)}: {assumption}" for assumption, names in names_by_assumption.items()]
 
 
-def _values_by_check(index: RunIndex, columns: SummaryColumns, *, keep_strays: bool) -> dict[str, frozenset[str]]:
-    """Return, for each check's name, the values from which to guess its scale."""
-    values_by_check = {}
-    for name, counts in _value_counts(index, columns).items():
-        strays = () if keep_strays else find_strays(counts, columns.numbers.get)
-        values_by_check[name] = frozenset(counts.keys() - strays if strays else counts)
+def _values_by_check(
+    index: RunIndex, columns: SummaryColumns, *, keep_strays: bool
+) -> tuple[dict[str, frozenset[str]], dict[str, _Scores]]:
+    """Return, for each check's name, the values from which to guess its scale, and the scores among them."""
+    counts_by_check, scores_by_check = _given_values(index, columns)
+    if not keep_strays:
+        for name, scores in scores_by_check.items():
+            for stray in find_strays(counts_by_check[name], scores):
+                del counts_by_check[name][stray], scores[stray]
+    values_by_check = {name: frozenset(counts) for name, counts in counts_by_check.items()}
     # Nothing but ones is the top of 0 to 1 and the bottom of 1 to 5. The run's other checks tell which.
     only_ones = {"1"}
-    checks_of_ones = [name for name, values in values_by_check.items() if values == only_ones]
+    checks_of_ones = [name for name in scores_by_check if values_by_check[name] == only_ones]
     if checks_of_ones:
-        all_values = frozenset[str]().union(*values_by_check.values())
-        all_scores = all_values.intersection(columns.numbers)
-        if guess_scale(all_scores).bounds == ("1", "5"):
-            values_by_check |= dict.fromkeys(checks_of_ones, all_scores)
-    return values_by_check
+        all_scores = {value: score for scores in scores_by_check.values() for value, score in scores.items()}
+        if guess_scale(all_scores.keys(), scores=all_scores.values()).bounds == ("1", "5"):
+            values_by_check |= dict.fromkeys(checks_of_ones, frozenset(all_scores))
+            scores_by_check |= dict.fromkeys(checks_of_ones, all_scores)
+    return values_by_check, scores_by_check
 
 
-def _value_counts(index: RunIndex, columns: SummaryColumns) -> dict[str, dict[str, int]]:
-    """Return how many grades give each value, by the check's name."""
+def _given_values(
+    index: RunIndex, columns: SummaryColumns
+) -> tuple[dict[str, dict[str, int]], defaultdict[str, _Scores]]:
+    """Return, by the check's name, how many grades give each value, and which of the values are numbers."""
     judgements = tally(index.summary_ids, len(index.summaries))
-    by_name: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    by_check = [by_name[check.name] for check in index.checks]
-    for summary_id, (check, value) in enumerate(zip(columns.checks, columns.values, strict=True)):
+    of_plain = zip(columns.checks, columns.values, columns.scores, judgements, strict=True)
+    of_others = (
+        (columns.checks[summary_id], grade.value, decimal_of(grade.value or ""), judgements[summary_id])
+        for summary_id in columns.others
+        for grade in index.summaries[summary_id].grades
+    )
+    names = [check.name for check in index.checks]
+    counts_by_check: dict[str, dict[str, int]] = {name: {} for name in names}
+    scores_by_check: defaultdict[str, _Scores] = defaultdict(dict)
+    for check, value, score, times in chain(of_plain, of_others):
         if value is not None:
-            counts = by_check[check]
-            counts[value] = counts.get(value, 0) + judgements[summary_id]
-    for summary_id in columns.others:
-        summary = index.summaries[summary_id]
-        for grade in summary.grades:
-            if grade.value is not None:
-                counts = by_check[summary.check]
-                counts[grade.value] = counts.get(grade.value, 0) + judgements[summary_id]
-    return by_name
+            name = names[check]
+            counts = counts_by_check[name]
+            counts[value] = counts.get(value, 0) + times
+            if score is not None:
+                scores_by_check[name][value] = score
+    return counts_by_check, scores_by_check
 
 
 def _stated_scale(declared: Scale, rule: CheckRule | None) -> Scale:
@@ -99,12 +119,12 @@ def _stated_scale(declared: Scale, rule: CheckRule | None) -> Scale:
     return scale.under(Scale(bounds=scale.bounds or scale.assumed))
 
 
-def _guessed_scale(stated: Scale, values: frozenset[str], decimal_of: DecimalOf) -> Scale:
+def _guessed_scale(stated: Scale, values: frozenset[str], scores: _Scores) -> Scale:
     """Complete a scale that has neither bounds nor labels from the values that were given on it."""
     if stated.passing:
         labels = values.union(stated.passing)
         return Scale(labels=tuple(sorted(labels))).under(stated)
-    return guess_scale(values, stated.pass_at, decimal_of).under(stated)
+    return guess_scale(values, stated.pass_at, scores.values()).under(stated)
 
 
 def _assumptions(name: str, scale: Scale, *, is_guessed: bool) -> Iterator[str]:

@@ -8,7 +8,7 @@ grade, with no echo. They differ only in their check and value, and what is left
 from decimal import Decimal
 from typing import NamedTuple
 
-from rehear.model.scale import decimal_of
+from rehear.model.scale import decimals_of
 from rehear.review.index import RunIndex
 
 
@@ -19,12 +19,12 @@ class SummaryColumns(NamedTuple):
     """The check's position in `RunIndex.checks`, or -1 at a case's end."""
     values: list[str | None]
     """The value of a plain summary. None for any other."""
+    scores: list[Decimal | None]
+    """That value, if it is a number."""
     patterns: list[int]
     """The id of the first summary with the same pattern. One that is not plain has a pattern of its own."""
     others: list[int]
     """Not a column: the ids of the summaries that are not plain."""
-    numbers: dict[str, Decimal]
-    """Nor is this: each value of any grade that is a number."""
 
 
 def columns_of(index: RunIndex) -> SummaryColumns:
@@ -45,7 +45,4 @@ def columns_of(index: RunIndex) -> SummaryColumns:
         values.append(None)
         patterns.append(summary_id)
         others.append(summary_id)
-    other_values = [grade.value for summary_id in others for grade in index.summaries[summary_id].grades]
-    given = filter(None, dict.fromkeys(values + other_values))
-    numbers = {value: number for value in given if (number := decimal_of(value)) is not None}
-    return SummaryColumns(checks, values, patterns, others, numbers)
+    return SummaryColumns(checks, values, decimals_of(values), patterns, others)

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
+from typing import cast
 
 from rehear.model.scale import VERDICTS, Scale
 from rehear.review.bitsets import BitSet, slots_of, without
@@ -120,8 +122,8 @@ def _plain_scores(judged_run: JudgedRun) -> list[tuple[Scale, BitSet]]:
 @cached_per_run
 def _summed_plain_scores(judged_run: JudgedRun, slots: BitSet) -> JudgeScores:
     tally = judged_run.tally(slots)
-    values, numbers = judged_run.columns.values, judged_run.columns.numbers
-    return JudgeScores.of_decimals([numbers[values[summary_id] or ""] for summary_id in tally], tally.values())
+    scores = cast("list[Decimal]", judged_run.columns.scores)
+    return JudgeScores.of_decimals([scores[summary_id] for summary_id in tally], tally.values())
 
 
 @dataclass(frozen=True)

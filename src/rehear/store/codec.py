@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from pydantic import ConfigDict, TypeAdapter
 from pydantic_core import from_json, to_json
 
 from rehear.model.base import Labels
@@ -24,6 +25,7 @@ from rehear.review.quotes import is_unfounded
 _ERROR_LENGTH = 200
 """A summary keeps only the start of the error that ended a trial. The body has all of it."""
 _LONGEST_REMEMBERED = 2000
+_CHECKS = TypeAdapter(list[Check], config=ConfigDict(defer_build=True))
 
 Parts = dict[str, bytes]
 """An index or an order, as blobs by name."""
@@ -169,7 +171,7 @@ def pack_index(index: RunIndex) -> Parts:
 def unpack_index(parts: Parts) -> RunIndex:
     rest = from_json(parts["rest"], cache_strings="keys")
     return RunIndex(
-        checks=[Check.model_validate(check) for check in rest["checks"]],
+        checks=_CHECKS.validate_python(rest["checks"]),
         summaries=lazy_summaries(rest["cells"]),
         summary_ids=_unpack_column(parts["cell"]),
         labelsets=[_unpack_labels(labels) for labels in rest["labelsets"]],
