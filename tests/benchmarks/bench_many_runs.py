@@ -9,7 +9,7 @@ from support import score, trial, write_lines
 
 FEW, MANY = 40, 400
 POLICY = "baseline: v000\ngates: [{measure: pass_share, at_least: 0.5}, {measure: drop, at_most: 0.1}]"
-COMMANDS = ("sample", "report", "history", "queue", "runs", "rows")
+COMMANDS = ("sample", "report", "history", "queue")
 IN_STEP = f"ratio at most {MANY // FEW}"
 
 
@@ -43,10 +43,11 @@ def run():
             row(f"`{command}`, {work}", seconds, "s", beside=few[command], of=f"{FEW} runs", target=IN_STEP)
         few_paint, paint = (first_paint("Check", "review", "--store", f"s{runs}", starts=3) for runs in folders)
         row(f"open {work}", paint, "s", beside=few_paint, of=f"{FEW} runs", target=IN_STEP)
-        few_key, key = (key_latency(f"s{runs}", presses=20) for runs in folders)
-        row(f"decision key, p95, {work}", key, "ms", beside=few_key, of=f"{FEW} runs", target="ratio about 1")
-        # With a baseline, release 1 takes many minutes.
-        if not options and release_1():
-            earlier = seconds_of_commands(release_1(), folders[MANY], "earlier", ("sample", "report", "queue"))
+        if options:
+            few_key, key = (key_latency(f"s{runs}", presses=20) for runs in folders)
+            row(f"decision key, p95, {work}", key, "ms", beside=few_key, of=f"{FEW} runs", target="ratio about 1")
+        elif release_1():
+            # Release 1 takes minutes over the many runs, or with a baseline.
+            earlier = seconds_of_commands(release_1(), folders[FEW], "earlier", ("sample", "report", "queue"))
             for command, seconds in earlier.items():
-                row(f"`{command}`, {work}", many[command], "s", beside=seconds, of="release 1")
+                row(f"`{command}`, {FEW} runs", few[command], "s", beside=seconds, of="release 1")

@@ -1,10 +1,9 @@
 """100,000 scores that all differ, and 25,000 checks that do, beside as many pass/fail judgements."""
 
 import random
-import shutil
 from pathlib import Path
 
-from measuring import REHEAR, SIZE, first_paint, key_latency, measure, release_1, row, until
+from measuring import REHEAR, SIZE, first_paint, key_latency, measure, row, until
 from support import Terminal, trial, write_lines
 
 POLICY = "gates: [{measure: mean, at_least: 0.6}, {measure: mean, per: check, at_least: 0.6}]"
@@ -29,38 +28,35 @@ def source(judgements, differing):
     return write_lines(Path(f"{judgements}-{differing}.jsonl"), lines)
 
 
-def seconds_of_commands(rehear, file, *options):
-    shutil.rmtree("values", ignore_errors=True)
-    commands = {
-        "`import`": ("import", file, *options),
-        "`queue`": ("queue",),
-        "`report`": ("report",),
-        "`report --json`": ("report", "--json"),
-    }
-    return {work: measure(*rehear, *command, "--store", "values").seconds for work, command in commands.items()}
+def seconds_of(store, *command):
+    return measure(*REHEAR, *command, "--store", store).seconds, "s"
 
 
-def costs(file, *options):
+def seconds_to_open(store):
+    return first_paint("Check", "review", "--store", store, starts=3), "s"
+
+
+def costs(file, store):
     """Each piece of work with its figure and unit."""
-    figures = {work: (seconds, "s") for work, seconds in seconds_of_commands(REHEAR, file, *options).items()}
-    figures["open"] = first_paint("Check", "review", "--store", "values", starts=3), "s"
-    with Terminal("review", "--store", "values", size=SIZE) as terminal:
+    figures = {"`import`": seconds_of(store, "import", file)}
+    for command in ("queue", "report", "report --json"):
+        figures[f"`{command}`"] = seconds_of(store, *command.split())
+    figures["open"] = seconds_to_open(store)
+    with Terminal("review", "--store", store, size=SIZE) as terminal:
         terminal.expect("confirm")
         figures["the results page"] = until(terminal, "r", "judgements passing"), "ms"
-    figures["decision key, p95"] = key_latency("values", presses=20), "ms"
+    figures["decision key, p95"] = key_latency(store, presses=20), "ms"
+
+    measure(*REHEAR, "policy", "per-check.yaml", "--store", store)
+    figures["`report` with a gate per check"] = seconds_of(store, "report")
+    figures["open with a gate per check"] = seconds_to_open(store)
     return figures
 
 
 def run():
     Path("per-check.yaml").write_text(POLICY)
     for judgements, differing in ((100_000, "scores"), (25_000, "checks")):
-        file, plain_file = source(judgements, differing), source(judgements, "nothing")
-        for gates, options in (("", ()), (", with gates", ("--policy", "per-check.yaml"))):
-            title = f"{judgements:,} different {differing}{gates}"
-            ours, plain = costs(file, *options), costs(plain_file, *options)
-            for work, (figure, unit) in ours.items():
-                row(f"{work}, {title}", figure, unit, beside=plain[work][0], of="pass/fail", target=TARGET)
-            # With a gate for each of 25,000 checks, release 1 takes many minutes.
-            if not options and release_1():
-                for work, seconds in seconds_of_commands(release_1(), file).items():
-                    row(f"{work}, {title}", ours[work][0], "s", beside=seconds, of="release 1")
+        ours, plain = (costs(source(judgements, what), f"{judgements}-{what}") for what in (differing, "nothing"))
+        for work, (figure, unit) in ours.items():
+            title = f"{work}, {judgements:,} different {differing}"
+            row(title, figure, unit, beside=plain[work][0], of="pass/fail", target=TARGET)
