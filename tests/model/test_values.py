@@ -1,4 +1,5 @@
 import random
+from decimal import Decimal
 from fractions import Fraction
 
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from rehear.model.identity import check_id, evidence_id, item_id
 from rehear.model.masking import Masker
 from rehear.model.records import Check, Message, ToolCall, Trial
-from rehear.model.scale import Scale, canonical, decimal_text, guess_scale
+from rehear.model.scale import Scale, canonical, decimal_text, decimals_of, guess_scale
 from rehear.model.text import visible
 
 
@@ -94,3 +95,10 @@ def test_numbers_are_spelt_and_compared_as_their_exact_fractions():
         assert canonical(text) == decimal_text(Fraction(text))
         on_scale = Fraction(-1, 10) <= Fraction(text) <= Fraction(7, 10)
         assert scale.passes(canonical(text)) is (Fraction(text) >= Fraction(3, 10) if on_scale else None)
+
+
+def test_only_plain_numbers_are_read_as_decimals():
+    numbers = ["4", "-0.5", ".5", "1e-7"]
+    # `Decimal` itself would take most of these.
+    others = [None, "", "pass", "NaN", "Infinity", "1_000", " 1", "1\n", "\u0663", "1e1000"]
+    assert decimals_of(numbers + others) == [*map(Decimal, numbers), *[None] * len(others)]
