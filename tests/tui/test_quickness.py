@@ -98,6 +98,7 @@ def test_the_first_screen_imports_no_reader_report_or_team(space, gated):
     loaded = set(terminal.output.decode().split())
     assert "rehear.workspace.session.session" in loaded
     late = ["formats.discover", "scoring.reports.result", "workspace.session.filters", "store.team.server"]
+    late += ["tui.diff.screen", "tui.pictures.files_screen", "tui.typeset.latex"]
     assert not loaded & {"yaml", "psycopg", "fsspec", *(f"rehear.{name}" for name in late)}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import re
 from contextlib import nullcontext
 from pathlib import Path
@@ -113,6 +114,8 @@ def command(
     """
     if not paths and not team_url:
         _pause_garbage_collection()
+    # Pydantic would look through every installed package for plugins, of which rehear uses none.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
 
     from rehear.store.team.team_file import is_in_a_team
     from rehear.workspace.operations.choosing_runs import chosen_runs, reviewable
@@ -126,6 +129,9 @@ def command(
     if team_url and no_team:
         raise click.UsageError("Give --team or --no-team, and not both.")
     store = open_store(create=bool(paths or team_url))
+    if not paths and not team_url:
+        # A review reads most pages once, and filling a cache that is sized for an import takes time.
+        store.runs_file.set_cache(megabytes=2)
     mode = ReviewMode(blind=blind, masked=mask_names)
     wanted = []
     notes = []

@@ -100,12 +100,12 @@ class QueuePane(Scroller):
         groups = self._session.listing.groups
         # Room for the open case's rows is kept once it has been needed, as each change of size costs a layout.
         self._most_open_slots = max(self._most_open_slots, len(self._open_slots))
-        rows = sum(1 + len(group.cases) for group in groups) + self._most_open_slots
+        rows = sum(1 + group.case_count for group in groups) + self._most_open_slots
         # An audit changes the length by a few rows at a time, which nobody could see in a long list's scroll bar.
         self.set_row_count(rows if rows < _LONG_LIST else _ROUNDED_TO * math.ceil(rows / _ROUNDED_TO))
         if self._current is None or self._current.case is None:
             return
-        row = sum(1 + len(group.cases) for group in groups[: self._current.group]) + 1 + self._current.case.case
+        row = sum(1 + group.case_count for group in groups[: self._current.group]) + 1 + self._current.case.case
         if self._current.slot is not None:
             row += 1 + self._open_slots.index(self._current.slot)
         # It scrolls by most of a page, as each scroll costs a layout.
@@ -127,9 +127,9 @@ class QueuePane(Scroller):
                 if below < len(self._open_slots):
                     return _Row(at, open_case, self._open_slots[below])
                 within -= len(self._open_slots)
-            if within <= len(group.cases):
+            if within <= group.case_count:
                 return _Row(at, ListPlace(at, within - 1) if within else None)
-            within -= len(group.cases) + 1
+            within -= group.case_count + 1
         return None
 
     def _heading(self, number: int, width: int, styles: Styles) -> Text:

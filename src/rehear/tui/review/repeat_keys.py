@@ -4,7 +4,6 @@ from functools import partial
 
 from rehear.model.errors import RehearError
 from rehear.present import words
-from rehear.tui.diff.screen import DiffScreen
 from rehear.tui.keys import Action, Actions
 from rehear.tui.review.display import ReviewDisplay
 from rehear.workspace.session.session import Session
@@ -39,6 +38,8 @@ class RepeatKeys:
         self._display.say(_whereabouts(self._display.required_view(), is_hidden=is_hidden))
 
     def _open_diff(self) -> None:
+        from rehear.tui.diff.screen import DiffScreen
+
         session = self._session
         view = self._display.required_view()
         counterparts = list(session.repeats.counterparts(session.run, view.slot))

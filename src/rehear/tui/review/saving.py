@@ -11,7 +11,6 @@ from rehear.model.errors import RehearError
 from rehear.model.text import count
 from rehear.tui.keys import Action, Actions
 from rehear.tui.pictures.decoding import is_picture
-from rehear.tui.pictures.files_screen import FilesScreen
 from rehear.tui.review.display import ReviewDisplay
 from rehear.tui.widgets.prompt import Prompt
 from rehear.workspace.session.session import Session
@@ -36,6 +35,8 @@ class Saving:
         if len(files) == 1 and not is_picture(files[0].data):
             self._display.ask(self._prompt(files[0], self._display.say))
         else:
+            from rehear.tui.pictures.files_screen import FilesScreen
+
             self._display.cover_with(FilesScreen(files, self._prompt), self._closed)
 
     def _closed(self, saved: object) -> None:

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rehear.tui.typeset.latex import converted
 from rehear.tui.typeset.marked import Change, Marked
 
 _RULE = re.compile(r" *+(?:(?:- *+){3,}+|(?:\* *+){3,}+|(?:_ *+){3,}+|={3,}+ *+)")
@@ -111,6 +110,8 @@ def mark_words(line: Marked, literals: Sequence[Literal] | None = None) -> Marke
 
 
 def _formula_changes(formula: str, offset: int) -> list[Change]:
+    from rehear.tui.typeset.latex import converted
+
     return [Change(start + offset, stop + offset, shown) for start, stop, shown in converted(formula)]
 
 

@@ -1,19 +1,20 @@
 """The list that a reviewer walks through: their part of the queue, or a selection of judgements."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial, reduce
-from itertools import count
+from functools import cached_property, lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
-from rehear.review.bitsets import BitSet, Members, slots_of, without
+from rehear.review.bitsets import BitSet, Members, bitset_of, slots_of, span, without
+from rehear.review.case_bits import CaseBits
 from rehear.review.judged_run import JudgedRun
 from rehear.review.queue import by_trial, shuffled_together
 from rehear.review.run_cache import cached_per_run
 from rehear.review.run_state import GROUPS, RunState
 from rehear.review.since import SINCE_GROUPS, groups_since
+from rehear.workspace.session.case_order import CaseOrder, in_batches
 from rehear.workspace.session.workload import Workload
 
 
@@ -30,53 +31,64 @@ class Selection(NamedTuple):
 class Group:
     """The listed judgements under one heading. Those of a case stand together, where the first of them would.
 
-    A long queue has tens of thousands of cases, so a case's judgements are picked out only when they are asked for.
+    A long queue has tens of thousands of cases, so a case is placed, and its judgements are picked out, only when
+    they are asked for. A case is given by its number, and its position counts from 0 under this heading.
     """
 
     title: str
     members: BitSet
     judged_run: JudgedRun
-    cases: list[int]
-    """The number of each case."""
-    rank_of_case: dict[int, int]
-    """A number that rises along `cases`. It stays the same when others are taken out."""
-    first_slots: dict[int, int]
-    """By case, the judgement that it is read from. A case that is not here is read from its start."""
-
-    @classmethod
-    def of(cls, title: str, members: BitSet, in_order: Sequence[int], judged_run: JudgedRun) -> "Group":
-        # This is `case_of` for each slot, at a third of the cost.
-        case_of_each = list(map(partial(bisect_left, _ends(judged_run)), in_order))
-        rank_of_case = dict(zip(dict.fromkeys(case_of_each), count(), strict=False))
-        first_slots = dict(zip(reversed(case_of_each), reversed(in_order), strict=True))
-        return cls(title, members, judged_run, list(rank_of_case), rank_of_case, first_slots)
+    order: CaseOrder
+    """It stays the same when judgements are taken out."""
+    reads_from_first: bool = True
+    """Whether a case is read from its earliest judgement in the order, or else from its start."""
+    gone: tuple[int, ...] = ()
+    """The rank in `order` of each case that has been taken out whole, lowest first."""
 
     @cached_property
     def _members(self) -> Members:
         return Members(self.members)
 
+    @cached_property
+    def case_count(self) -> int:
+        return _case_bits(self.judged_run).cases_with(self.members).bit_count()
+
+    def __contains__(self, slot: int) -> bool:
+        return slot in self._members
+
+    def has_case(self, case: int) -> bool:
+        return any(slot in self._members for slot in self.judged_run.case_slots(case))
+
     def slots_of_case(self, case: int) -> list[int]:
-        """Return the listed judgements of the case with this number, in the order of reading."""
+        """Return the listed judgements of a case, in the order of reading."""
         slots = [slot for slot in self.judged_run.case_slots(case) if slot in self._members]
-        if len(slots) > 1 and case in self.first_slots:
-            return by_trial(self.judged_run, slots, self.first_slots[case])
+        if len(slots) > 1 and self.reads_from_first:
+            return by_trial(self.judged_run, slots, self.order.first_slot(case))
         return slots
 
-    def position_of(self, case: int) -> int | None:
-        """Return where the case with this number stands in `cases`, if it is there."""
-        position = bisect_left(self.cases, self.rank_of_case.get(case, -1), key=self.rank_of_case.__getitem__)
-        return position if self.cases[position : position + 1] == [case] else None
+    def position_of(self, case: int) -> int:
+        """Return where one of its cases stands."""
+        rank = self.order.rank_of(case)
+        return rank - bisect_left(self.gone, rank)
+
+    def case_at(self, position: int) -> int:
+        # Before the case that is `gone[n]` there remain `gone[n] - n`.
+        gone_before = bisect_right(range(len(self.gone)), position, key=lambda n: self.gone[n] - n)
+        return self.order.case_at(position + gone_before)
 
     def less(self, slots: BitSet) -> "Group":
         """Return the group without some judgements. This is far quicker than sorting the rest again."""
         leaving = slots & self.members
         if not leaving:
             return self
-        rest = replace(self, members=self.members ^ leaving, cases=self.cases[:])
-        for case in set(map(self.judged_run.case_of, slots_of(leaving))):
-            if not rest.slots_of_case(case) and (position := rest.position_of(case)) is not None:
-                del rest.cases[position]
-        return rest
+        members = self.members ^ leaving
+        cases_with = _case_bits(self.judged_run).cases_with
+        emptied = map(self.judged_run.case_of, slots_of(without(cases_with(leaving), cases_with(members))))
+        return replace(self, members=members, gone=tuple(sorted([*self.gone, *map(self.order.rank_of, emptied)])))
+
+    @property
+    def cases(self) -> list[int]:
+        return list(map(self.case_at, range(self.case_count)))
 
     @property
     def slots(self) -> list[int]:
@@ -84,8 +96,11 @@ class Group:
 
 
 @cached_per_run
-def _ends(judged_run: JudgedRun) -> list[int]:
-    return list(judged_run.index.ends)
+def _case_bits(judged_run: JudgedRun) -> CaseBits:
+    """Return what finds the cases of any judgements. The run's own leaves out those that do not count."""
+    canary_ends = (judged_run.index.ends[judged_run.case_of(slot)] for slot in slots_of(judged_run.canaries))
+    ends = judged_run.without_exclusions.cases | bitset_of(canary_ends)
+    return CaseBits(judgements=without(span(0, ends.bit_length()), ends), ends=ends)
 
 
 class ListPlace(NamedTuple):
@@ -119,16 +134,15 @@ class Listing:
         if slot is None:
             return None
         case = self.judged_run.case_of(slot)
-        places = [
-            ListPlace(number, position)
-            for number, group in enumerate(self.groups)
-            if (position := group.position_of(case)) is not None
-        ]
-        return next((place for place in places if slot in self.slots_at(place)), places[0] if places else None)
+        with_case = [number for number, group in enumerate(self.groups) if group.has_case(case)]
+        if not with_case:
+            return None
+        number = next((number for number in with_case if slot in self.groups[number]), with_case[0])
+        return ListPlace(number, self.groups[number].position_of(case))
 
     def slots_at(self, place: ListPlace) -> list[int]:
         group = self.groups[place.group]
-        return group.slots_of_case(group.cases[place.case])
+        return group.slots_of_case(group.case_at(place.case))
 
     def after(self, slot: int | None, step: int = 1) -> Iterator[int]:
         """Yield every listed slot once, starting beyond this one and going round. A `step` of -1 goes backwards."""
@@ -148,17 +162,17 @@ class Listing:
         yield from own[cut:]
         place = self._beside(start, step)
         while place != start:
-            if is_wanted(self.judged_run.case_slots(self.groups[place.group].cases[place.case])):
+            if is_wanted(self.judged_run.case_slots(self.groups[place.group].case_at(place.case))):
                 yield from self.slots_at(place)[::step]
             place = self._beside(place, step)
         yield from own[:cut]
 
     def _beside(self, place: ListPlace, step: int) -> ListPlace:
         """Return the next case's place, or with -1 that of the one before, going round."""
-        if 0 <= place.case + step < len(self.groups[place.group].cases):
+        if 0 <= place.case + step < self.groups[place.group].case_count:
             return ListPlace(place.group, place.case + step)
         group = (place.group + step) % len(self.groups)
-        return ListPlace(group, 0 if step > 0 else len(self.groups[group].cases) - 1)
+        return ListPlace(group, 0 if step > 0 else self.groups[group].case_count - 1)
 
 
 class _Wanted(NamedTuple):
@@ -215,7 +229,7 @@ class Lister:
 
 
 def _in_own_order(selection: Selection, judged_run: JudgedRun) -> Group:
-    return Group.of("In order", selection.slots, selection.order, judged_run)
+    return Group("In order", selection.slots, judged_run, CaseOrder(judged_run, selection.order))
 
 
 def _regrouped(by_title: dict[str, BitSet], since: dict[str, BitSet]) -> dict[str, BitSet]:
@@ -263,8 +277,14 @@ def _shrunk(state: RunState, wanted: _Wanted, earlier: Iterable[Group]) -> Group
 def _sorted(state: RunState, wanted: _Wanted, blind: bool) -> Group:
     """Return a group in the audit's order or the sample's, with nothing taken out."""
     is_audit = wanted.title == GROUPS["audit"]
-    in_order = [state.in_order("audit" if is_audit else None, part) for part in wanted.parts]
-    slots = in_order[0] if len(in_order) == 1 else shuffled_together(in_order, state.plan.draw.salt)
-    group = Group.of(wanted.title, reduce(or_, wanted.parts), slots, state.judged_run)
+    members = reduce(or_, wanted.parts)
+    slots: Iterable[int]
+    if is_audit:
+        slots = state.in_order("audit", members)
+    elif len(wanted.parts) == 1:
+        slots = in_batches(state.plan.order, members)
+    else:
+        slots = shuffled_together(list(map(state.plan.order.sorted, wanted.parts)), state.plan.draw.salt)
+    order = CaseOrder(state.judged_run, slots)
     # An audit shows a case's failed repeats first, which would give the judge away.
-    return replace(group, first_slots={}) if blind and is_audit else group
+    return Group(wanted.title, members, state.judged_run, order, reads_from_first=not (blind and is_audit))

@@ -99,9 +99,9 @@ class LedgerState:
         that has changed since, must not come back. The place is asked for only then, as opening a large store
         would otherwise work it out for every decision.
         """
-        decisions = [decision for item in items.all for decision in self.decisions_by_item.get(item, ())]
         if not items.earlier:
-            return decisions
+            return list(self.decisions_by_item.get(items.current, ()))
+        decisions = [decision for item in items.all for decision in self.decisions_by_item.get(item, ())]
         here = place()
         in_case = self.decisions_in_case(here.run, here.case)
         detached = not_undone(made for made in in_case if made.place == here and made.item not in items.all)

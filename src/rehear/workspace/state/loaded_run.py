@@ -12,6 +12,7 @@ from rehear.review.order import SampleOrder
 from rehear.review.resolve import resolve
 from rehear.review.run_state import RunState
 from rehear.scoring.planning import first_draw, plan_for
+from rehear.store.item_lookup import judgements_with
 from rehear.store.runs import RunsFile, StoredRun
 from rehear.workspace.state.exclusions import StoredTests, live_exclusions
 from rehear.workspace.state.ledger_state import LedgerState
@@ -59,9 +60,7 @@ class LoadedRun:
         index = self.judged_run.stored_index
         if len(ledger.decisions) - self._decisions_taken <= len(index.summary_ids):
             items = {decision.item for decision in ledger.decisions[self._decisions_taken :]}
-            # In order, so that each page of the runs file is read once.
-            slots = {slot for found in self._runs_file.slots(self._id, sorted(items)).values() for slot in found}
-            return self._runs_file.items(self._id, sorted(slots))
+            return judgements_with(self._runs_file, self._id, items)
         # In a store of many small runs, most decisions are about the others. So the run's own items are looked up.
         every_slot = set(range(len(index.summary_ids))).difference(index.ends)
         return {

@@ -140,7 +140,7 @@ class OpenStore:
 
     def _read_whole_ledger(self) -> None:
         entries, self._last_entry_read = self.ledger_file.since(0)
-        self.ledger_file.names = RunNames(entry for entry in entries if isinstance(entry, RunAlias))
+        self.ledger_file.names = RunNames(entry for entry in entries if type(entry) is RunAlias)
         self.ledger = LedgerState()
         for entry in entries:
             self.ledger.take(self.ledger_file.as_shown(entry))
