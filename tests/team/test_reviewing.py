@@ -122,6 +122,10 @@ def test_a_new_run_arrives_while_the_app_is_open(sitting, space):
     session = sitting("a")
     space.import_paths(write_lines(Path("next.jsonl"), [trial("c", "fail", run="next")]))
     space.sync()
+    # A decision may take the run in before any refresh does.
+    with Workspace("a") as same_store:
+        until(lambda: "next" in same_store.store.runs, same_store.store)
+    session.record(CONFIRM)
 
     def has_come_to_it():
         if session.view and session.run == "r":

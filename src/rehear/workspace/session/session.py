@@ -304,9 +304,10 @@ class Session:
         has_changed = self._store.refresh() or self._store.state(self.run) is not self._position.state
         if has_changed:
             self._catch_up()
-        if has_changed and self._takes_new_runs:
+        if self._takes_new_runs:
+            # Even if nothing came just now, as recording a decision also takes in new runs.
             # The list is shared with the position, which goes on to the next run.
-            self._runs += [run for run in self._store.runs if run not in self._runs]
+            self._runs[:] = dict.fromkeys([*self._runs, *self._store.runs])
         if self._team and not self.was_removed:
             has_changed |= self._take_what_was_reserved()
             self._position.look_ahead()
