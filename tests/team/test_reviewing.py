@@ -10,7 +10,7 @@ from rehear.workspace import Workspace
 from rehear.workspace.operations.team import background
 from rehear.workspace.operations.team.connecting import address_for
 from rehear.workspace.session.session import Session
-from rehear.workspace.session.views import Answer
+from rehear.workspace.session.views import Answer, ReadingPlace
 
 from support import Terminal, fails, trial, write_lines
 
@@ -154,6 +154,20 @@ def test_those_who_open_during_an_outage_share_the_queue_out(sitting, space, dat
                     session.record(CONFIRM)
             session.close()
     assert len(set(handed)) == 10
+
+
+def test_a_half_read_transcript_is_not_resumed_once_another_has_it(sitting):
+    away = sitting("a")
+    until(lambda: away.view is not None, away)
+    slot = away.view.slot
+    away.keep_place(ReadingPlace(1, 0, 1, ()))
+    away.close()
+    other = sitting("b")
+    until(lambda: other.view is not None, other)
+    assert other.view.slot == slot
+    back = sitting("a")
+    until(lambda: back.view is not None, back)
+    assert back.view.slot != slot and back.resumed is None
 
 
 def test_opening_by_hand_what_another_has_is_said(sitting):

@@ -1,16 +1,11 @@
-"""What keeps a large import short: loading little, starting workers early, and syncing as it goes."""
+"""What keeps a large import short: loading little, and starting workers early."""
 
-import errno
-import os
 import subprocess
 import sys
-from threading import Event
 
 import psutil
 import pytest
 
-from rehear.model.errors import StoreError
-from rehear.store import early_sync
 from rehear.workspace.operations import workers
 
 from support import trial, write_lines
@@ -45,17 +40,3 @@ def test_a_worker_that_is_started_early_is_the_only_one_and_is_stopped(tmp_path,
     assert "1 trial, 1 pass" in rehear("import", write_lines(tmp_path / name, [row])).stdout
     assert len(started) == 1
     assert set(psutil.Process().children()) <= set(before)
-
-
-def test_an_early_sync_that_fails_is_an_error(tmp_path, monkeypatch):
-    has_failed = Event()
-
-    def fail(_):
-        has_failed.set()
-        raise OSError(errno.EIO, "Input/output error")
-
-    monkeypatch.setattr(early_sync, "_SECONDS_BETWEEN", 0)
-    monkeypatch.setattr(os, "fsync", fail)
-    (tmp_path / "log").touch()
-    with pytest.raises(StoreError, match="the disk refused a write"), early_sync.syncing(tmp_path / "log"):
-        assert has_failed.wait(30)

@@ -22,7 +22,6 @@ from rehear.review.index import RunIndex, TrialSummary
 from rehear.review.order import SampleOrder
 from rehear.store import codec
 from rehear.store.database import NEW_RECORDS, Database, Schema
-from rehear.store.early_sync import syncing
 
 SCHEMA = Schema(
     file="runs.db",
@@ -97,12 +96,6 @@ class RunsFile(Database):
 
     def set_cache(self, megabytes: int) -> None:
         self.run(f"pragma cache_size = -{megabytes * 1000}")
-
-    @contextmanager
-    def writing_much(self) -> Iterator[None]:
-        """Do as `writing` does, with the disk at work from the start."""
-        with self.writing(), syncing(Path(f"{self.path.resolve()}-wal")):
-            yield
 
     @staticmethod
     def set_aside(folder: Path) -> Path:

@@ -135,7 +135,7 @@ def _store_sources(
 
     A file in a folder that holds no results joins `discovery.skipped`.
     """
-    with store.runs_file.writing_much():
+    with store.runs_file.writing():
         for found in discovery.found:
             try:
                 importer.take(found)

@@ -124,6 +124,9 @@ class Position:
         """Give up the lease on the open judgement."""
         self._leases.open(self.run, None)
 
+    def is_free(self, run: str, slot: int) -> bool:
+        return self._leases.is_on_its_way(run, [slot])
+
     def look_ahead(self) -> None:
         """Have what comes next reserved, where that takes time."""
         self._leases.look_ahead(self.run, chain(self._for_audit() if self.is_in_audit else (), self._candidates()))

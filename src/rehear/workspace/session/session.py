@@ -102,11 +102,11 @@ class Session:
         leases = TeamLeases(store, team) if team else Leases(store)
         self._position = Position(store, self._workload, self._visibility, leases, self._runs, first_run, since)
         self.amending = Amending(store, self._visibility, self._position, reviewer, self._catch_up)
-        self.resumed = self._resume()
-        """How far the reviewer had read, if the review opened on a transcript that they had left half read."""
         self._update_view()
         if team:
             self._start(team)
+        self.resumed = self._resume()
+        """How far the reviewer had read, if the review opened on a transcript that they had left half read."""
 
     @cached_property
     def _pages(self) -> Pages:
@@ -133,7 +133,11 @@ class Session:
         bookmark = self._bookmarks.undecided(self._runs)
         if bookmark is None:
             return None
+        # Someone else may have been handed it since.
+        if self._team and not self._position.is_free(bookmark.run, bookmark.slot):
+            return None
         self._position.open_in(bookmark.run, bookmark.slot)
+        self._update_view()
         return bookmark.place
 
     def keep_place(self, place: ReadingPlace | None) -> None:
