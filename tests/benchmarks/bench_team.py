@@ -56,7 +56,7 @@ def review(name, url, everyone):
                 next_look = time.monotonic() + BETWEEN_LOOKS
             elif session.view:
                 start = time.perf_counter()
-                session.record(Answer("answer", session.view.judge_value))
+                session.record(Answer("answer", session.view.judge_value.value))
                 keys.append((time.perf_counter() - start) * 1000)
                 waits += session.view is None
                 next_key += BETWEEN_KEYS
