@@ -91,7 +91,7 @@ def test_lists_that_refuse_the_key_say_why(texts):
         found = checked(text.format(**texts))
         assert found.signer is None and cause in found.problem, text
     signature = signing.sign(MESSAGE, Path("mine"))
-    assert signing.signer(MESSAGE, signature, Path("trusted")) is None
+    assert signing.check(MESSAGE, signature, read_key_file(Path("trusted"))).signer is None
 
 
 def test_a_file_that_cannot_be_used_is_the_users_mistake(texts):
@@ -192,6 +192,9 @@ def test_the_agent_signs_for_a_public_key():
     script = f'ssh-add -q held && rm held && "{sys.executable}" -c "$0"'
     command = ["ssh-agent", "sh", "-c", script, SIGN.replace("locked", "held.pub")]
     signature = subprocess.run(command, capture_output=True, check=True).stdout
-    assert signing.signer(MESSAGE, signature, Path("held.pub")) == signing.identity(Path("held.pub")).fingerprint
+    assert (
+        signing.check(MESSAGE, signature, read_key_file(Path("held.pub"))).signer
+        == signing.identity(Path("held.pub")).fingerprint
+    )
     with pytest.raises(InputError, match="could not sign"):
         signing.sign(MESSAGE, Path("held.pub"))

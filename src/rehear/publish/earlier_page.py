@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rehear.model.ledger import Decision
-from rehear.model.records import CONTEXT, GRADED_OUTPUT, Message, Trial
+from rehear.model.records import Trial
 from rehear.model.text import one_line
 from rehear.present import html, words
 from rehear.present.comparison import checks_section
@@ -16,6 +16,7 @@ from rehear.present.judge import judge_page
 from rehear.present.page import Bar, Page, Row, Section, Span
 from rehear.present.people import people_page
 from rehear.present.verdict import verdict_page
+from rehear.publish.turns import speaker_of, text_of
 from rehear.publish.withholding import WITHHELD
 from rehear.scoring.gates.verdicts import GateResult
 from rehear.scoring.reports.result import RunResult
@@ -135,7 +136,7 @@ def _exhibit_section(exhibit: Exhibit) -> Section:
     sentences = [f"{grade.judge}: {grade.value or 'no answer'}. {grade.reason or grade.error}" for grade in grades]
     sentences += [f"{answer.reviewer}: {answer.value or 'unsure'}. {answer.reason}" for answer in exhibit.answers]
     rows = [_transcript_row("task", trial.task)] if trial.task else []
-    rows += [_transcript_row(_speaker(message), _message_text(message)) for message in trial.messages]
+    rows += [_transcript_row(speaker_of(message), text_of(message)) for message in trial.messages]
     rows += [_transcript_row(name, content) for name, content in trial.files.items()]
     rows += [_transcript_row("warning", warning) for warning in trial.warnings]
     check = grades[0].check
@@ -146,19 +147,6 @@ def _exhibit_section(exhibit: Exhibit) -> Section:
         rows.insert(0, _transcript_row("question", question))
         question = one_line(question, _LONGEST_TITLE)
     return Section(f"{trial.case}, repeat {trial.repeat}: {question} ({exhibit.outcome})", sentences, rows=rows)
-
-
-def _speaker(message: Message) -> str:
-    speaker = f"{message.role} ({message.name})" if message.name in (CONTEXT, GRADED_OUTPUT) else message.role
-    return f"{speaker}, in the sub-agent {message.agent}" if message.agent else speaker
-
-
-def _message_text(message: Message) -> str:
-    # The warning comes first, as a long turn is cut short.
-    lines = [f"[warning: {message.warning}]"] if message.warning else []
-    lines += [message.content] if message.content else []
-    lines += [f"{call.name}({call.arguments})" for call in message.tool_calls]
-    return "\n".join(lines)
 
 
 def _transcript_row(heading: str, text: str) -> Row:

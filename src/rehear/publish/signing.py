@@ -10,7 +10,7 @@ from rehear.files.text import read_bytes
 from rehear.model.errors import InputError
 from rehear.model.text import one_line
 from rehear.publish import ssh_keygen
-from rehear.publish.key_file import KeyFile, read_key_file
+from rehear.publish.key_file import KeyFile
 from rehear.publish.key_trust import NAMESPACE, Signed, refusal
 from rehear.publish.ssh_keygen import KeyIdentity as KeyIdentity
 
@@ -99,11 +99,3 @@ def check(message: bytes, signature: bytes, trusted: KeyFile | None) -> Signatur
         signed = Signed(message, signature_file, fingerprint=reply.output.split()[-1])
         problem = refusal(signed, trusted) if trusted else ""
     return SignatureCheck(None if problem else signed.fingerprint, problem)
-
-
-def signer(message: bytes, signature: bytes, key: Path | None) -> str | None:
-    """Return the fingerprint of the key that signed, or None if the signature does not hold.
-
-    If `key` names a file of public keys, the signature holds only if one of those made it.
-    """
-    return check(message, signature, read_key_file(key) if key else None).signer

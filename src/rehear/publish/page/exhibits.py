@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from rehear.model.records import CONTEXT, GRADED_OUTPUT, Message, Trial
+from rehear.model.records import Trial
 from rehear.model.text import count, first_few
 from rehear.publish.page.answers import answers_said, said
 from rehear.publish.page.contents import Contents, Exhibit, Judgement
 from rehear.publish.page.figures import value_word
 from rehear.publish.page.markup import Html, definitions, paragraph, section, sentences, tag
+from rehear.publish.turns import speaker_of, text_of
 from rehear.publish.withholding import WITHHELD
 
 _LONGEST_TURN = 8000
@@ -71,26 +72,13 @@ def _marks(trial: Trial, judgement: Judgement) -> Html:
 def _turns(trial: Trial) -> Iterator[tuple[str, str]]:
     if trial.task:
         yield "task", trial.task
-    yield from ((_speaker(message), _message_text(message)) for message in trial.messages)
+    yield from ((speaker_of(message), text_of(message)) for message in trial.messages)
     yield from trial.files.items()
     if trial.reference:
         yield "expected answer", trial.reference
     if trial.error:
         yield "error", trial.error
     yield from (("warning", warning) for warning in trial.warnings)
-
-
-def _speaker(message: Message) -> str:
-    speaker = f"{message.role} ({message.name})" if message.name in (CONTEXT, GRADED_OUTPUT) else message.role
-    return f"{speaker}, in the sub-agent {message.agent}" if message.agent else speaker
-
-
-def _message_text(message: Message) -> str:
-    # The warning comes first, as a long turn is cut short.
-    lines = [f"[warning: {message.warning}]"] if message.warning else []
-    lines += [message.content] if message.content else []
-    lines += [f"{call.name}({call.arguments})" for call in message.tool_calls]
-    return "\n".join(lines)
 
 
 def _cut_short(text: str) -> str:

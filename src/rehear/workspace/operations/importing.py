@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from rehear.documents.policy_file import read_policy
 from rehear.files.urls import Location, Url
@@ -22,6 +23,8 @@ from rehear.workspace.operations.watching import watch_policy, watch_runs
 from rehear.workspace.operations.workers import Workers
 from rehear.workspace.state.named_policies import naming_age, run_meant, time_after, with_baselines
 from rehear.workspace.state.open_store import OpenStore
+
+T = TypeVar("T")
 
 
 def import_paths(
@@ -86,19 +89,27 @@ def _import_found(
             "To review a run that is in the store, give --run with no path."
         )
     try:
-        imported, labels = _store_sources(store, paths, discovery, snapshot, new_importer(), verify=verify)
-    except DamagedError as error:
-        if error.path != store.folder / "runs.db":
-            raise
-        notice = store.rebuild_runs_file()
-        imported, labels = _store_sources(store, paths, discovery, snapshot, new_importer(), verify=verify)
-        imported.notices.append(notice)
+        (imported, labels), notices = rebuilding_if_damaged(
+            store, lambda: _store_sources(store, paths, discovery, snapshot, new_importer(), verify=verify)
+        )
     finally:
         store.runs_changed()
+    imported.notices += notices
     store.runs_file.shrink()
     _give_reused_names(store, imported)
     imported.notices += [*discovery.notices, *_skip_notices(discovery.skipped)]
     return imported, labels
+
+
+def rebuilding_if_damaged(store: OpenStore, work: Callable[[], T]) -> tuple[T, list[str]]:
+    """Do work that fills the runs file. If that is damaged, start a new one, do it again, and add a notice."""
+    try:
+        return work(), []
+    except DamagedError as error:
+        if error.path != store.folder / "runs.db":
+            raise
+        notice = store.rebuild_runs_file()
+        return work(), [notice]
 
 
 def _give_reused_names(store: OpenStore, imported: Imported) -> None:

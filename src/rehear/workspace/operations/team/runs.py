@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
@@ -15,12 +15,10 @@ from rehear.store.runs import RunsFile, StoredRun
 from rehear.store.team import run_parts
 from rehear.store.team.rows import RunVersion
 from rehear.workspace.operations.earlier_versions import lost_by_replacing
+from rehear.workspace.operations.importer import Progress
 
 if TYPE_CHECKING:
     from rehear.store.team.server import TeamServer
-
-Progress = Callable[[str, float], None]
-"""Takes what is being done, and the share of it that is done."""
 
 
 def send_run(

@@ -9,20 +9,19 @@ from typing import TYPE_CHECKING
 
 from rehear.model.errors import RehearError, TeamDownError, TeamError
 from rehear.model.text import count, first_few, suggestion
-from rehear.store.database import DamagedError
 from rehear.store.ledger import LedgerFile
-from rehear.store.runs import SCHEMA as RUNS_SCHEMA
 from rehear.store.runs import RunsFile
 from rehear.store.team import run_parts
 from rehear.store.team.rows import RunVersion
 from rehear.store.team.team_file import InStep, TeamFile
-from rehear.workspace.operations.importing import take_in_additions
+from rehear.workspace.operations.importer import Progress, no_progress
+from rehear.workspace.operations.importing import rebuilding_if_damaged, take_in_additions
 from rehear.workspace.operations.sampling import conflicts, ensure_drawn
 from rehear.workspace.operations.settling import advance_audits
 from rehear.workspace.operations.team.connecting import connect
 from rehear.workspace.operations.team.entries import EntryExchange
 from rehear.workspace.operations.team.run_plan import Step, latest, step_for
-from rehear.workspace.operations.team.runs import Progress, fetch_run, send_run
+from rehear.workspace.operations.team.runs import fetch_run, send_run
 from rehear.workspace.state.open_store import OpenStore
 
 if TYPE_CHECKING:
@@ -50,18 +49,12 @@ def sync(
     *,
     send: Collection[str] = (),
     fetch: Collection[str] = (),
-    progress: Progress = lambda name, share: None,
+    progress: Progress = no_progress,
 ) -> Synced:
     """Bring a store and a team's database in step. For the runs in `send` and `fetch`, that side's version wins."""
-    try:
-        return _sync(store, address, send, fetch, progress)
-    except DamagedError as error:
-        if error.path != store.folder / RUNS_SCHEMA.file:
-            raise
-        notice = store.rebuild_runs_file()
-        synced = _sync(store, address, send, fetch, progress)
-        synced.notices.append(notice)
-        return synced
+    synced, notices = rebuilding_if_damaged(store, lambda: _sync(store, address, send, fetch, progress))
+    synced.notices += notices
+    return synced
 
 
 def _sync(
